@@ -1,0 +1,19 @@
+cmake_minimum_required(VERSION 3.25)
+project(Tilewright VERSION 0.1.0 LANGUAGES C CXX)
+
+option(TILEWRIGHT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(TILEWRIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(CompilerSettings)
+include(Layers)
+include(Mlir)
+
+# In dependency order; docs/architecture.md gives each layer's job.
+add_subdirectory(src/support)
+add_subdirectory(src/ir)
+
+if(TILEWRIGHT_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

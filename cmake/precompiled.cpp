@@ -1,0 +1,1 @@
+// Gives CMake a target to build precompiled.h for.

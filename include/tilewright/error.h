@@ -1,0 +1,61 @@
+// The exceptions that Tilewright throws.
+#pragma once
+
+#include <source_location>
+#include <stdexcept>
+#include <string>
+
+#define TILEWRIGHT_API __attribute__((visibility("default")))
+
+namespace tw {
+
+/// A place in the user's source. Line 0 means the file as a whole; an empty file means no place.
+struct Location {
+  std::string file;
+  unsigned line = 0;
+  unsigned column = 0;
+
+  static Location from(const std::source_location& where) {
+    return {where.file_name(), where.line(), where.column()};
+  }
+};
+
+/// The base of all our exceptions. `what()` is ready to print: the place, the cause and, if the
+/// file can be read, the line itself.
+class TILEWRIGHT_API Error : public std::runtime_error {
+ public:
+  explicit Error(const std::string& message, Location location = {});
+  ~Error() override;
+
+  /// The cause alone.
+  const std::string& message() const { return message_; }
+  const Location& location() const { return location_; }
+
+ private:
+  std::string message_;
+  Location location_;
+};
+
+/// The kernel is malformed, or the target cannot do what it asks. Nothing has run.
+class TILEWRIGHT_API CompileError : public Error {
+ public:
+  using Error::Error;
+  ~CompileError() override;
+};
+
+/// The kernel went wrong while it ran: an assertion failed, for example.
+class TILEWRIGHT_API KernelError : public Error {
+ public:
+  using Error::Error;
+  ~KernelError() override;
+};
+
+/// The host program asked for something impossible: a wrong argument, an unreadable file, a
+/// missing device.
+class TILEWRIGHT_API UsageError : public Error {
+ public:
+  using Error::Error;
+  ~UsageError() override;
+};
+
+}  // namespace tw

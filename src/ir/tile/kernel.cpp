@@ -1,0 +1,168 @@
+#include "ir/tile/kernel.h"
+
+#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/IR/Dominance.h>
+#include <mlir/IR/Iterators.h>
+#include <mlir/IR/PatternMatch.h>
+#include <mlir/Parser/Parser.h>
+#include <mlir/Transforms/CSE.h>
+
+#include "ir/diagnostics.h"
+#include "ir/tile/ops.h"
+
+namespace tw::tile {
+namespace {
+
+using mlir::failure;
+using mlir::LogicalResult;
+using mlir::success;
+namespace scf = mlir::scf;
+
+/// A kernel's name becomes a C symbol and a file name.
+bool is_identifier(llvm::StringRef name) {
+  const auto is_word = [](char c) { return llvm::isAlnum(c) || c == '_'; };
+  return !name.empty() && !llvm::isDigit(name.front()) && llvm::all_of(name, is_word);
+}
+
+LogicalResult verify_loop(scf::ForOp loop) {
+  if (!loop.getStep().getType().isSignlessInteger(64) || loop.getUnsignedCmp()) {
+    return mlir::emitError(loop.getLoc()) << "loop: expected signed i64 bounds";
+  }
+  if (const int64_t step = constant_integer(loop.getStep()).value_or(1); step < 1) {
+    return mlir::emitError(loop.getLoc()) << "loop: expected a positive step, got " << step;
+  }
+  return success();
+}
+
+LogicalResult verify_body(mlir::Block& block, int depth) {
+  for (mlir::Operation& op : block) {
+    if (llvm::isa_and_present<TileDialect>(op.getDialect()) ||
+        llvm::isa<scf::YieldOp, mlir::func::ReturnOp>(op)) {
+      continue;
+    }
+    if (!llvm::isa<scf::ForOp, scf::IfOp>(op)) {
+      return mlir::emitError(op.getLoc()) << op.getName() << " is not part of the tile language; "
+                                          << "use the tile dialect, scf.for and scf.if";
+    }
+    if (depth == max_nesting) {
+      return mlir::emitError(op.getLoc())
+             << "loops and branches are nested more than " << max_nesting << " deep";
+    }
+    if (llvm::any_of(op.getResultTypes(), llvm::IsaPred<TensorType>)) {
+      return mlir::emitError(op.getLoc())
+             << "a loop or branch can carry scalars and tiles, but not a tensor";
+    }
+    if (auto loop = llvm::dyn_cast<scf::ForOp>(op); loop && failed(verify_loop(loop))) {
+      return failure();
+    }
+    for (mlir::Region& region : op.getRegions()) {
+      if (!region.empty() && failed(verify_body(region.front(), depth + 1))) return failure();
+    }
+  }
+  return success();
+}
+
+LogicalResult verify_kernel(mlir::func::FuncOp kernel) {
+  const auto error = [&] {
+    return mlir::emitError(kernel.getLoc()) << "kernel '" << kernel.getName() << "': ";
+  };
+  if (!is_identifier(kernel.getName())) {
+    return error()
+           << "expected a name of letters, digits and underscores that starts with no digit";
+  }
+  if (!kernel.getBody().hasOneBlock()) return error() << "expected a body of one block";
+  if (kernel.getNumResults() != 0) {
+    return error() << "a kernel returns nothing; store its results in a tensor";
+  }
+  for (const auto [index, type] : llvm::enumerate(kernel.getArgumentTypes())) {
+    if (!llvm::isa<TensorType>(type) && !is_element_type(type)) {
+      return error() << "expected parameter " << index << " to be a tensor or a scalar, got "
+                     << type;
+    }
+  }
+  return verify_body(kernel.front(), 0);
+}
+
+/// MLIR's parser recurses on brackets, so a file of nothing else would overflow the stack.
+void check_bracket_depth(std::string_view text, std::string_view file) {
+  constexpr int limit = 4 * max_nesting;
+  int depth = 0;
+  unsigned line = 1;
+  for (size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '"') {
+      while (++i < text.size() && text[i] != '"' && text[i] != '\n') i += text[i] == '\\' ? 1 : 0;
+    } else if (text.substr(i, 2) == "//") {
+      i = std::min(text.find('\n', i), text.size()) - 1;
+    } else if (text.substr(i, 2) == "->") {
+      ++i;
+    } else if (c == '\n') {
+      ++line;
+    } else if (llvm::StringRef(")]}>").contains(c)) {
+      depth = std::max(depth - 1, 0);
+    } else if (llvm::StringRef("([{<").contains(c) && ++depth > limit) {
+      throw CompileError("brackets are nested more than " + std::to_string(limit) + " deep",
+                         {std::string(file), line});
+    }
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<mlir::MLIRContext> make_context() {
+  auto context = std::make_unique<mlir::MLIRContext>(mlir::MLIRContext::Threading::DISABLED);
+  context->loadDialect<TileDialect, mlir::func::FuncDialect, scf::SCFDialect>();
+  context->printOpOnDiagnostic(false);
+  return context;
+}
+
+LogicalResult verify_kernels(mlir::ModuleOp module) {
+  for (mlir::Operation& op : module) {
+    auto kernel = llvm::dyn_cast<mlir::func::FuncOp>(op);
+    if (!kernel) {
+      return mlir::emitError(op.getLoc()) << "expected a kernel (func.func), got " << op.getName();
+    }
+    if (failed(verify_kernel(kernel))) return failure();
+  }
+  return success();
+}
+
+mlir::OwningOpRef<mlir::ModuleOp> parse(mlir::MLIRContext& context, std::string_view text,
+                                        std::string_view file) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+  if (text.find('\0') != std::string_view::npos) {
+    throw CompileError("expected tile IR as UTF-8 text, got binary data", {std::string(file)});
+  }
+  check_bracket_depth(text, file);
+
+  ir::ErrorCollector errors(&context);
+  const std::string terminated(text);  // The lexer stops at a NUL.
+  auto module = mlir::parseSourceString<mlir::ModuleOp>(terminated, &context, file);
+  errors.check(module ? verify_kernels(*module) : failure());
+  return module;
+}
+
+std::string print(mlir::func::FuncOp kernel, Locations locations) {
+  mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(kernel.getLoc());
+  (*module)->setAttr(version_attribute, mlir::Builder(kernel).getI64IntegerAttr(format_version));
+  module->push_back(kernel.clone());
+
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  module->print(stream, mlir::OpPrintingFlags().assumeVerified().enableDebugInfo(locations ==
+                                                                                 Locations::Keep));
+  return text;
+}
+
+void simplify(mlir::func::FuncOp kernel) {
+  mlir::IRRewriter rewriter(kernel);
+  mlir::DominanceInfo dominance;
+  mlir::eliminateCommonSubExpressions(rewriter, dominance, kernel);
+  // Backwards, so that erasing an operation frees its operands in the same sweep.
+  kernel.getBody().walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>([](mlir::Operation* op) {
+    if (mlir::isOpTriviallyDead(op)) op->erase();
+  });
+}
+
+}  // namespace tw::tile

@@ -1,0 +1,96 @@
+#include "support/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+
+#include "support/text.h"
+#include "tilewright/error.h"
+
+namespace tw {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Descriptor {
+ public:
+  Descriptor(const fs::path& path, int flags) : fd_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {}
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() {
+    if (is_open()) close(fd_);
+  }
+
+  bool is_open() const { return fd_ >= 0; }
+  int get() const { return fd_; }
+
+ private:
+  int fd_;
+};
+
+[[noreturn]] void fail(std::string_view action, const fs::path& path, int error) {
+  throw UsageError(cat("cannot ", action, " the file: ", std::generic_category().message(error)),
+                   {path.string()});
+}
+
+bool write_all(const Descriptor& file, std::string_view contents) {
+  while (!contents.empty()) {
+    const ssize_t written = write(file.get(), contents.data(), contents.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) contents.remove_prefix(written);
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+  const Descriptor file(path, O_RDONLY);
+  struct stat status{};
+  if (!file.is_open() || fstat(file.get(), &status) != 0) fail("read", path, errno);
+  // A device such as /dev/zero never ends.
+  if (S_ISCHR(status.st_mode) && isatty(file.get()) == 0) {
+    throw UsageError("cannot read the file: it is a device", {path.string()});
+  }
+
+  std::string contents;
+  contents.reserve(status.st_size);
+  char chunk[1 << 16];
+  while (const ssize_t count = read(file.get(), chunk, sizeof chunk)) {
+    if (count < 0 && errno != EINTR) fail("read", path, errno);
+    if (count > 0) contents.append(chunk, count);
+  }
+  return contents;
+}
+
+void write_file(const fs::path& path, std::string_view contents) {
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    const Descriptor file(path, O_WRONLY);
+    if (!file.is_open() || !write_all(file, contents)) fail("write", path, errno);
+    return;
+  }
+  if (exists && access(path.c_str(), W_OK) != 0) fail("write", path, errno);
+
+  // Write through a symbolic link rather than over it.
+  std::error_code error;
+  const fs::path target = exists ? fs::canonical(path, error) : path;
+  if (error) fail("write", path, error.value());
+
+  const fs::path temporary =
+      target.parent_path() / cat(".tilewright-", getpid(), "-", std::random_device{}(), ".tmp");
+  const Descriptor file(temporary, O_WRONLY | O_CREAT | O_EXCL);
+  if (!file.is_open()) fail("write", path, errno);
+  if (exists) fchmod(file.get(), old.st_mode);
+  if (!write_all(file, contents) || rename(temporary.c_str(), target.c_str()) != 0) {
+    const int cause = errno;
+    unlink(temporary.c_str());
+    fail("write", path, cause);
+  }
+}
+
+}  // namespace tw
