@@ -160,7 +160,7 @@ void simplify(mlir::func::FuncOp kernel) {
   mlir::DominanceInfo dominance;
   mlir::eliminateCommonSubExpressions(rewriter, dominance, kernel);
   // Backwards, so that erasing an operation frees its operands in the same sweep.
-  kernel.getBody().walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>([](mlir::Operation* op) {
+  kernel->walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>([](mlir::Operation* op) {
     if (mlir::isOpTriviallyDead(op)) op->erase();
   });
 }
