@@ -1,1 +1,5 @@
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
+add_subdirectory(tools)
+add_subdirectory(lit)
 add_subdirectory(unit)

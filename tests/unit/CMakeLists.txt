@@ -1,1 +1,31 @@
 find_package(GTest REQUIRED)
+
+# tilewright_test(<name> [SOURCES ...] LINKS <target>... [MLIR] [LONG])
+#
+# Builds <name>_test from SOURCES, or from <name>_test.cpp, and runs it as unit.<name> with a kernel
+# cache of its own. MLIR gives it the precompiled header. LONG labels a test that does more when
+# TILEWRIGHT_TEST_LONG is set, which `make test-full` runs again that way.
+function(tilewright_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "MLIR;LONG" "" "SOURCES;LINKS")
+  if(NOT arg_SOURCES)
+    set(arg_SOURCES ${name}_test.cpp)
+  endif()
+  add_library(${name}_test_objects OBJECT ${arg_SOURCES})
+  target_include_directories(${name}_test_objects PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  target_link_libraries(${name}_test_objects PUBLIC ${arg_LINKS} GTest::gmock GTest::gtest_main)
+  if(arg_MLIR)
+    tilewright_use_mlir(${name}_test_objects)
+  endif()
+
+  add_executable(${name}_test)
+  target_link_libraries(${name}_test PRIVATE ${name}_test_objects)
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+  add_test(NAME unit.${name} COMMAND ${name}_test --gtest_brief=1)
+  set_tests_properties(unit.${name} PROPERTIES
+    ENVIRONMENT TILEWRIGHT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache/${name})
+  if(arg_LONG)
+    set_tests_properties(unit.${name} PROPERTIES LABELS long)
+  endif()
+endfunction()
+

@@ -1,0 +1,64 @@
+// tilewright-opt: mlir-opt with our dialects, and each step of the compiler as a pass of its own.
+
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Pass/Pass.h>
+#include <mlir/Tools/mlir-opt/MlirOptMain.h>
+
+#include "ir/tile/kernel.h"
+#include "ir/tile/ops.h"
+
+namespace tw {
+namespace {
+
+/// The compiler's steps are plain functions. This gives one a flag.
+struct Step {
+  llvm::StringRef flag;
+  llvm::StringRef description;
+  mlir::LogicalResult (*run)(mlir::ModuleOp);
+};
+
+mlir::LogicalResult simplify_kernels(mlir::ModuleOp module) {
+  for (auto kernel : module.getOps<mlir::func::FuncOp>()) tile::simplify(kernel);
+  return mlir::success();
+}
+
+constexpr Step steps[] = {
+    {"tile-verify-kernels", "Check that every function is a tile kernel", tile::verify_kernels},
+    {"tile-simplify", "Merge repeated operations and drop unused ones", simplify_kernels},
+};
+
+class StepPass : public mlir::OperationPass<mlir::ModuleOp> {
+ public:
+  StepPass(const Step& step, mlir::TypeID id) : OperationPass(id), step_(step) {}
+
+  llvm::StringRef getName() const override { return step_.flag; }
+  llvm::StringRef getArgument() const override { return step_.flag; }
+  llvm::StringRef getDescription() const override { return step_.description; }
+
+  void runOnOperation() override {
+    if (failed(step_.run(getOperation()))) signalPassFailure();
+  }
+
+ protected:
+  std::unique_ptr<Pass> clonePass() const override { return std::make_unique<StepPass>(*this); }
+
+ private:
+  Step step_;
+};
+
+}  // namespace
+}  // namespace tw
+
+int main(int argc, char** argv) {
+  mlir::TypeIDAllocator ids;
+  for (const tw::Step& step : tw::steps) {
+    mlir::registerPass(
+        [step, id = ids.allocate()] { return std::make_unique<tw::StepPass>(step, id); });
+  }
+
+  mlir::DialectRegistry dialects;
+  dialects.insert<mlir::func::FuncDialect, mlir::scf::SCFDialect>();
+  dialects.insert<tw::tile::TileDialect>();
+  return mlir::asMainReturnCode(mlir::MlirOptMain(argc, argv, "Tilewright's passes\n", dialects));
+}
