@@ -11,6 +11,7 @@ include(Mlir)
 
 # In dependency order; docs/architecture.md gives each layer's job.
 add_subdirectory(src/support)
+add_subdirectory(src/chip)
 add_subdirectory(src/ir)
 
 if(TILEWRIGHT_BUILD_TESTS)

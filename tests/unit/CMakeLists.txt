@@ -29,3 +29,4 @@ function(tilewright_test name)
   endif()
 endfunction()
 
+tilewright_test(chip LINKS tw_chip)

@@ -1,0 +1,3 @@
+tilewright_layer(chip
+  SOURCES chip.cpp describe.cpp
+  USES support)
