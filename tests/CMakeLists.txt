@@ -1,4 +1,4 @@
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 add_subdirectory(tools)
 add_subdirectory(lit)

@@ -1,0 +1,18 @@
+# Sourced by the scripts that need to know where MLIR is.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+own_conda_prefix=$root/build/conda
+debian_prefix=/usr/lib/llvm-22
+
+# Prints the prefix of the first installation of MLIR 22, or nothing.
+find_mlir() {
+  local prefix
+  for prefix in "${MLIR_ROOT:-}" "$own_conda_prefix" "${CONDA_PREFIX:-}" "$debian_prefix" \
+                "$(llvm-config --prefix 2>/dev/null)"; do
+    if [[ -n $prefix ]] &&
+       grep -qs 'PACKAGE_VERSION "22\.' "$prefix"/lib{,64}/cmake/mlir/MLIRConfigVersion.cmake; then
+      echo "$prefix"
+      return
+    fi
+  done
+}

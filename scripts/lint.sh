@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# Usage: lint.sh [--format]
+#
+# Runs every linter and fails if any does. With --format, rewrites the layout instead.
+set -euo pipefail
+
+mapfile -t cpp_files < <(find * -path 'build*' -prune -o -type f \
+                              \( -name '*.cpp' -o -name '*.h' -o -name '*.hpp' \) -print | sort)
+
+if [[ ${1:-} == --format ]]; then
+  clang-format -i "${cpp_files[@]}"
+  .venv/bin/ruff check --quiet --select I --fix
+  exec .venv/bin/ruff format --quiet
+fi
+
+failed=()
+clang-format --dry-run --Werror "${cpp_files[@]}" || failed+=("clang-format (run make format)")
+.venv/bin/ruff format --check || failed+=("ruff format (run make format)")
+.venv/bin/ruff check || failed+=("ruff check")
+.venv/bin/mypy || failed+=("mypy")
+.venv/bin/python scripts/tidy.py --jobs "${JOBS:-$(scripts/jobs.sh)}" "${cpp_files[@]}" ||
+  failed+=("clang-tidy")
+
+if ((${#failed[@]} > 0)); then
+  printf 'lint failed: %s\n' "${failed[@]}" >&2
+  exit 1
+fi
