@@ -1,0 +1,27 @@
+// NumPy's .npy files. NumPy has no bf16, so bf16 is written as uint16 and comes back as U16.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "tilewright/element_type.h"
+
+namespace tw {
+
+/// Elements in row-major order and little-endian. An empty shape means one element.
+struct Array {
+  ElementType type = ElementType::F32;
+  std::vector<int64_t> shape;
+  std::string bytes;
+};
+
+/// Reads format versions 1 to 3, in either order of axes and of bytes. Throws UsageError if the
+/// file is unreadable or broken, or holds a type that kernels lack.
+Array read_npy(const std::filesystem::path& path);
+
+/// Throws UsageError if the file cannot be written, or if the bytes do not fill the shape.
+void write_npy(const std::filesystem::path& path, const Array& array);
+
+}  // namespace tw
