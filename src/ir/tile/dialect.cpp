@@ -45,9 +45,9 @@ mlir::LogicalResult TileDialect::verifyOperationAttribute(mlir::Operation* op,
 
 mlir::OpFoldResult ConstantOp::fold(FoldAdaptor /*adaptor*/) { return getValue(); }
 
-void ConstantOp::getAsmResultNames(mlir::OpAsmSetValueNameFn setNameFn) {
+void ConstantOp::getAsmResultNames(mlir::OpAsmSetValueNameFn set_name) {
   const auto value = constant_integer(getResult());
-  setNameFn(getResult(), value ? "c" + std::to_string(*value) : "cst");
+  set_name(getResult(), value ? "c" + std::to_string(*value) : "cst");
 }
 
 Rounding CastOp::getEffectiveRounding() {
@@ -56,9 +56,11 @@ Rounding CastOp::getEffectiveRounding() {
 }
 
 std::optional<int64_t> constant_integer(mlir::Value value) {
+  // Verifiers call this, and may meet a constant before its own verifier does.
   auto constant = value.getDefiningOp<ConstantOp>();
-  const auto integer = constant ? llvm::dyn_cast<mlir::IntegerAttr>(constant.getValue()) : nullptr;
-  if (!integer) return std::nullopt;
+  if (!constant) return std::nullopt;
+  const auto integer = llvm::dyn_cast_if_present<mlir::IntegerAttr>(constant.getProperties().value);
+  if (!integer || !is_element_type(integer.getType())) return std::nullopt;
   const llvm::APInt bits = integer.getValue();
   if (integer.getType().isUnsignedInteger() || bits.getBitWidth() == 1) {
     return static_cast<int64_t>(bits.getZExtValue());

@@ -104,36 +104,36 @@ std::string describe(mlir::Type type) {
 
 int64_t TileType::getNumElements() const { return ShapedType::getNumElements(getShape()); }
 
-mlir::LogicalResult TileType::verify(EmitError emitError, llvm::ArrayRef<int64_t> shape,
-                                     mlir::Type elementType) {
-  if (failed(verify_array(emitError, "tile", shape.size(), elementType))) return mlir::failure();
+mlir::LogicalResult TileType::verify(EmitError error, llvm::ArrayRef<int64_t> shape,
+                                     mlir::Type element) {
+  if (failed(verify_array(error, "tile", shape.size(), element))) return mlir::failure();
   int64_t lanes = 1;
   for (const int64_t extent : shape) {
     if (extent < 1) {
-      return emitError() << "expected every extent of a tile to be at least 1, got "
-                         << shape_text(shape);
+      return error() << "expected every extent of a tile to be at least 1, got "
+                     << shape_text(shape);
     }
     if (extent > max_tile_elements / lanes) {
-      return emitError() << "a " << shape_text(shape) << " tile is over the limit of "
-                         << max_tile_elements << " elements; loop over smaller tiles";
+      return error() << "a " << shape_text(shape) << " tile is over the limit of "
+                     << max_tile_elements << " elements; loop over smaller tiles";
     }
     lanes *= extent;
   }
   return mlir::success();
 }
 
-TensorType TensorType::getDynamic(int64_t rank, mlir::Type elementType) {
+TensorType TensorType::getDynamic(int64_t rank, mlir::Type element) {
   const llvm::SmallVector<int64_t> unknown(rank, ShapedType::kDynamic);
-  return get(unknown, elementType, unknown);
+  return get(unknown, element, unknown);
 }
 
-mlir::LogicalResult TensorType::verify(EmitError emitError, llvm::ArrayRef<int64_t> shape,
-                                       mlir::Type elementType, llvm::ArrayRef<int64_t> strides) {
+mlir::LogicalResult TensorType::verify(EmitError error, llvm::ArrayRef<int64_t> shape,
+                                       mlir::Type element, llvm::ArrayRef<int64_t> strides) {
   if (strides.size() != shape.size()) {
-    return emitError() << "expected " << count_text(shape.size(), "stride")
-                       << ", one for each axis, got " << strides.size();
+    return error() << "expected " << count_text(shape.size(), "stride")
+                   << ", one for each axis, got " << strides.size();
   }
-  return verify_array(emitError, "tensor", shape.size(), elementType);
+  return verify_array(error, "tensor", shape.size(), element);
 }
 
 mlir::Type TileDialect::parseType(mlir::DialectAsmParser& parser) const {
@@ -146,8 +146,9 @@ mlir::Type TileDialect::parseType(mlir::DialectAsmParser& parser) const {
   }
   const auto error = [&] { return parser.emitError(parser.getNameLoc()); };
   if (!is_tensor) {
-    return failed(TileType::verify(error, shape, element)) ? nullptr
-                                                           : TileType::get(shape, element);
+    // MLIR has taken the opening bracket, and would skip whatever is left before the closing one.
+    if (parser.parseGreater() || failed(TileType::verify(error, shape, element))) return {};
+    return TileType::get(shape, element);
   }
 
   llvm::SmallVector<int64_t> strides;
@@ -156,8 +157,9 @@ mlir::Type TileDialect::parseType(mlir::DialectAsmParser& parser) const {
   } else if (parse_strides(parser, strides)) {
     return {};
   }
-  if (parser.parseGreater() || failed(TensorType::verify(error, shape, element, strides)))
+  if (parser.parseGreater() || failed(TensorType::verify(error, shape, element, strides))) {
     return {};
+  }
   return TensorType::get(shape, element, strides);
 }
 
