@@ -1,5 +1,6 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 add_subdirectory(tools)
+add_subdirectory(docs)
 add_subdirectory(lit)
 add_subdirectory(unit)

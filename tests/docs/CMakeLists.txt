@@ -1,0 +1,15 @@
+# `make docs` refreshes the generated parts of docs/, and these tests fail when they are stale.
+
+list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE includes)
+set(records ${CMAKE_CURRENT_BINARY_DIR}/tile_ops.json)
+add_custom_command(OUTPUT ${records}
+  COMMAND llvm-tblgen --dump-json ${includes} -I${PROJECT_SOURCE_DIR}/src
+          ${PROJECT_SOURCE_DIR}/src/ir/tile/ops.td -o ${records} -d ${records}.d
+  DEPFILE ${records}.d
+  COMMENT "Generating tile_ops.json")
+add_custom_target(tw_tile_records ALL DEPENDS ${records})
+
+set(refresh ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/tile_ir_doc.py
+            ${records} ${PROJECT_SOURCE_DIR}/docs/tile-ir.md)
+add_custom_target(tilewright_docs COMMAND ${refresh} DEPENDS tw_tile_records)
+add_test(NAME docs.tile-ir COMMAND ${refresh} --check)
