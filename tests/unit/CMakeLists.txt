@@ -33,3 +33,4 @@ tilewright_test(chip LINKS tw_chip)
 tilewright_test(support LONG LINKS tw_support SOURCES
   support/element_type_test.cpp support/environment_test.cpp support/error_test.cpp
   support/files_test.cpp support/npy_test.cpp)
+tilewright_test(tile_kernel MLIR LINKS tw_ir SOURCES ir/tile_kernel_test.cpp)

@@ -83,8 +83,9 @@ LogicalResult verify_kernel(mlir::func::FuncOp kernel) {
   return verify_body(kernel.front(), 0);
 }
 
-/// MLIR's parser recurses on brackets, so a file of nothing else would overflow the stack.
-void check_bracket_depth(std::string_view text, std::string_view file) {
+/// Refuses what would crash MLIR's parser: brackets deep enough to overflow the stack, and a dense
+/// array of `index`, whose width it cannot tell.
+void check_safe_to_parse(std::string_view text, std::string_view file) {
   constexpr int limit = 4 * max_nesting;
   int depth = 0;
   unsigned line = 1;
@@ -96,6 +97,8 @@ void check_bracket_depth(std::string_view text, std::string_view file) {
       i = std::min(text.find('\n', i), text.size()) - 1;
     } else if (text.substr(i, 2) == "->") {
       ++i;
+    } else if (text.substr(i).starts_with("array<index")) {
+      throw CompileError("expected array<i64>, got array<index>", {std::string(file), line});
     } else if (c == '\n') {
       ++line;
     } else if (llvm::StringRef(")]}>").contains(c)) {
@@ -134,7 +137,7 @@ mlir::OwningOpRef<mlir::ModuleOp> parse(mlir::MLIRContext& context, std::string_
   if (text.find('\0') != std::string_view::npos) {
     throw CompileError("expected tile IR as UTF-8 text, got binary data", {std::string(file)});
   }
-  check_bracket_depth(text, file);
+  check_safe_to_parse(text, file);
 
   ir::ErrorCollector errors(&context);
   const std::string terminated(text);  // The lexer stops at a NUL.
