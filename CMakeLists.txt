@@ -7,6 +7,7 @@ option(TILEWRIGHT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSan
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(CompilerSettings)
 include(Layers)
+include(Libraries)
 include(Mlir)
 
 # In dependency order; docs/architecture.md gives each layer's job.

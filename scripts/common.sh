@@ -9,8 +9,9 @@ find_mlir() {
   local prefix
   for prefix in "${MLIR_ROOT:-}" "$own_conda_prefix" "${CONDA_PREFIX:-}" "$debian_prefix" \
                 "$(llvm-config --prefix 2>/dev/null)"; do
-    if [[ -n $prefix ]] &&
-       grep -qs 'PACKAGE_VERSION "22\.' "$prefix"/lib{,64}/cmake/mlir/MLIRConfigVersion.cmake; then
+    # conda-forge's MLIR states no version, so ask the LLVM beside it.
+    if [[ -n $prefix ]] && compgen -G "$prefix/lib*/cmake/mlir/MLIRConfig.cmake" >/dev/null &&
+       grep -qs 'PACKAGE_VERSION "22\.' "$prefix"/lib*/cmake/llvm/LLVMConfigVersion.cmake; then
       echo "$prefix"
       return
     fi

@@ -41,7 +41,8 @@ install_from_conda_forge() {
   conda=$(type -P "${MAMBA_EXE:-micromamba}" mamba "${CONDA_EXE:-conda}" | head -n 1)
   [[ -n $conda ]] || return 1
   echo "Installing environment.yml into $own_conda_prefix"
-  rm -rf "$own_conda_prefix"
+  # Without its build.ninja, a folder is configured anew and forgets the old toolchain.
+  rm -rf "$own_conda_prefix" "$root"/build{,/sanitize}/build.ninja
   CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
     "$conda" env create --quiet --prefix "$own_conda_prefix" --file "$root/environment.yml" &&
     cp "$root/environment.yml" "$stamp"

@@ -36,7 +36,8 @@ TEST(F16, WidensAsTheCompilerDoes) {
 }
 
 TEST(F16, RoundsAsTheCompilerDoes) {
-  for_floats([](float x) { return f16(x).bits == std::bit_cast<uint16_t>(_Float16(x)); });
+  for_floats(
+      [](float x) { return f16(x).bits == std::bit_cast<uint16_t>(static_cast<_Float16>(x)); });
 }
 
 /// Rounds to 8 significant bits by arithmetic, without a look at the encoding.

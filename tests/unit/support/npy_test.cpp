@@ -45,7 +45,8 @@ TEST(Npy, EveryTypeComesBack) {
   using enum ElementType;
   for (const ElementType type : {Mask, I8, I16, I32, I64, U8, U16, U32, U64, F16, BF16, F32}) {
     Array array{type, {2, 3}, {}};
-    for (int i = 0; i < 6 * size_of(type); ++i) array.bytes += char(type == Mask ? i % 2 : i);
+    for (int i = 0; i < 6 * size_of(type); ++i)
+      array.bytes += static_cast<char>(type == Mask ? i % 2 : i);
     write_npy(folder / "a.npy", array);
     const Array again = read_npy(folder / "a.npy");
     EXPECT_EQ(again.type, type == BF16 ? U16 : type);

@@ -1,0 +1,14 @@
+# What the product needs beside MLIR: Boost::context, Eigen3::Eigen, CLI11::CLI11, Threads::Threads.
+
+# Static where there is a choice, so that our library brings no dependency. conda-forge has only
+# the shared one.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 QUIET CONFIG COMPONENTS context)
+if(NOT Boost_FOUND)
+  set(Boost_USE_STATIC_LIBS OFF)
+  find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
+endif()
+
+find_package(CLI11 2 REQUIRED CONFIG)
+find_package(Eigen3 REQUIRED CONFIG)
+find_package(Threads REQUIRED)
