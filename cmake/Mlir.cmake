@@ -1,11 +1,6 @@
 # Finds MLIR 22, and offers its static libraries, one precompiled header and TableGen.
 
-# conda-forge's MLIR states no version, so ask the LLVM that it brings.
-find_package(MLIR REQUIRED CONFIG HINTS /usr/lib/llvm-22)
-if(NOT LLVM_VERSION_MAJOR EQUAL 22)
-  message(FATAL_ERROR "Tilewright needs MLIR 22, but ${MLIR_DIR} has ${LLVM_PACKAGE_VERSION}. "
-                      "Run `make`, or set MLIR_ROOT.")
-endif()
+find_package(MLIR 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22)
 
 # Distributions link MLIR's archives to the shared libLLVM. We link LLVM statically and hide it, so
 # that the library can share a process with other copies of LLVM, such as PyTorch's and Numba's.

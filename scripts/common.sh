@@ -9,7 +9,7 @@ find_mlir() {
   local prefix
   for prefix in "${MLIR_ROOT:-}" "$own_conda_prefix" "${CONDA_PREFIX:-}" "$debian_prefix" \
                 "$(llvm-config --prefix 2>/dev/null)"; do
-    # conda-forge's MLIR states no version, so ask the LLVM beside it.
+    # conda-forge leaves MLIR's PACKAGE_VERSION empty, so read that of the LLVM beside it.
     if [[ -n $prefix ]] && compgen -G "$prefix/lib*/cmake/mlir/MLIRConfig.cmake" >/dev/null &&
        grep -qs 'PACKAGE_VERSION "22\.' "$prefix"/lib*/cmake/llvm/LLVMConfigVersion.cmake; then
       echo "$prefix"
