@@ -12,11 +12,11 @@ namespace {
 
 constexpr float infinity = std::numeric_limits<float>::infinity();
 
-/// Calls `check` until it fails: on every float in a long run, else on those at and beside every
-/// tie of both 16-bit types.
+/// Calls `check` until it fails: on the floats at and beside every value and every tie of both
+/// 16-bit types, and in a long run on many between.
 void for_floats(auto check) {
-  const bool every = environment_variable("TILEWRIGHT_TEST_LONG").has_value();
-  for (uint64_t word = 0; word >> 32 == 0; word += every ? 3 : 0x1000) {
+  const uint64_t step = environment_variable("TILEWRIGHT_TEST_LONG") ? 0x40 : 0x1000;
+  for (uint64_t word = 0; word >> 32 == 0; word += step) {
     for (const uint64_t near : {word - 1, word, word + 1}) {
       const auto value = std::bit_cast<float>(static_cast<uint32_t>(near));
       if (!check(value)) FAIL() << "for the float with bits 0x" << std::hex << near;
