@@ -1,3 +1,3 @@
 tilewright_layer(chip
-  SOURCES chip.cpp describe.cpp
+  SOURCES chip.cpp describe.cpp instructions.cpp
   USES support)
