@@ -1,0 +1,45 @@
+// The operations of the pto dialect, which ops.td defines and documents.
+#pragma once
+
+#include <mlir/Bytecode/BytecodeOpInterface.h>
+#include <mlir/IR/Builders.h>
+#include <mlir/IR/OpDefinition.h>
+#include <mlir/Interfaces/SideEffectInterfaces.h>
+#include <mlir/Interfaces/ViewLikeInterface.h>
+
+#include "ir/pto/types.h"
+
+namespace tw::pto {
+
+/// On the module: "a2", "a3" or "a5".
+inline constexpr llvm::StringLiteral target_arch_attribute = "pto.target_arch";
+/// On a function: the host can launch it.
+inline constexpr llvm::StringLiteral entry_attribute = "pto.entry";
+/// On a function: the kind of core that runs it.
+inline constexpr llvm::StringLiteral kernel_kind_attribute = "pto.kernel_kind";
+
+/// The family that the enclosing module targets. As for ptoas, all but "a5" means A2/A3.
+chip::Family target_family(mlir::Operation* op);
+
+/// The operation's row in the instruction table, or null if it has none.
+const chip::Instruction* instruction_of(mlir::Operation* op);
+
+/// The buffer that a tile is an alias of, or the tile itself.
+mlir::Value underlying_buffer(mlir::Value tile);
+
+/// Starts an error, such as "tadd: ".
+mlir::InFlightDiagnostic reject(mlir::Operation* op);
+
+// What ODS calls for every instruction.
+enum class AttributePlace : uint8_t { AtEnd, InInputs };
+using Effects = llvm::SmallVectorImpl<mlir::MemoryEffects::EffectInstance>;
+
+mlir::ParseResult parse_instruction(mlir::OpAsmParser& parser, mlir::OperationState& state);
+void print_instruction(mlir::OpAsmPrinter& printer, mlir::Operation* op, AttributePlace place);
+mlir::LogicalResult verify_instruction(mlir::Operation* op);
+void add_instruction_effects(mlir::Operation* op, Effects& effects);
+
+}  // namespace tw::pto
+
+#define GET_OP_CLASSES
+#include "generated/pto/ops.h.inc"
