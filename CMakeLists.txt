@@ -14,6 +14,7 @@ include(Mlir)
 add_subdirectory(src/support)
 add_subdirectory(src/chip)
 add_subdirectory(src/ir)
+add_subdirectory(src/ascend)
 
 if(TILEWRIGHT_BUILD_TESTS)
   enable_testing()

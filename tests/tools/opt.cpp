@@ -1,10 +1,15 @@
 // tilewright-opt: mlir-opt with our dialects, and each step of the compiler as a pass of its own.
 
+#include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
 
+#include "ascend/legalize.h"
+#include "ascend/pipeline.h"
+#include "ir/diagnostics.h"
+#include "ir/pto/ops.h"
 #include "ir/tile/kernel.h"
 #include "ir/tile/ops.h"
 
@@ -23,7 +28,33 @@ mlir::LogicalResult simplify_kernels(mlir::ModuleOp module) {
   return mlir::success();
 }
 
+/// Runs an Ascend step on each kernel, for the chip that TILEWRIGHT_SOC names.
+template <void (*step)(mlir::func::FuncOp, const chip::Chip&)>
+mlir::LogicalResult for_default_chip(mlir::ModuleOp module) {
+  try {
+    for (auto kernel : llvm::to_vector(module.getOps<mlir::func::FuncOp>())) {
+      step(kernel, chip::default_chip());
+    }
+    return mlir::success();
+  } catch (const Error& error) {
+    return mlir::emitError(ir::to_mlir(module.getContext(), error.location()), error.message());
+  }
+}
+
+void legalize(mlir::func::FuncOp kernel, const chip::Chip& chip) {
+  ascend::legalize(kernel, chip.family());
+}
+
+void replace_by_pto(mlir::func::FuncOp kernel, const chip::Chip& chip) {
+  mlir::OwningOpRef<mlir::ModuleOp> lowered = ascend::compile_to_pto(kernel, chip);
+  kernel->getParentOp()->setAttrs((*lowered)->getAttrDictionary());
+  lowered->getBody()->front().moveBefore(kernel);
+  kernel.erase();
+}
+
 constexpr Step steps[] = {
+    {"ascend-legalize", "Rewrite what has no instruction", for_default_chip<legalize>},
+    {"tile-to-pto", "Compile tile kernels to PTO", for_default_chip<replace_by_pto>},
     {"tile-verify-kernels", "Check that every function is a tile kernel", tile::verify_kernels},
     {"tile-simplify", "Merge repeated operations and drop unused ones", simplify_kernels},
 };
@@ -35,6 +66,10 @@ class StepPass : public mlir::OperationPass<mlir::ModuleOp> {
   llvm::StringRef getName() const override { return step_.flag; }
   llvm::StringRef getArgument() const override { return step_.flag; }
   llvm::StringRef getDescription() const override { return step_.description; }
+
+  void getDependentDialects(mlir::DialectRegistry& dialects) const override {
+    dialects.insert<pto::PtoDialect, mlir::scf::SCFDialect>();
+  }
 
   void runOnOperation() override {
     if (failed(step_.run(getOperation()))) signalPassFailure();
@@ -58,7 +93,7 @@ int main(int argc, char** argv) {
   }
 
   mlir::DialectRegistry dialects;
-  dialects.insert<mlir::func::FuncDialect, mlir::scf::SCFDialect>();
-  dialects.insert<tw::tile::TileDialect>();
+  dialects.insert<mlir::arith::ArithDialect, mlir::func::FuncDialect, mlir::scf::SCFDialect>();
+  dialects.insert<tw::tile::TileDialect, tw::pto::PtoDialect>();
   return mlir::asMainReturnCode(mlir::MlirOptMain(argc, argv, "Tilewright's passes\n", dialects));
 }

@@ -1,0 +1,172 @@
+// Lowers a kernel's signature, and hands each operation to its family.
+//
+//   before: @f(%x: !tile.tensor<?x64xf32, strides = [?, 1]>, %k: f32)
+//   after:  @f(%x: !pto.ptr<f32>, %x_size0: index, %x_stride0: index, %k: f32)
+
+#include <llvm/ADT/TypeSwitch.h>
+
+#include "ascend/lowering.h"
+#include "support/text.h"
+
+namespace tw::ascend {
+namespace {
+
+using mlir::func::FuncOp;
+
+/// No memory holds a longer axis. The limit lets the bounds analysis rule out wrapping.
+constexpr int64_t max_tensor_extent = int64_t{1} << 48;
+/// The most blocks that CANN launches.
+constexpr int64_t max_blocks = 65535;
+
+/// The lanes in a 32-byte block of the kernel's narrowest tile.
+int64_t find_granule(FuncOp kernel) {
+  int narrowest = 4;  // 64-bit types are converted by way of 32 bits.
+  const auto consider = [&](mlir::Type type) {
+    // Tensors count, because a scalar access may go through a tile.
+    if (llvm::isa<tile::TileType, tile::TensorType>(type)) {
+      narrowest = std::min(narrowest, size_of(tile::element_type_of(type)));
+    }
+  };
+  kernel.walk([&](mlir::Operation* op) {
+    llvm::for_each(op->getOperandTypes(), consider);
+    llvm::for_each(op->getResultTypes(), consider);
+  });
+  return chip::block_bytes / narrowest;
+}
+
+std::string parameter_name(mlir::BlockArgument parameter) {
+  if (const auto given = llvm::dyn_cast<mlir::NameLoc>(parameter.getLoc())) {
+    return given.getName().str();
+  }
+  return cat("arg", parameter.getArgNumber());
+}
+
+Value add_parameter(Lowering& to, mlir::Type type, const std::string& name) {
+  return Lowering::named(to.ops().getBlock()->addArgument(type, to.ops().getUnknownLoc()), name);
+}
+
+void lower_tensor_parameter(Lowering& to, mlir::BlockArgument parameter) {
+  const auto type = llvm::cast<tile::TensorType>(parameter.getType());
+  mlir::MLIRContext* context = type.getContext();
+  Tensor& tensor = to.tensor(parameter);
+  tensor.name = parameter_name(parameter);
+  tensor.element = tile::element_type_of(type);
+  tensor.is_written = llvm::any_of(parameter.getUsers(), tile::writes_tensor);
+
+  const mlir::Type element =
+      tensor.element == ElementType::Mask ? to.ops().getI8Type() : type.getElementType();
+  tensor.pointer = add_parameter(to, pto::PtrType::get(context, element), tensor.name);
+  const auto fixed_or_passed = [&](int64_t fixed, std::string_view what, size_t axis) {
+    if (fixed != pto::dynamic) return to.index(fixed);
+    return add_parameter(to, to.ops().getIndexType(), cat(tensor.name, what, axis));
+  };
+  for (const auto [axis, size] : llvm::enumerate(type.getShape())) {
+    tensor.sizes.push_back(fixed_or_passed(size, "_size", axis));
+    if (size == pto::dynamic) to.bounds().assume_range(tensor.sizes.back(), 0, max_tensor_extent);
+  }
+  for (const auto [axis, stride] : llvm::enumerate(type.getStrides().drop_back())) {
+    tensor.strides.push_back(fixed_or_passed(stride, "_stride", axis));
+  }
+  const int64_t innermost = type.getStrides().back();
+  tensor.strides.push_back(to.index(innermost == pto::dynamic ? 1 : innermost));
+
+  // Without a layout, ptoas takes a tensor of one column to be column-major.
+  const llvm::SmallVector<int64_t> unknown(type.getRank(), pto::dynamic);
+  tensor.view = to.create<pto::MakeTensorViewOp>(pto::ViewType::get(context, unknown, element),
+                                                 tensor.pointer, tensor.sizes, tensor.strides,
+                                                 pto::LayoutAttr::get(context, pto::Layout::Nd));
+  Lowering::named(tensor.view, tensor.name + "_view");
+}
+
+void lower_scalar_parameter(Lowering& to, mlir::BlockArgument parameter) {
+  const ElementType type = tile::element_type_of(parameter);
+  if (type == ElementType::Mask) {
+    to.bind(parameter, add_parameter(to, parameter.getType(), parameter_name(parameter)));
+  } else {
+    const Value passed = add_parameter(to, to.lane_type(type), parameter_name(parameter));
+    to.bind(parameter, to.lane_to_scalar(passed, type));
+  }
+}
+
+void lower(Lowering& to, tile::ConstantOp op) {
+  const std::optional<int64_t> integer = tile::constant_integer(op);
+  to.bind(op, integer ? to.number(to.scalar_type(tile::element_type_of(op.getType())), *integer)
+                      : to.constant(op.getValue()));
+}
+
+void lower(Lowering& to, tile::DimOp op) {
+  to.bind(op, to.tensor(op.getTensor()).sizes[op.getAxis()]);
+}
+
+template <class PtoOp>
+void lower_grid(Lowering& to, mlir::Operation* op, int64_t min, int64_t max) {
+  const Value number = to.resize(to.create<PtoOp>(to.ops().getI64Type()), to.ops().getIndexType());
+  to.bounds().assume_range(number, min, max);
+  to.bind(op->getResult(0), Lowering::named(number, op->getName().stripDialect()));
+}
+
+void lower(Lowering& to, tile::BlockIdxOp op) {
+  lower_grid<pto::GetBlockIdxOp>(to, op, 0, max_blocks - 1);
+}
+
+void lower(Lowering& to, tile::BlockNumOp op) {
+  lower_grid<pto::GetBlockNumOp>(to, op, 1, max_blocks);
+}
+
+void lower(Lowering& to, tile::BarrierOp /*op*/) {
+  to.create<pto::SyncAllOp>(pto::SyncAllMode::Hard, pto::SyncCores::VectorOnly);
+}
+
+void lower_operation(Lowering& to, mlir::Operation* op) {
+  using namespace tile;  // NOLINT(google-build-using-namespace): the list below is its operations.
+  to.set_location(op->getLoc());
+  if (is_lanewise(op) && !is_tile(op->getResult(0))) {
+    lower_scalar(to, op);
+    return;
+  }
+  llvm::TypeSwitch<mlir::Operation*>(op)
+      .Case<ConstantOp, DimOp, BlockIdxOp, BlockNumOp, BarrierOp, CmpOp, SelectOp, CastOp,
+            BitcastOp, FloorOp, CeilOp, SplatOp, IotaOp, BroadcastOp, ReshapeOp, TransposeOp,
+            SliceOp, ConcatOp, ItemOp, ReduceOp, ArgReduceOp, LoadOp, PrefetchOp, StoreOp, AtomicOp,
+            LoadScalarOp, StoreScalarOp, GatherOp, ScatterOp, PrintOp, AssertOp, mlir::scf::ForOp,
+            mlir::scf::IfOp>([&](auto typed) { lower(to, typed); })
+      .Case<MatmulOp, SortOp>([&](mlir::Operation*) {
+        Lowering::refuse(op, cat("Tilewright cannot emit it for ", to.chip().name, ", on tiles of ",
+                                 to_string(tile::element_type_of(op->getOperand(0))),
+                                 " or any other type; it runs on the cpu device"));
+      })
+      .Default([&](mlir::Operation*) { lower_elementwise(to, op); });
+}
+
+}  // namespace
+
+void lower_block(Lowering& to, mlir::Block& block) {
+  const mlir::Location outer = to.location();
+  for (mlir::Operation& op : block.without_terminator()) lower_operation(to, &op);
+  to.set_location(outer);
+}
+
+FuncOp lower_kernel(FuncOp kernel, const chip::Chip& chip, mlir::ModuleOp module) {
+  mlir::OpBuilder ops = mlir::OpBuilder::atBlockEnd(module.getBody());
+  auto function =
+      FuncOp::create(ops, kernel.getLoc(), kernel.getName(), ops.getFunctionType({}, {}));
+  function->setAttr(pto::entry_attribute, ops.getUnitAttr());
+  function->setAttr(pto::kernel_kind_attribute,
+                    pto::KernelKindAttr::get(ops.getContext(), pto::KernelKind::Vector));
+
+  mlir::Block& entry = *function.addEntryBlock();
+  Lowering to(entry, chip, find_granule(kernel));
+  for (const mlir::BlockArgument parameter : kernel.getArguments()) {
+    if (llvm::isa<tile::TensorType>(parameter.getType())) {
+      lower_tensor_parameter(to, parameter);
+    } else {
+      lower_scalar_parameter(to, parameter);
+    }
+  }
+  function.setFunctionType(ops.getFunctionType(entry.getArgumentTypes(), {}));
+  lower_block(to, kernel.front());
+  to.create<mlir::func::ReturnOp>();
+  return function;
+}
+
+}  // namespace tw::ascend

@@ -1,0 +1,201 @@
+// Lowers the language's arithmetic on scalars to `arith`, which leaves more cases undefined.
+//
+//   before: tile.div %a, %b
+//   after:  b == 0 ? 0 : b == -1 ? 0 - a : a / b       or just a / b, where b is known to be > 0
+//
+// The scalar unit has no 16-bit float arithmetic, so that goes by way of f32.
+
+#include <llvm/ADT/TypeSwitch.h>
+
+#include <cmath>
+
+#include "ascend/lowering.h"
+#include "support/text.h"
+
+namespace tw::ascend {
+namespace {
+
+namespace arith = mlir::arith;
+using mlir::Operation;
+using FloatTest = arith::CmpFPredicate;
+using IntegerTest = arith::CmpIPredicate;
+
+struct Comparison {
+  FloatTest floats;
+  IntegerTest with_sign;
+  IntegerTest without_sign;
+};
+
+/// In the order of tile::Predicate.
+constexpr Comparison comparisons[] = {
+    {FloatTest::OEQ, IntegerTest::eq, IntegerTest::eq},
+    {FloatTest::UNE, IntegerTest::ne, IntegerTest::ne},
+    {FloatTest::OLT, IntegerTest::slt, IntegerTest::ult},
+    {FloatTest::OLE, IntegerTest::sle, IntegerTest::ule},
+    {FloatTest::OGT, IntegerTest::sgt, IntegerTest::ugt},
+    {FloatTest::OGE, IntegerTest::sge, IntegerTest::uge},
+};
+
+bool has_sign(ElementType type) { return is_integer(type) && !is_unsigned(type); }
+
+Value widen(Lowering& to, Value number) {
+  if (number.getType().isF32()) return number;
+  return to.compute<arith::ExtFOp>(to.ops().getF32Type(), number);
+}
+
+Value narrow(Lowering& to, Value number, mlir::Type type) {
+  return type.isF32() ? number : to.compute<arith::TruncFOp>(type, number);
+}
+
+Value compare(Lowering& to, tile::Predicate predicate, Value a, Value b, ElementType type) {
+  const Comparison& tests = comparisons[static_cast<size_t>(predicate)];
+  if (is_float(type)) {
+    const Value lhs = widen(to, a);
+    return to.compute<arith::CmpFOp>(tests.floats, lhs, widen(to, b));
+  }
+  return to.compute<arith::CmpIOp>(has_sign(type) ? tests.with_sign : tests.without_sign, a, b);
+}
+
+Value divide(Lowering& to, Value a, Value b, ElementType type, bool wants_remainder) {
+  const Value zero = to.number(a.getType(), 0);
+  const Value by_zero = to.equal(b, zero);
+  // The smallest integer over -1 overflows. Dividing by 1 instead gives the right remainder, 0.
+  const Value by_minus_one =
+      has_sign(type) ? to.equal(b, to.number(a.getType(), -1)) : to.truth(false);
+  const Value divisor =
+      to.select(to.compute<arith::OrIOp>(by_zero, by_minus_one), to.number(a.getType(), 1), b);
+  if (wants_remainder) {
+    return has_sign(type) ? to.compute<arith::RemSIOp>(a, divisor)
+                          : to.compute<arith::RemUIOp>(a, divisor);
+  }
+  const Value quotient = has_sign(type) ? to.compute<arith::DivSIOp>(a, divisor)
+                                        : to.compute<arith::DivUIOp>(a, divisor);
+  return to.select(by_zero, zero, to.select(by_minus_one, to.sub(zero, a), quotient));
+}
+
+Value shift(Lowering& to, Value a, Value count, ElementType type, bool to_the_left) {
+  const Value last_bit = to.number(a.getType(), (8 * size_of(type)) - 1);
+  const Value is_inside = to.compute<arith::CmpIOp>(IntegerTest::ule, count, last_bit);
+  const Value clamped = to.select(is_inside, count, last_bit);
+  if (!to_the_left && has_sign(type)) return to.compute<arith::ShRSIOp>(a, clamped);
+  const Value shifted =
+      to_the_left ? to.compute<arith::ShLIOp>(a, clamped) : to.compute<arith::ShRUIOp>(a, clamped);
+  return to.select(is_inside, shifted, to.number(a.getType(), 0));
+}
+
+Value integer_arithmetic(Lowering& to, Operation* op, Value a, Value b, ElementType type) {
+  const Value zero = to.number(a.getType(), 0);
+  const auto max = [&](Value other) {
+    return has_sign(type) ? to.max(a, other) : to.compute<arith::MaxUIOp>(a, other);
+  };
+  return llvm::TypeSwitch<Operation*, Value>(op)
+      .Case([&](tile::AddOp) { return to.add(a, b); })
+      .Case([&](tile::SubOp) { return to.sub(a, b); })
+      .Case([&](tile::MulOp) { return to.mul(a, b); })
+      .Case([&](tile::DivOp) { return divide(to, a, b, type, /*wants_remainder=*/false); })
+      .Case([&](tile::RemOp) { return divide(to, a, b, type, /*wants_remainder=*/true); })
+      .Case([&](tile::MaxOp) { return max(b); })
+      .Case([&](tile::MinOp) {
+        return has_sign(type) ? to.min(a, b) : to.compute<arith::MinUIOp>(a, b);
+      })
+      .Case([&](tile::AndOp) { return to.both(a, b); })
+      .Case([&](tile::OrOp) { return to.compute<arith::OrIOp>(a, b); })
+      .Case([&](tile::XorOp) { return to.compute<arith::XOrIOp>(a, b); })
+      .Case([&](tile::ShlOp) { return shift(to, a, b, type, /*to_the_left=*/true); })
+      .Case([&](tile::ShrOp) { return shift(to, a, b, type, /*to_the_left=*/false); })
+      .Case([&](tile::NegOp) { return to.sub(zero, a); })
+      .Case([&](tile::AbsOp) { return has_sign(type) ? max(to.sub(zero, a)) : a; })
+      .Case([&](tile::ReluOp) { return max(zero); })
+      .Case([&](tile::NotOp) {
+        // As a difference, the bounds analysis can follow it. Loops that count down use it.
+        const Value ones = to.number(a.getType(), -1);
+        return type == ElementType::Mask ? to.compute<arith::XOrIOp>(a, ones) : to.sub(ones, a);
+      })
+      .DefaultUnreachable("every operation on integers is handled");
+}
+
+/// On f32. Null for a function that the chip lacks.
+Value float_arithmetic(Lowering& to, Operation* op, Value a, Value b) {
+  const auto max = [&](Value other) { return to.compute<arith::MaximumFOp>(a, other); };
+  return llvm::TypeSwitch<Operation*, Value>(op)
+      .Case([&](tile::AddOp) { return to.compute<arith::AddFOp>(a, b); })
+      .Case([&](tile::SubOp) { return to.compute<arith::SubFOp>(a, b); })
+      .Case([&](tile::MulOp) { return to.compute<arith::MulFOp>(a, b); })
+      .Case([&](tile::DivOp) { return to.compute<arith::DivFOp>(a, b); })
+      .Case([&](tile::MaxOp) { return max(b); })
+      .Case([&](tile::MinOp) { return to.compute<arith::MinimumFOp>(a, b); })
+      .Case([&](tile::NegOp) { return to.compute<arith::NegFOp>(a); })
+      .Case([&](tile::AbsOp) { return max(to.compute<arith::NegFOp>(a)); })
+      .Case([&](tile::ReluOp) { return max(to.number(a.getType(), 0)); })
+      .Default(Value());
+}
+
+/// Truncates and saturates an f32. NaN fails every test, and so gives 0.
+Value float_to_integer(Lowering& to, Value number, ElementType target) {
+  const int value_bits = (8 * size_of(target)) - (has_sign(target) ? 1 : 0);
+  const auto largest = static_cast<int64_t>(~uint64_t{0} >> (64 - value_bits));
+  const float limit = std::ldexp(1.0F, value_bits);
+  const Value above = to.constant(to.ops().getF32FloatAttr(limit));
+  const Value below = to.constant(to.ops().getF32FloatAttr(has_sign(target) ? -limit : 0));
+  const auto test = [&](FloatTest predicate, Value bound) {
+    return to.compute<arith::CmpFOp>(predicate, number, bound);
+  };
+
+  const Value is_above_least = test(FloatTest::OGT, below);
+  const Value fits = to.both(is_above_least, test(FloatTest::OLT, above));
+  const Value safe = to.select(fits, number, to.number(number.getType(), 0));
+  const mlir::Type type = to.lane_type(target);
+  Value result = has_sign(target) ? to.compute<arith::FPToSIOp>(type, safe)
+                                  : to.compute<arith::FPToUIOp>(type, safe);
+  result = to.select(test(FloatTest::OGE, above), to.number(type, largest), result);
+  if (has_sign(target)) {
+    result = to.select(test(FloatTest::OLE, below), to.number(type, ~largest), result);
+  }
+  return to.lane_to_scalar(result, target);
+}
+
+/// With the default rounding: legalization has moved the other modes to tiles.
+Value cast(Lowering& to, Value a, ElementType from, ElementType target) {
+  const mlir::Type type = to.scalar_type(target);
+  if (from == target) return a;
+  if (target == ElementType::Mask) {
+    return compare(to, tile::Predicate::Ne, a, to.number(a.getType(), 0), from);
+  }
+  if (from == ElementType::Mask) return to.select(a, to.number(type, 1), to.number(type, 0));
+  if (is_float(from)) {
+    return is_float(target) ? narrow(to, widen(to, a), type)
+                            : float_to_integer(to, widen(to, a), target);
+  }
+  if (is_integer(target)) return to.resize(a, type, is_unsigned(from));
+  const Value sized = to.scalar_to_lane(a, from);
+  return has_sign(from) ? to.compute<arith::SIToFPOp>(type, sized)
+                        : to.compute<arith::UIToFPOp>(type, sized);
+}
+
+Value compute(Lowering& to, Operation* op) {
+  const ElementType type = tile::element_type_of(op->getOperand(0));
+  const ElementType target = tile::element_type_of(op->getResult(0));
+  const Value a = to[op->getOperand(0)];
+  const Value b = to[op->getOperands().back()];
+
+  if (auto cmp = llvm::dyn_cast<tile::CmpOp>(op))
+    return compare(to, cmp.getPredicate(), a, b, type);
+  if (llvm::isa<tile::SelectOp>(op)) return to.select(a, to[op->getOperand(1)], b);
+  if (llvm::isa<tile::CastOp>(op)) return cast(to, a, type, target);
+  if (llvm::isa<tile::BitcastOp>(op)) {
+    const mlir::Type bits = to.scalar_type(target);
+    return bits == a.getType() ? a : to.compute<arith::BitcastOp>(bits, a);
+  }
+  if (!is_float(type)) return integer_arithmetic(to, op, a, b, type);
+
+  const Value wide = widen(to, a);
+  const Value result = float_arithmetic(to, op, wide, widen(to, b));
+  if (!result) to.refuse_missing(op, cat("it on ", to_string(type)));
+  return narrow(to, result, a.getType());
+}
+
+}  // namespace
+
+void lower_scalar(Lowering& to, Operation* op) { to.bind(op->getResult(0), compute(to, op)); }
+
+}  // namespace tw::ascend

@@ -1,0 +1,180 @@
+// Lowers the operations that make tiles and rearrange their lanes.
+//
+// Each is an alias or one instruction where rows stay whole and start on a block. Any other case is
+// a loop that moves one lane at a time on the scalar unit, which is right but slow:
+//
+//   slice of 8x64 from [2, 32]     subview, tmov
+//   slice of 8x64 from [2, 3]      for i, j { tsetval d[i, j], tgetval a[2 + i, 3 + j] }
+
+#include "ascend/lowering.h"
+
+namespace tw::ascend {
+namespace {
+
+using Kind = Repetition::Kind;
+using Position = llvm::ArrayRef<Value>;
+using tile::shape_of;
+
+int64_t count_lanes(Value tile) { return llvm::product_of(shape_of(tile)); }
+
+/// Defines `result` lane by lane. `origin` maps a position in it to one in `source`.
+void gather_lanes(Lowering& to, Value result, Value source,
+                  llvm::function_ref<Values(Position)> origin) {
+  to.set_each_lane(to.define(result), shape_of(result), [&](Position position) {
+    return to.get_lane(to[source], to.indices(shape_of(source)), origin(position));
+  });
+}
+
+Values shifted(Lowering& to, Position position, Position offsets) {
+  Values sum;
+  for (const auto [at, offset] : llvm::zip_equal(position, offsets)) {
+    sum.push_back(to.add(at, offset));
+  }
+  return sum;
+}
+
+/// The part of `whole` at `offsets` as a subview that `tmov` can copy, or null if it is none.
+Value find_rectangle(Lowering& to, Value whole, Shape part, Position offsets) {
+  const Shape shape = shape_of(whole);
+  // Its rows are adjacent if it spans every leading axis after the first on which it is long.
+  const Shape spanned = part.drop_back().drop_while([](int64_t extent) { return extent == 1; });
+  const bool rows_are_adjacent =
+      spanned.empty() || spanned.drop_front() == shape.drop_back().take_back(spanned.size() - 1);
+  if (part.back() == 1 || !rows_are_adjacent ||
+      !to.bounds().is_multiple(offsets.back(), to.granule()) ||
+      !to.has(Opcode::TMov, pto::spec_of(to[whole]).element)) {
+    return {};
+  }
+  const Value row = to.linearize(offsets.drop_back(), to.indices(shape));
+  return to.subview(to[whole], row, offsets.back(), layout_of(part));
+}
+
+}  // namespace
+
+Repetition find_repetition(Lowering& to, Value tile) {
+  if (auto splat = tile.getDefiningOp<tile::SplatOp>()) {
+    return {Kind::Scalar, to.scalar_to_lane(to[splat.getSource()], tile::element_type_of(tile))};
+  }
+  auto broadcast = tile.getDefiningOp<tile::BroadcastOp>();
+  if (!broadcast) return {};
+  const Value source = broadcast.getSource();
+  const Extents layout = layout_of(shape_of(tile));
+  const int64_t lanes = count_lanes(source);
+  const int64_t last = shape_of(source).back();
+  if (lanes == count_lanes(tile)) return {};
+  if (last == 1 && lanes == layout.rows) return {Kind::RowValues, to.flip(to[source])};
+  if (lanes == 1) return {Kind::Scalar, to.first_lane(to[source])};
+  if (lanes == last) return {Kind::ColValues, to[source]};
+  return {};
+}
+
+void lower(Lowering& to, tile::SplatOp op) {
+  const Value lane = find_repetition(to, op).source;
+  to.fill(to.define(op), lane);
+}
+
+/// Legalization leaves only those with one long axis, which are one row.
+void lower(Lowering& to, tile::IotaOp op) {
+  const Value result = to.define(op);
+  const mlir::Type element = pto::spec_of(result).element;
+  if (to.has(Opcode::TCi, element)) {
+    to.emit(Opcode::TCi, {to.number(element, 0), result});
+  } else {
+    to.set_each_lane(result, count_lanes(op),
+                     [&](Position position) { return to.resize(position[0], element); });
+  }
+}
+
+void lower(Lowering& to, tile::BroadcastOp op) {
+  const Value source = op.getSource();
+  if (source.getType() == op.getType()) {
+    to.bind(op, to[source]);
+    return;
+  }
+  const auto [kind, repeated] = find_repetition(to, op);
+  const Opcode opcode = kind == Kind::RowValues ? Opcode::TRowExpand : Opcode::TColExpand;
+  if (kind == Kind::Scalar) {
+    to.fill(to.define(op), repeated);
+  } else if (kind != Kind::None && to.has(opcode, pto::spec_of(repeated).element)) {
+    to.emit(opcode, {repeated, to.define(op)});
+  } else {
+    gather_lanes(to, op, source, [&](Position position) {
+      Values origin(position);
+      for (const auto [at, extent] : llvm::zip_equal(origin, shape_of(source))) {
+        if (extent == 1) at = to.index(0);
+      }
+      return origin;
+    });
+  }
+}
+
+void lower(Lowering& to, tile::ReshapeOp op) {
+  to.bind(op, to.reshape(to[op.getSource()], layout_of(shape_of(op.getType()))));
+}
+
+void lower(Lowering& to, tile::TransposeOp op) {
+  const Value source = op.getSource();
+  const Shape shape = shape_of(source);
+  const Extents layout = layout_of(shape_of(op.getType()));
+  const mlir::Type element = pto::spec_of(to[source]).element;
+  // Axes of extent 1 move no lane.
+  const auto order =
+      llvm::filter_to_vector(op.getOrder(), [&](int64_t axis) { return shape[axis] > 1; });
+
+  if (llvm::is_sorted(order)) {
+    to.bind(op, to.reshape(to[source], layout));
+  } else if (order.size() == 2 && to.has(Opcode::TTrans, element)) {
+    const Value matrix = to.reshape(to[source], {shape[order[1]], shape[order[0]]});
+    const Value turned = to.allocate(element, {shape[order[0]], shape[order[1]]}, "transpose");
+    to.emit(Opcode::TTrans, {matrix, turned});
+    to.bind(op, to.reshape(turned, layout));
+  } else {
+    gather_lanes(to, op, source, [&](Position position) {
+      Values origin(position.size());
+      for (const auto [at, axis] : llvm::zip_equal(position, op.getOrder())) origin[axis] = at;
+      return origin;
+    });
+  }
+}
+
+void lower(Lowering& to, tile::SliceOp op) {
+  const Shape part = shape_of(op.getType());
+  Values offsets;
+  for (const auto [offset, extent, whole] :
+       llvm::zip_equal(op.getOffsets(), part, shape_of(op.getSource()))) {
+    const Value inside = to.max(to[offset], to.index(0));
+    offsets.push_back(to.min(inside, to.index(whole - extent)));
+  }
+  if (const Value rectangle = find_rectangle(to, op.getSource(), part, offsets)) {
+    to.copy(to.define(op), rectangle);
+  } else {
+    gather_lanes(to, op, op.getSource(),
+                 [&](Position position) { return shifted(to, position, offsets); });
+  }
+}
+
+void lower(Lowering& to, tile::ConcatOp op) {
+  const Value result = to.define(op);
+  const Values extents = to.indices(shape_of(op.getType()));
+  Values offsets(extents.size(), to.index(0));
+  // In order, because `tmov` may write to the end of a block, where the next piece starts.
+  for (const Value piece : op.getSources()) {
+    const Values piece_extents = to.indices(shape_of(piece));
+    if (const Value rectangle = find_rectangle(to, op, shape_of(piece), offsets)) {
+      to.copy(rectangle, to[piece]);
+    } else {
+      to.for_each_position(piece_extents, [&](Position position) {
+        const Value lane = to.get_lane(to[piece], piece_extents, position);
+        to.set_lane(result, extents, shifted(to, position, offsets), lane);
+      });
+    }
+    offsets[op.getAxis()] = to.add(offsets[op.getAxis()], piece_extents[op.getAxis()]);
+  }
+}
+
+void lower(Lowering& to, tile::ItemOp op) {
+  const Value lane = Lowering::named(to.first_lane(to[op.getSource()]), "item");
+  to.bind(op, to.lane_to_scalar(lane, tile::element_type_of(op.getType())));
+}
+
+}  // namespace tw::ascend

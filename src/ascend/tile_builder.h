@@ -1,0 +1,81 @@
+// Builds tile buffers and the instructions on them.
+//
+// Every buffer here is row-major. Its rows are padded to a whole number of 32-byte blocks, and its
+// valid shape leaves the padding out:
+//
+//   6 rows of 11 f32     !pto.tile_buf<vec, 6x16xf32, valid=6x11>
+//
+// ptoas wants both sides of a conversion allocated alike, so all rows of a kernel are padded to one
+// number of lanes, the granule: a block of its narrowest type.
+#pragma once
+
+#include "ascend/scalar_builder.h"
+#include "ir/pto/ops.h"
+
+namespace tw::ascend {
+
+using chip::Opcode;
+using pto::Extents;
+
+class TileBuilder : public ScalarBuilder {
+ public:
+  TileBuilder(mlir::Block& entry, const chip::Chip& chip, int64_t granule)
+      : ScalarBuilder(entry), chip_(&chip), granule_(granule) {}
+
+  const chip::Chip& chip() const { return *chip_; }
+  int64_t granule() const { return granule_; }
+  bool has(Opcode opcode, ElementType type) const;
+  bool has(Opcode opcode, mlir::Type type) const;
+
+  /// The operands end with the destination.
+  void emit(Opcode opcode, mlir::ValueRange operands,
+            llvm::ArrayRef<mlir::NamedAttribute> attributes = {});
+
+  template <class Attribute, class Enum>
+  mlir::NamedAttribute setting(llvm::StringRef name, Enum value) {
+    return {name, Attribute::get(ops().getContext(), value)};
+  }
+
+  Value allocate(const pto::TileSpec& spec, llvm::StringRef name);
+  Value allocate(mlir::Type element, Extents valid, llvm::StringRef name);
+  /// A buffer like `model`, of which only a corner is valid.
+  Value allocate_corner(Value model, Value rows, Value cols, llvm::StringRef name);
+  /// One lane for each of `rows` rows, densely, as row reductions write them.
+  Value allocate_column(mlir::Type element, int64_t rows, llvm::StringRef name);
+
+  // Aliases, which move no data.
+  Value alias(Value tile, const pto::TileSpec& spec);
+  Value bitcast(Value tile, mlir::Type element);
+  /// A one-row tile as a dense column, or the reverse.
+  Value flip(Value vector);
+  /// The rectangle at (row, col), with `valid` lanes.
+  Value subview(Value tile, Value row, Value col, Extents valid);
+  Value corner(Value tile, Value rows, Value cols);
+
+  // These work for every type and shape. Where no instruction does, they go lane by lane.
+  void fill(Value destination, Value scalar);
+  void copy(Value destination, Value source);
+  /// The same lanes in row-major order, cut into other rows.
+  Value reshape(Value tile, Extents valid);
+
+  /// The lane at a position in a tile of any rank, whose leading axes are folded into rows.
+  Value get_lane(Value tile, llvm::ArrayRef<Value> extents, llvm::ArrayRef<Value> position);
+  void set_lane(Value tile, llvm::ArrayRef<Value> extents, llvm::ArrayRef<Value> position,
+                Value scalar);
+  Value first_lane(Value tile) { return get_lane(tile, index(1), index(0)); }
+  void set_each_lane(Value tile, Shape shape, llvm::function_ref<Value(llvm::ArrayRef<Value>)> at);
+
+ private:
+  int64_t padded(int64_t lanes) const { return (lanes + granule_ - 1) / granule_ * granule_; }
+  Value rectangle(Value tile, Value row, Value col, Extents shape, Value rows, Value cols);
+  Value lane_offset(Value tile, llvm::ArrayRef<Value> extents, llvm::ArrayRef<Value> position);
+  pto::TileBufType type_of(const pto::TileSpec& spec);
+
+  const chip::Chip* chip_;
+  int64_t granule_;
+};
+
+/// An extent as a type spells it: the constant, or `?`.
+inline int64_t static_extent(Value extent) { return known(extent).value_or(pto::dynamic); }
+
+}  // namespace tw::ascend
