@@ -40,8 +40,9 @@ void Bounds::assume_loop_index(Value index, Value begin, Value end, Value step) 
   const int64_t factor = std::max<int64_t>(std::gcd(divisor(begin), divisor(step)), 1);
   const Wide below_end = Wide{max(end)} - 1;
   const Wide last = below_end - (((below_end % factor) + factor) % factor);
-  // A loop that never runs has no range; any will do.
-  assume_range(index, min(begin), static_cast<int64_t>(std::max<Wide>(last, min(begin))));
+  // In a loop that never runs, the facts would contradict each other.
+  if (last < min(begin)) return;
+  assume_range(index, min(begin), static_cast<int64_t>(last));
   divisors_[index] = factor;
   loop_ends_[index] = end;
 }

@@ -54,7 +54,9 @@ bool works_in_f32(Operation* op) {
 class Legalizer {
  public:
   Legalizer(Operation* op, chip::Family family)
-      : ops_(op), location_(op->getLoc()), family_(family) {}
+      : ops_(op),
+        location_(ops_.getFusedLoc(op->getLoc(), ops_.getStringAttr(op->getName().stripDialect()))),
+        family_(family) {}
 
   /// Replaces an operation of one result if need be, and returns what stands for that result.
   Value legalize(Operation* op) {
@@ -231,6 +233,11 @@ class Legalizer {
 };
 
 }  // namespace
+
+llvm::StringRef written_name(Operation* op) {
+  const auto origin = llvm::dyn_cast<mlir::FusedLocWith<mlir::StringAttr>>(op->getLoc());
+  return origin ? origin.getMetadata().getValue() : op->getName().stripDialect();
+}
 
 void legalize(mlir::func::FuncOp kernel, chip::Family family) {
   // New operations stand before the one that they replace, so the walk does not meet them.

@@ -10,4 +10,7 @@ namespace tw::ascend {
 /// tile IR. What has no such form stays, for the lowering to refuse.
 void legalize(mlir::func::FuncOp kernel, chip::Family family);
 
+/// For messages: the name of the user's operation that this one is, or is a part of.
+llvm::StringRef written_name(mlir::Operation* op);
+
 }  // namespace tw::ascend

@@ -55,6 +55,8 @@ Value stored_to_scalar(Lowering& to, const Tensor& tensor, Value stored) {
 
 /// A transfer moves dense rows, with a gap between them that cannot be negative.
 void check_transfer(Lowering& to, Operation* op, const Tensor& tensor, Shape shape) {
+  // The strides of an empty tensor mean nothing.
+  if (llvm::any_of(tensor.sizes, [](Value size) { return known(size) == 0; })) return;
   const auto lanes_inside = [&](size_t axis) {
     return std::min(shape[axis], known(tensor.sizes[axis]).value_or(shape[axis]));
   };

@@ -1,5 +1,6 @@
 #include "ascend/lowering.h"
 
+#include "ascend/legalize.h"
 #include "ir/diagnostics.h"
 #include "support/text.h"
 
@@ -67,7 +68,7 @@ Value Lowering::define(Value tile) {
 }
 
 void Lowering::refuse(mlir::Operation* op, const std::string& reason) {
-  std::string name = op->getName().stripDialect().str();
+  std::string name = written_name(op).str();
   if (const auto kind = op->getAttrOfType<tile::CombinerAttr>("kind")) {
     name += " " + stringifyEnum(kind.getValue()).str();
   }

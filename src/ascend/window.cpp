@@ -26,7 +26,7 @@ Window::Window(Lowering& to, const Tensor& tensor, llvm::ArrayRef<Value> starts,
       const Value left_in_tensor = to.sub(size, first);
       count = Lowering::named(to.min(left_in_tensor, to.sub(count, skipped)), "count");
       has_any_ = to.both(has_any_, to.less(zero, count));
-      has_all_ = to.both(has_all_, to.equal(count, to.index(extent)));
+      has_all_ = to.both(has_all_, to.at_most(to.index(extent), count));
     }
     firsts_.push_back(first);
     skipped_.push_back(skipped);

@@ -30,6 +30,7 @@ function(tilewright_test name)
 endfunction()
 
 tilewright_test(chip LINKS tw_chip)
+tilewright_test(pto MLIR LINKS tw_ascend)
 tilewright_test(support LONG LINKS tw_support SOURCES
   support/element_type_test.cpp support/environment_test.cpp support/error_test.cpp
   support/files_test.cpp support/npy_test.cpp)
