@@ -9,14 +9,15 @@ include(CompilerSettings)
 include(Layers)
 include(Libraries)
 include(Mlir)
+enable_testing()
 
 # In dependency order; docs/architecture.md gives each layer's job.
 add_subdirectory(src/support)
 add_subdirectory(src/chip)
 add_subdirectory(src/ir)
+add_subdirectory(src/frontend)
 add_subdirectory(src/ascend)
 
 if(TILEWRIGHT_BUILD_TESTS)
-  enable_testing()
   add_subdirectory(tests)
 endif()

@@ -75,6 +75,7 @@ constexpr int size_of(ElementType type) {
 constexpr bool is_float(ElementType type) { return type >= ElementType::F16; }
 constexpr bool is_integer(ElementType type) { return type != ElementType::Mask && !is_float(type); }
 constexpr bool is_unsigned(ElementType type) { return is_integer(type) && type >= ElementType::U8; }
+constexpr bool is_signed(ElementType type) { return is_integer(type) && !is_unsigned(type); }
 
 template <class T>
 concept Element = std::same_as<T, float> || std::same_as<T, f16> || std::same_as<T, bf16> ||

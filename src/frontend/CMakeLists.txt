@@ -1,0 +1,3 @@
+tilewright_layer(frontend MLIR
+  SOURCES arithmetic.cpp builder.cpp control.cpp memory.cpp shapes.cpp
+  USES ir)

@@ -1,0 +1,147 @@
+// Elementwise operations, reductions and matmul.
+
+#include "frontend/builder.h"
+#include "support/text.h"
+
+namespace tw::frontend {
+namespace {
+
+using detail::Literal;
+using mlir::Value;
+
+tile::Rounding to_dialect(Rounding rounding) {
+  switch (rounding) {
+    case Rounding::NearestEven: return tile::Rounding::NearestEven;
+    case Rounding::NearestAway: return tile::Rounding::NearestAway;
+    case Rounding::TowardZero: return tile::Rounding::TowardZero;
+    case Rounding::Down: return tile::Rounding::Down;
+    case Rounding::Up: return tile::Rounding::Up;
+    case Rounding::Odd: return tile::Rounding::Odd;
+  }
+  llvm_unreachable("every mode is handled");
+}
+
+}  // namespace
+
+Value Builder::create_lanewise(std::string_view op, mlir::ValueRange operands) {
+  const auto name = mlir::RegisteredOperationName::lookup(cat("tile.", op), context_.get());
+  if (!name || !name->hasTrait<tile::Lanewise>()) fail(cat("there is no operation '", op, "'"));
+  return verified(ops_.create(location_, name->getIdentifier(), operands, operands[0].getType()))
+      ->getResult(0);
+}
+
+Value Builder::unary(std::string_view op, const Operand& source) {
+  const ElementType element = detail::common_type(type_of(source), type_of(source));
+  const Value value = convert(op, source, element);
+  if (op != "sigmoid") return create_lanewise(op, value);
+
+  if (!is_float(element)) {
+    fail(cat("sigmoid: expected floats, got ", tile::describe(value.getType()), "; cast it first"));
+  }
+  const Value decay = unary("exp", unary("neg", cast(value, ElementType::F32)));
+  return cast(binary("div", Literal::of(1), binary("add", decay, Literal::of(1))), element);
+}
+
+Value Builder::binary(std::string_view op, const Operand& lhs, const Operand& rhs) {
+  const ElementType element = detail::common_type(type_of(lhs), type_of(rhs));
+  const Values both =
+      broadcast_together(op, {convert(op, lhs, element), convert(op, rhs, element)});
+  if (const auto predicate = tile::symbolizePredicate(op)) {
+    return create<tile::CmpOp>(*predicate, both[0], both[1]);
+  }
+  if (op == "floor_div" || op == "floor_mod" || op == "ceil_div") {
+    return divide_rounding(op, both[0], both[1]);
+  }
+  return create_lanewise(op, both);
+}
+
+Value Builder::divide_rounding(std::string_view op, Value lhs, Value rhs) {
+  if (!is_integer(tile::element_type_of(lhs))) {
+    fail(cat(op, ": expected integers, got ", tile::describe(lhs.getType()),
+             "; for floats, apply floor or ceil to the quotient"));
+  }
+  // Division truncates. That is one off when it is inexact and went the other way.
+  const Literal zero = Literal::of(0);
+  const Value remainder = binary("rem", lhs, rhs);
+  const Value truncated_up = binary("ne", binary("lt", remainder, zero), binary("lt", rhs, zero));
+  const Value is_off = binary("and", binary("ne", remainder, zero),
+                              op == "ceil_div" ? unary("not", truncated_up) : truncated_up);
+  if (op == "floor_mod") return select(is_off, binary("add", remainder, rhs), remainder);
+  const Value quotient = binary("div", lhs, rhs);
+  return select(is_off, binary(op == "ceil_div" ? "add" : "sub", quotient, Literal::of(1)),
+                quotient);
+}
+
+Value Builder::select(const Operand& mask, const Operand& on_true, const Operand& on_false) {
+  if (type_of(mask).element != ElementType::Mask) {
+    fail(cat("select: expected a mask, got ", to_string(type_of(mask).element),
+             "; compare it with something first"));
+  }
+  const ElementType element = detail::common_type(type_of(on_true), type_of(on_false),
+                                                  type_of(mask).form == detail::Form::Tile);
+  const Values all = broadcast_together(
+      "select", {convert("select", mask, ElementType::Mask), convert("select", on_true, element),
+                 convert("select", on_false, element)});
+  return create<tile::SelectOp>(all[0], all[1], all[2]);
+}
+
+Value Builder::cast(Value source, ElementType to, std::optional<Rounding> rounding) {
+  if (tile::element_type_of(source) == to) return source;
+  const auto mode = rounding ? tile::RoundingAttr::get(context_.get(), to_dialect(*rounding))
+                             : tile::RoundingAttr();
+  return create<tile::CastOp>(tile::with_element(source.getType(), to), source, mode);
+}
+
+Value Builder::bitcast(Value source, ElementType to) {
+  if (tile::element_type_of(source) == to) return source;
+  return create<tile::BitcastOp>(tile::with_element(source.getType(), to), source);
+}
+
+Value Builder::scalar(const Operand& value, ElementType element) {
+  return convert("scalar", value, element);
+}
+
+Value Builder::reduce(std::string_view op, Value source, std::optional<int64_t> axis) {
+  const auto type = llvm::cast<tile::TileType>(source.getType());
+  if (!axis) return item(reduce(op, reshape(source, {type.getNumElements()}), 0));
+
+  const bool wants_index = op.starts_with("arg");
+  const auto kind = tile::symbolizeCombiner(op.substr(wants_index ? 3 : 0));
+  if (!kind) fail(cat("there is no reduction '", op, "'"));
+  llvm::SmallVector<int64_t> shape(type.getShape());
+  const auto along = static_cast<uint64_t>(normalize_axis(*axis, shape.size()));
+  if (along < shape.size()) shape[along] = 1;
+  if (wants_index) {
+    return create<tile::ArgReduceOp>(tile_type(shape, ElementType::I32), source, *kind, along);
+  }
+  return create<tile::ReduceOp>(tile_type(shape, tile::element_type_of(type)), source, *kind,
+                                along);
+}
+
+Value Builder::softmax(Value source, int64_t axis) {
+  const ElementType element = tile::element_type_of(source);
+  if (!is_float(element)) {
+    fail(
+        cat("softmax: expected floats, got ", tile::describe(source.getType()), "; cast it first"));
+  }
+  const Value x = cast(source, ElementType::F32);
+  const Value weights = unary("exp", binary("sub", x, reduce("max", x, axis)));
+  return cast(binary("div", weights, reduce("add", weights, axis)), element);
+}
+
+Values Builder::sort(Value source, int64_t axis, bool descending) {
+  const auto along = static_cast<uint64_t>(normalize_axis(axis, tile::shape_of(source).size()));
+  return create<tile::SortOp>(source, along, descending)->getResults();
+}
+
+Value Builder::matmul(Value lhs, Value rhs, Value accumulator) {
+  const ElementType element = detail::common_type(type_of(lhs), type_of(rhs));
+  if (!accumulator) {
+    accumulator = full({tile::shape_of(lhs).front(), tile::shape_of(rhs).back()}, Literal::of(0),
+                       detail::accumulator_type(element));
+  }
+  const Value left = cast(lhs, element);
+  return create<tile::MatmulOp>(left, cast(rhs, element), accumulator);
+}
+
+}  // namespace tw::frontend

@@ -1,0 +1,31 @@
+// Picks the C++ type for an element type that is known only at run time.
+#pragma once
+
+#include "tilewright/element_type.h"
+
+namespace tw {
+
+/// Calls `visitor` with a zero of that type. A mask is a byte.
+template <class Visitor>
+void with_element_type(ElementType type, Visitor visitor) {
+  switch (type) {
+    case ElementType::I8: return visitor(int8_t{});
+    case ElementType::I16: return visitor(int16_t{});
+    case ElementType::I32: return visitor(int32_t{});
+    case ElementType::I64: return visitor(int64_t{});
+    case ElementType::Mask:
+    case ElementType::U8: return visitor(uint8_t{});
+    case ElementType::U16: return visitor(uint16_t{});
+    case ElementType::U32: return visitor(uint32_t{});
+    case ElementType::U64: return visitor(uint64_t{});
+    case ElementType::F16: return visitor(f16{});
+    case ElementType::BF16: return visitor(bf16{});
+    case ElementType::F32: return visitor(float{});
+  }
+}
+
+/// The type in which arithmetic on T is done.
+template <class T>
+using Computed = std::conditional_t<std::is_integral_v<T>, T, float>;
+
+}  // namespace tw
