@@ -16,6 +16,7 @@ add_subdirectory(src/support)
 add_subdirectory(src/chip)
 add_subdirectory(src/ir)
 add_subdirectory(src/frontend)
+add_subdirectory(src/cpu)
 add_subdirectory(src/ascend)
 
 if(TILEWRIGHT_BUILD_TESTS)

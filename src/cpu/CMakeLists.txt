@@ -1,0 +1,35 @@
+llvm_map_components_to_libnames(llvm_libraries
+  AArch64CodeGen AArch64Desc AArch64Info X86CodeGen X86Desc X86Info
+  ExecutionEngine RuntimeDyld ScalarOpts TargetParser)
+
+tilewright_layer(cpu MLIR
+  SOURCES
+    codegen/casts.cpp
+    codegen/code.cpp
+    codegen/evaluator.cpp
+    codegen/frame.cpp
+    codegen/lanewise.cpp
+    codegen/lower.cpp
+    codegen/math.cpp
+    codegen/matmul.cpp
+    codegen/memory.cpp
+    codegen/nest.cpp
+    codegen/operations.cpp
+    codegen/reduction.cpp
+    codegen/tensor.cpp
+    executable.cpp
+    loader.cpp
+    machine.cpp
+    pages.cpp
+    pipeline.cpp
+    schedule.cpp
+    services/control.cpp
+    services/numeric.cpp
+    services/windows.cpp
+    target.cpp
+    thread_pool.cpp
+  USES ir
+  LINKS
+    MLIRArithToLLVM MLIRControlFlowToLLVM MLIRMathToLLVM MLIRSCFToControlFlow MLIRVectorToLLVM
+    MLIRBuiltinToLLVMIRTranslation MLIRLLVMToLLVMIRTranslation ${llvm_libraries}
+    Boost::context Eigen3::Eigen)

@@ -1,0 +1,242 @@
+#include "cpu/codegen/lower.h"
+
+#include <mlir/Dialect/Math/IR/Math.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Dialect/Vector/IR/VectorOps.h>
+
+#include "cpu/codegen/casts.h"
+#include "cpu/codegen/nest.h"
+#include "cpu/codegen/operations.h"
+#include "ir/diagnostics.h"
+#include "support/text.h"
+
+namespace tw::cpu {
+namespace {
+
+namespace arith = mlir::arith;
+namespace scf = mlir::scf;
+namespace LLVM = mlir::LLVM;  // NOLINT(readability-identifier-naming)
+
+/// The parameters of `abi::Entry`.
+enum EntryParameter : uint8_t { Arguments, Worker, Scratch, FirstBlock, EndBlock, BlockCount };
+
+class Lowering {
+ public:
+  Lowering(LLVM::LLVMFuncOp entry, const Schedule& schedule, const Target& target)
+      : code_(entry, target),
+        frame_(code_, entry.getArgument(Scratch)),
+        schedule_(schedule),
+        entry_(entry) {}
+
+  /// Returns the scratch memory that the kernel needs.
+  int64_t emit(mlir::func::FuncOp kernel) {
+    for (const mlir::BlockArgument parameter : kernel.getArguments()) bind(parameter);
+    const Value first = entry_.getArgument(FirstBlock);
+    code_.loop(code_.sub(entry_.getArgument(EndBlock), first), 1, {}, [&](Value n, const Values&) {
+      block_ = {entry_.getArgument(Worker), code_.add(first, n), entry_.getArgument(BlockCount)};
+      emit_steps(kernel.front());
+      return Values();
+    });
+    LLVM::ReturnOp::create(code_, mlir::ValueRange());
+    return frame_.scratch_bytes();
+  }
+
+  /// The first step after which the tiles took too much memory, if any did.
+  std::optional<mlir::Location> overflow() const { return overflow_; }
+
+ private:
+  void bind(mlir::BlockArgument parameter) {
+    const Value descriptor = code_.advance_bytes(
+        entry_.getArgument(Arguments), parameter.getArgNumber() * int64_t{sizeof(abi::Argument)});
+    if (auto type = llvm::dyn_cast<tile::TensorType>(parameter.getType())) {
+      frame_.set_tensor(parameter, Tensor(code_, descriptor, type));
+      return;
+    }
+    const ElementType element = tile::element_type_of(parameter);
+    frame_.set_scalar(parameter, Memory{descriptor, element, {}}.read(code_, {}));
+  }
+
+  /// Emits all but the terminator, whose operands stay alive.
+  void emit_steps(mlir::Block& block) {
+    for (const Step* step : schedule_.steps(block).drop_back()) {
+      if (step->op == nullptr) {
+        emit_nest(frame_, *step);
+      } else if (auto loop = llvm::dyn_cast<scf::ForOp>(step->op)) {
+        emit_loop(loop);
+      } else if (auto branch = llvm::dyn_cast<scf::IfOp>(step->op)) {
+        emit_branch(branch);
+      } else {
+        emit_operation(frame_, block_, step->op, schedule_.hazards(step->op));
+      }
+      end_step(*step);
+    }
+  }
+
+  void end_step(const Step& step) {
+    if (!overflow_ && frame_.scratch_bytes() > max_scratch_bytes) {
+      const bool only_keeps = step.op == nullptr && step.sinks.empty();
+      overflow_ = only_keeps ? step.kept.front().getLoc()
+                             : (step.op != nullptr ? step.op : step.sinks.front())->getLoc();
+    }
+    frame_.end_step();
+    for (const Value tile : step.last_reads) frame_.release(tile);
+  }
+
+  /// Emits a region that yields. Its tiles go to `destinations`; its scalars are returned.
+  Values emit_body(mlir::Block& body, llvm::ArrayRef<Memory> destinations) {
+    const mlir::ValueRange yielded = body.getTerminator()->getOperands();
+    auto tiles = llvm::to_vector(llvm::make_filter_range(yielded, tile::is_tile));
+    for (auto [tile, memory] : llvm::zip_equal(tiles, destinations)) {
+      if (tile.getParentBlock() == &body) frame_.suggest_home(tile, memory);
+    }
+    emit_steps(body);
+    for (const auto [tile, memory] : llvm::zip_equal(tiles, destinations))
+      fill(frame_, memory, tile);
+    end_step(*schedule_.steps(body).back());
+    return frame_.scalars(
+        llvm::to_vector(llvm::make_filter_range(yielded, std::not_fn(tile::is_tile))));
+  }
+
+  /// Binds the scalars among `values` to the first registers, and returns the other registers.
+  llvm::ArrayRef<Value> bind_scalars(mlir::ValueRange values, llvm::ArrayRef<Value> registers) {
+    for (const Value value : values) {
+      if (!tile::is_tile(value)) frame_.set_scalar(value, registers.consume_front());
+    }
+    return registers;
+  }
+
+  Memory dense_at(Value base, Value tile) {
+    return Memory::dense(code_, base, tile::element_type_of(tile), tile::shape_of(tile));
+  }
+
+  /// Counts trips, since an index that steps past its end could overflow.
+  Value trip_count(scf::ForOp op) {
+    const Value begin = frame_.scalar(op.getLowerBound());
+    const Value end = frame_.scalar(op.getUpperBound());
+    const Value step = frame_.scalar(op.getStep());
+    const Value has_trips = code_.test(IntTest::slt, begin, end);
+    if (!tile::constant_integer(op.getStep()) && !op.getStep().getDefiningOp<tile::BlockNumOp>()) {
+      const Value is_valid =
+          code_.bit_or(code_.test(IntTest::sgt, step, 0), code_.test(IntTest::eq, begin, end));
+      emit_check(code_, block_, is_valid, "loop: a run-time step must be positive", op.getLoc());
+    }
+    const Value after_first = code_.make<arith::DivUIOp>(code_.sub(code_.sub(end, begin), 1),
+                                                         code_.make<arith::MaxSIOp>(step, 1));
+    const int64_t most = std::numeric_limits<int64_t>::max() - 1;
+    return code_.select(has_trips, code_.add(code_.make<arith::MinUIOp>(after_first, most), 1), 0);
+  }
+
+  // A carried tile has two buffers, which swap after each trip. The body writes one while it reads
+  // the other, so it may combine and reorder the carried tiles as it likes.
+  void emit_loop(scf::ForOp op) {
+    Values initial;
+    Values buffers;
+    for (const auto [start, result] : llvm::zip(op.getInitArgs(), op.getResults())) {
+      if (!tile::is_tile(start)) {
+        initial.push_back(frame_.scalar(start));
+        continue;
+      }
+      const auto reserve = [&] {
+        return frame_.reserve(result, tile::element_type_of(result), tile::shape_of(result));
+      };
+      const Memory current = reserve();
+      fill(frame_, current, start);
+      buffers.append({current.base, reserve().base});
+    }
+    initial.append(buffers);
+
+    const auto body = [&](Value trip, const Values& carried) {
+      frame_.set_scalar(op.getInductionVar(),
+                        code_.add(frame_.scalar(op.getLowerBound()),
+                                  code_.mul(trip, frame_.scalar(op.getStep()))));
+      llvm::ArrayRef<Value> pairs = bind_scalars(op.getRegionIterArgs(), carried);
+      llvm::SmallVector<Memory> destinations;
+      Values swapped;
+      for (const Value tile : llvm::make_filter_range(op.getRegionIterArgs(), tile::is_tile)) {
+        const Value current = pairs.consume_front();
+        const Value next = pairs.consume_front();
+        frame_.set_memory(tile, dense_at(current, tile));
+        destinations.push_back(dense_at(next, tile));
+        swapped.append({next, current});
+      }
+      Values next = emit_body(*op.getBody(), destinations);
+      next.append(swapped);
+      return next;
+    };
+    const Values results = code_.loop(trip_count(op), 1, initial, body);
+
+    llvm::ArrayRef<Value> pairs = bind_scalars(op.getResults(), results);
+    for (const Value tile : llvm::make_filter_range(op.getResults(), tile::is_tile)) {
+      frame_.set_memory(tile, dense_at(pairs.front(), tile));
+      pairs = pairs.drop_front(2);
+    }
+  }
+
+  void emit_branch(scf::IfOp op) {
+    llvm::SmallVector<mlir::Type> scalar_types;
+    llvm::SmallVector<Memory> destinations;
+    for (const Value result : op.getResults()) {
+      if (tile::is_tile(result)) {
+        frame_.set_memory(result, destinations.emplace_back(frame_.home_for(result)));
+      } else {
+        scalar_types.push_back(register_type(code_, tile::element_type_of(result)));
+      }
+    }
+    const auto arm = [&](mlir::Region& region) {
+      return region.empty() ? Values() : emit_body(region.front(), destinations);
+    };
+    std::ignore = bind_scalars(op.getResults(), code_.branch(
+                                                    frame_.scalar(op.getCondition()), scalar_types,
+                                                    [&] { return arm(op.getThenRegion()); },
+                                                    [&] { return arm(op.getElseRegion()); }));
+  }
+
+  Code code_;
+  Frame frame_;
+  const Schedule& schedule_;
+  LLVM::LLVMFuncOp entry_;
+  RunningBlock block_;
+  std::optional<mlir::Location> overflow_;
+};
+
+}  // namespace
+
+mlir::OwningOpRef<mlir::ModuleOp> lower(mlir::func::FuncOp kernel, const Schedule& schedule,
+                                        const Target& target) {
+  mlir::MLIRContext* context = kernel.getContext();
+  context->loadDialect<LLVM::LLVMDialect, mlir::math::MathDialect, mlir::vector::VectorDialect>();
+  mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(mlir::UnknownLoc::get(context));
+  auto builder = mlir::ImplicitLocOpBuilder::atBlockEnd(module->getLoc(), module->getBody());
+
+  const mlir::Type pointer = LLVM::LLVMPointerType::get(context);
+  const mlir::Type i64 = builder.getI64Type();
+  auto entry = LLVM::LLVMFuncOp::create(
+      builder, abi::entry_symbol,
+      LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(context),
+                                  {pointer, pointer, pointer, i64, i64, i64}));
+  entry.setNoUnwind(true);
+  entry.setArgAttr(
+      Arguments, LLVM::LLVMDialect::getDereferenceableAttrName(),
+      builder.getI64IntegerAttr(kernel.getNumArguments() * int64_t{sizeof(abi::Argument)}));
+  entry.setArgAttr(Arguments, LLVM::LLVMDialect::getAlignAttrName(),
+                   builder.getI64IntegerAttr(alignof(abi::Argument)));
+
+  Lowering lowering(entry, schedule, target);
+  const int64_t scratch_bytes = lowering.emit(kernel);
+  if (const auto location = lowering.overflow()) {
+    throw CompileError(
+        cat("the tiles that are alive at once take ", llvm::divideCeil(scratch_bytes, 1 << 20),
+            " MiB, and the limit of ", max_scratch_bytes >> 20,
+            " MiB is passed here; use smaller tiles, or fewer at a time"),
+        ir::to_location(*location));
+  }
+
+  const bool has_barrier =
+      kernel.walk([](tile::BarrierOp) { return mlir::WalkResult::interrupt(); }).wasInterrupted();
+  LLVM::GlobalOp::create(builder, LLVM::LLVMArrayType::get(i64, 2), /*isConstant=*/true,
+                         LLVM::Linkage::External, abi::needs_symbol,
+                         builder.getI64TensorAttr({scratch_bytes, has_barrier ? 1 : 0}));
+  return module;
+}
+
+}  // namespace tw::cpu

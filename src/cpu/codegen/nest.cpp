@@ -1,0 +1,285 @@
+#include "cpu/codegen/nest.h"
+
+#include "cpu/codegen/casts.h"
+#include "cpu/codegen/evaluator.h"
+#include "cpu/codegen/reduction.h"
+
+namespace tw::cpu {
+namespace {
+
+/// A tile that the nest writes to memory.
+struct Output {
+  Value tile;
+  Memory memory;
+  /// Whether to write it past the caches; null for never.
+  Value is_streamed;
+};
+
+struct Accumulation {
+  Value source;
+  Reduction reduction;
+  Memory result;
+};
+
+class Nest {
+ public:
+  Nest(Frame& frame, Shape shape, llvm::ArrayRef<Value> tiles, int extra_instructions)
+      : frame_(frame), code_(frame.code()), shape_(shape), lane_axis_(lane_axis_of(shape)) {
+    Workload workload = measure(frame, tiles);
+    workload.instructions += extra_instructions;
+    choose_widths(workload);
+  }
+
+  void add_output(Value tile, const Memory& memory) { outputs_.push_back({tile, memory, nullptr}); }
+  void add_scatter(tile::ScatterOp op) { scatter_ = op; }
+
+  void add_reduction(mlir::Operation* op, int axis, const Memory& result) {
+    reduced_axis_ = axis;
+    accumulations_.push_back({op->getOperand(0), Reduction(code_, op), result});
+  }
+
+  /// Streams the last output if the condition holds and all its vectors are aligned.
+  void stream_last_output_if(Value condition) {
+    const Memory& memory = outputs_.back().memory;
+    const int64_t size = size_of(memory.element);
+    // Part of a cache line, written past the cache, costs more than it saves.
+    const int64_t row_bytes = shape_[lane_axis_] * size;
+    if (row_bytes % abi::cache_line != 0 || reduces_across_rows()) return;
+    Value bits = mlir::LLVM::PtrToIntOp::create(code_, code_.getI64Type(), memory.base);
+    for (int axis = 0; axis < lane_axis_; ++axis) {
+      if (shape_[axis] > 1) bits = code_.bit_or(bits, code_.mul(memory.strides[axis], size));
+    }
+    const Value is_aligned = code_.test(IntTest::eq, code_.bit_and(bits, abi::cache_line - 1), 0);
+    outputs_.back().is_streamed = code_.bit_and(condition, is_aligned);
+  }
+
+  void emit() {
+    Evaluator evaluator(frame_);
+    evaluator_ = &evaluator;
+    emit_outer_loops(0, Position{{shape_.size(), code_.index(0)}, {}});
+    evaluator_ = nullptr;
+  }
+
+ private:
+  using Visitor = llvm::function_ref<Values(const Position&, const Values& state)>;
+
+  bool reduces_across_rows() const {
+    return reduced_axis_ != Lanes::none && reduced_axis_ != lane_axis_;
+  }
+
+  void choose_widths(const Workload& workload) {
+    const int64_t extent = shape_[lane_axis_];
+    const int native = code_.target().vector_bytes() / std::min(workload.widest, 4);
+    register_width_ = static_cast<int>(std::min<uint64_t>(native, llvm::PowerOf2Ceil(extent)));
+
+    // Several registers at once hide latency. A long body has enough to do, and would spill.
+    int registers = 4;
+    if (workload.instructions > 2 * code_.target().vector_registers() / 3) registers = 2;
+    if (workload.instructions > 48) registers = 1;
+    if (workload.widest == 8) registers = std::max(registers / 2, 1);
+    const int64_t whole_registers = extent / register_width_;
+    while (whole_registers % registers != 0 || registers > std::max<int64_t>(whole_registers, 1))
+      registers /= 2;
+    main_width_ = register_width_ * registers;
+  }
+
+  Lanes lanes(int width, int64_t active) const {
+    return width == 1 ? Lanes{} : Lanes{lane_axis_, width, static_cast<int>(active)};
+  }
+
+  void emit_outer_loops(int axis, Position position) {
+    if (axis == lane_axis_) {
+      reduces_across_rows() ? emit_columns(position) : emit_row(position);
+    } else if (axis == reduced_axis_) {
+      emit_outer_loops(axis + 1, position);
+    } else {
+      code_.loop(shape_[axis], 1, [&](Value index) {
+        position.index[axis] = index;
+        emit_outer_loops(axis + 1, position);
+      });
+    }
+  }
+
+  /// Visits the vectors along the lane axis. The state is folded to the width of each.
+  Values sweep(Position position, Values state, Visitor visit) {
+    const int64_t extent = shape_[lane_axis_];
+    const int64_t rest = extent % main_width_;
+    position.lanes = lanes(main_width_, main_width_);
+    state = code_.loop(extent - rest, main_width_, state, [&](Value index, const Values& carried) {
+      position.index[lane_axis_] = index;
+      return visit(position, carried);
+    });
+    if (rest == 0) return state;
+    position.index[lane_axis_] = code_.index(extent - rest);
+    position.lanes = lanes(register_width_, rest);
+    return visit(position, state.empty() ? state : fold(state, register_width_));
+  }
+
+  /// A row, reduced along its lanes or not at all.
+  void emit_row(const Position& position) {
+    const Values state = sweep(position, start(lanes(main_width_, main_width_)),
+                               [&](const Position& at, const Values& s) { return visit(at, s); });
+    finish(position, fold(state, 1));
+  }
+
+  /// A few registers' worth of columns at a time, each reduced from top to bottom.
+  void emit_columns(const Position& position) {
+    sweep(position, {}, [&](const Position& top, const Values&) {
+      Position at = top;
+      finish(top, code_.loop(shape_[reduced_axis_], 1, start(top.lanes),
+                             [&](Value row, const Values& s) {
+                               at.index[reduced_axis_] = row;
+                               return visit(at, s);
+                             }));
+      return Values();
+    });
+  }
+
+  /// Replaces each reduction's part of the state with what `step` makes of it.
+  template <class Transform>
+  Values transform(const Values& state, Transform step) {
+    Values next;
+    llvm::ArrayRef<Value> rest = state;
+    for (const Accumulation& each : accumulations_) {
+      next.append(step(each, Values(rest.take_front(each.reduction.state_size()))));
+      rest = rest.drop_front(each.reduction.state_size());
+    }
+    return next;
+  }
+
+  Values start(Lanes lanes) const {
+    Values state;
+    for (const Accumulation& each : accumulations_) state.append(each.reduction.start(lanes));
+    return state;
+  }
+
+  Values fold(const Values& state, int width) {
+    return transform(state, [&](const Accumulation& each, const Values& own) {
+      return each.reduction.fold(own, width);
+    });
+  }
+
+  void finish(const Position& position, const Values& state) {
+    transform(state, [&](const Accumulation& each, const Values& own) {
+      each.result.write(code_, position, each.reduction.finish(own));
+      return Values();
+    });
+  }
+
+  /// The body. All reads come before all writes, which is what makes an update in place safe.
+  Values visit(const Position& position, const Values& state) {
+    const Values next = transform(state, [&](const Accumulation& each, const Values& own) {
+      return each.reduction.accumulate(own, evaluator_->evaluate(each.source, position), position);
+    });
+    const Values results = llvm::map_to_vector(outputs_, [&](const Output& output) {
+      return cast(code_, evaluator_->evaluate(output.tile, position),
+                  tile::element_type_of(output.tile), output.memory.element,
+                  tile::Rounding::NearestEven);
+    });
+    for (const auto [output, result] : llvm::zip(outputs_, results))
+      write(output, position, result);
+    if (scatter_) evaluator_->scatter(scatter_, position);
+    return next;
+  }
+
+  void write(const Output& output, const Position& position, Value value) {
+    const auto cached = [&] { output.memory.write(code_, position, value); };
+    if (output.is_streamed && position.lanes.active == position.lanes.width) {
+      code_.branch(
+          output.is_streamed, [&] { output.memory.stream(code_, position, value); }, cached);
+    } else {
+      cached();
+    }
+  }
+
+  Frame& frame_;
+  Code& code_;
+  Evaluator* evaluator_ = nullptr;
+  Shape shape_;
+  int lane_axis_;
+  int reduced_axis_ = Lanes::none;
+  int register_width_ = 1;
+  int main_width_ = 1;
+  llvm::SmallVector<Output> outputs_;
+  llvm::SmallVector<Accumulation> accumulations_;
+  tile::ScatterOp scatter_;
+};
+
+/// A store goes straight to its tensor, or to a copy that is clipped and written afterwards.
+struct PendingStore {
+  tile::StoreOp op;
+  Value is_direct;
+  Memory copy;
+};
+
+PendingStore add_store(Frame& frame, Nest& nest, tile::StoreOp op,
+                       llvm::ArrayRef<PendingStore> earlier) {
+  Code& code = frame.code();
+  const Tensor& tensor = frame.tensor(op.getTensor());
+  const Shape shape = tile::shape_of(op.getValue());
+  const Values offsets = frame.scalars(op.getIndices());
+
+  // Stores in one nest interleave, so one that may overlap an earlier one has to wait its turn.
+  Value is_direct = tensor.can_address(offsets, shape);
+  for (PendingStore other : earlier) {
+    is_direct =
+        code.bit_and(is_direct, code.bit_not(tensor.overlaps(frame.tensor(other.op.getTensor()))));
+  }
+  const Memory copy = frame.temporary(tile::element_type_of(op.getValue()), shape);
+  nest.add_output(op.getValue(), tensor.window(offsets, shape, is_direct, copy));
+  nest.stream_last_output_if(code.bit_and(is_direct, tensor.is_streamed()));
+  return {op, is_direct, copy};
+}
+
+void finish_store(Frame& frame, PendingStore store) {
+  Code& code = frame.code();
+  code.branch(store.is_direct, {}, [&] {
+    const Value window =
+        frame.describe_window(store.op.getValue().getType(), frame.scalars(store.op.getIndices()));
+    code.call("tilewright_write",
+              {frame.tensor(store.op.getTensor()).descriptor(), window, store.copy.base});
+  });
+}
+
+}  // namespace
+
+void emit_nest(Frame& frame, const Step& step) {
+  Values tiles(step.kept.begin(), step.kept.end());
+  int sink_instructions = 0;
+  for (mlir::Operation* sink : step.sinks) {
+    llvm::append_range(tiles, llvm::make_filter_range(sink->getOperands(), tile::is_tile));
+    sink_instructions += std::max(instruction_cost(sink), 1);
+  }
+  Nest nest(frame, step.shape, tiles, sink_instructions);
+
+  llvm::SmallVector<std::pair<Value, Memory>> made;
+  for (const Value tile : step.kept) {
+    nest.add_output(tile, made.emplace_back(tile, frame.home_for(tile)).second);
+  }
+  for (mlir::Operation* sink : step.sinks) {
+    if (sink->getNumResults() == 0 || !step.reduced_axis) continue;
+    const Value result = sink->getResult(0);
+    nest.add_reduction(sink, *step.reduced_axis,
+                       made.emplace_back(result, frame.home_for(result)).second);
+  }
+  llvm::SmallVector<PendingStore> stores;
+  for (mlir::Operation* sink : step.sinks) {
+    if (auto op = llvm::dyn_cast<tile::StoreOp>(sink))
+      stores.push_back(add_store(frame, nest, op, stores));
+    if (auto op = llvm::dyn_cast<tile::ScatterOp>(sink)) nest.add_scatter(op);
+  }
+
+  nest.emit();
+  for (const PendingStore& store : stores) finish_store(frame, store);
+  for (const auto& [tile, memory] : made) frame.set_memory(tile, memory);
+}
+
+void fill(Frame& frame, const Memory& destination, Value tile) {
+  const Memory* current = frame.memory(tile);
+  if (current != nullptr && current->base == destination.base) return;
+  Nest nest(frame, tile::shape_of(tile), tile, 1);
+  nest.add_output(tile, destination);
+  nest.emit();
+}
+
+}  // namespace tw::cpu

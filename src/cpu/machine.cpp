@@ -1,0 +1,84 @@
+#include "cpu/machine.h"
+
+#include <llvm-c/Target.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/Transforms/Scalar.h>
+#include <llvm/Transforms/Utils/SimplifyCFGOptions.h>
+
+#include "tilewright/error.h"
+
+namespace tw::cpu {
+namespace {
+
+const llvm::Target& find_target(const llvm::Triple& triple) {
+  [[maybe_unused]] static const bool initialized = [] {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMInitializeAArch64TargetInfo();
+    LLVMInitializeAArch64Target();
+    LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64AsmPrinter();
+    return true;
+  }();
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (target == nullptr) throw CompileError(error);
+  return *target;
+}
+
+}  // namespace
+
+Machine::Machine(const Target& target) {
+  const llvm::Triple triple(target.triple);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  machine_.reset(find_target(triple).createTargetMachine(
+      triple, target.cpu, target.features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small,
+      llvm::CodeGenOptLevel::Default));
+}
+
+Machine::~Machine() = default;
+
+// The loops arrive fused, vectorised and unrolled. Of -O2, only these clean-ups have anything left
+// to do, and the rest would double the time to compile.
+void Machine::optimize(llvm::Module& module) {
+  module.setTargetTriple(machine_->getTargetTriple());
+  module.setDataLayout(machine_->createDataLayout());
+  for (llvm::Function& function : module) {
+    if (function.isDeclaration()) continue;
+    function.addFnAttr("target-cpu", machine_->getTargetCPU());
+    function.addFnAttr("target-features", machine_->getTargetFeatureString());
+    function.addFnAttr("prefer-vector-width", "512");
+  }
+
+  // Our branches skip slow work, such as a division, which must not be computed just in case.
+  const auto keep_branches = llvm::SimplifyCFGOptions().speculateBlocks(false);
+  llvm::legacy::PassManager passes;
+  passes.add(llvm::createTargetTransformInfoWrapperPass(machine_->getTargetIRAnalysis()));
+  passes.add(llvm::createEarlyCSEPass());
+  passes.add(llvm::createCFGSimplificationPass(keep_branches));
+  passes.add(llvm::createLICMPass());
+  passes.add(llvm::createEarlyCSEPass());
+  passes.add(llvm::createDeadCodeEliminationPass());
+  passes.run(module);
+}
+
+std::string Machine::emit_object(llvm::Module& module) {
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream stream(object);
+  llvm::legacy::PassManager passes;
+  if (machine_->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile)) {
+    throw CompileError("this build of LLVM cannot write objects for " +
+                       module.getTargetTriple().str());
+  }
+  passes.run(module);
+  return std::string(object);
+}
+
+}  // namespace tw::cpu

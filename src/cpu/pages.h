@@ -1,0 +1,20 @@
+// Zeroed host memory for buffers and scratch.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+namespace tw::cpu {
+
+struct FreePages {
+  size_t bytes = 0;
+  void operator()(std::byte* memory) const;
+};
+
+using Pages = std::unique_ptr<std::byte, FreePages>;
+
+/// Aligned to a cache line. A large block takes no memory until it is touched. Null if there is no
+/// room.
+Pages allocate_pages(size_t bytes);
+
+}  // namespace tw::cpu

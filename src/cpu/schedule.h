@@ -1,0 +1,74 @@
+// Decides which tiles exist in memory, and which loops compute the rest.
+//
+//   x = load            step 0: x is read in place, from its tensor
+//   m = max(x)          step 1: a nest that reduces m
+//   e = exp(x - m)
+//   s = sum(e)          step 2: a nest that reduces s, and keeps e on the way
+//   store e / s         step 3: a nest that stores
+//
+// Elementwise operations and views *float*: they have no step, and are computed in registers by
+// each step that needs them. One is *kept* in scratch memory only where that would repeat real
+// work. Everything else is *anchored* to a step, in program order. Neighbouring stores and
+// reductions of one shape share a nest.
+#pragma once
+
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+
+#include <deque>
+
+#include "ir/tile/ops.h"
+
+namespace tw::cpu {
+
+/// One operation, or a loop nest over one shape.
+struct Step {
+  /// Null for a nest.
+  mlir::Operation* op = nullptr;
+
+  llvm::ArrayRef<int64_t> shape;
+  /// The stores, scatters and reductions that the nest feeds.
+  llvm::SmallVector<mlir::Operation*, 2> sinks;
+  llvm::SmallVector<mlir::Value, 2> kept;
+  std::optional<int> reduced_axis;
+
+  /// Tiles in memory that no later step reads.
+  llvm::SmallVector<mlir::Value, 2> last_reads;
+
+  mlir::Block* block = nullptr;
+  /// Orders the steps of a block.
+  std::pair<int, int> position;
+};
+
+/// The writes that may change a load's part of its tensor before the tile's last use.
+struct Hazards {
+  llvm::SmallSetVector<mlir::Value, 2> tensors;
+  /// The last use stores each lane back to its own element, which is safe unless elements overlap.
+  bool is_updated_in_place = false;
+};
+
+class Schedule {
+ public:
+  explicit Schedule(mlir::func::FuncOp kernel);
+
+  llvm::ArrayRef<Step*> steps(mlir::Block& block) const { return blocks_.at(&block); }
+  Hazards hazards(mlir::Operation* load) const { return hazards_.lookup(load); }
+
+  /// One line for each step, indented by depth.
+  std::string describe() const;
+
+ private:
+  friend class Scheduler;
+
+  mlir::func::FuncOp kernel_;
+  std::deque<Step> storage_;
+  llvm::DenseMap<mlir::Block*, llvm::SmallVector<Step*>> blocks_;
+  llvm::DenseMap<mlir::Operation*, Hazards> hazards_;
+};
+
+/// Whether the operation's tile can be computed at any lane, on demand.
+bool floats(mlir::Operation* op);
+
+/// Roughly how many instructions the operation takes for one vector.
+int instruction_cost(mlir::Operation* op);
+
+}  // namespace tw::cpu

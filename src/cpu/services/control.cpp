@@ -1,0 +1,63 @@
+// Printing, assertions and barriers.
+
+#include <charconv>
+#include <cstdio>
+
+#include "cpu/abi.h"
+#include "support/elements.h"
+
+namespace tw::cpu::abi {
+namespace {
+
+/// Appends nested lists as NumPy writes them, and returns the element after the last.
+template <class T>
+const T* append(std::string& line, const Window& shape, int64_t axis, const T* next) {
+  if (axis < shape.rank) {
+    for (int64_t i = 0; i < shape.extents[axis]; ++i) {
+      line += i == 0 ? "[" : ", ";
+      next = append(line, shape, axis + 1, next);
+    }
+    line += "]";
+    return next;
+  }
+  const Computed<T> value = *next;
+  if (shape.type() == ElementType::Mask) {
+    line += value != 0 ? "true" : "false";
+  } else {
+    char text[32];
+    line.append(text, std::to_chars(text, std::end(text), value).ptr);
+  }
+  return next + 1;
+}
+
+}  // namespace
+
+void tilewright_print_text(Worker* worker, const char* text, int64_t ends_line) {
+  worker->line += text;
+  if (ends_line == 0) return;
+  // One write, so that lines from different blocks do not mix.
+  worker->line += '\n';
+  std::fwrite(worker->line.data(), 1, worker->line.size(), stdout);
+  std::fflush(stdout);
+  worker->line.clear();
+}
+
+void tilewright_print_tile(Worker* worker, const Window* shape, const std::byte* tile) {
+  with_element_type(shape->type(), [&]<class T>(T) {
+    append(worker->line, *shape, 0, reinterpret_cast<const T*>(tile));
+  });
+}
+
+int64_t tilewright_barrier(Worker* worker, const char* file, int64_t line, int64_t column) {
+  worker->last_barrier = {file, line, column};
+  return worker->barrier() ? 1 : 0;
+}
+
+void tilewright_fail(Worker* worker, int64_t block, const char* message, const char* file,
+                     int64_t line, int64_t column) {
+  worker->failed_block = block;
+  worker->failure.emplace("check failed in block " + std::to_string(block) + ": " + message,
+                          Place{file, line, column}.location());
+}
+
+}  // namespace tw::cpu::abi

@@ -1,0 +1,70 @@
+// Sorting, and the sine and cosine of large arguments.
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "cpu/abi.h"
+#include "support/elements.h"
+
+namespace tw::cpu::abi {
+namespace {
+
+/// An unsigned integer that orders as the value does, with NaN last and both zeros equal.
+template <class T>
+auto sort_key(T value) {
+  if constexpr (std::is_integral_v<T>) {
+    using Key = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+    return static_cast<Key>(static_cast<Key>(value) -
+                            static_cast<Key>(std::numeric_limits<T>::min()));
+  } else {
+    const float number = value;
+    if (std::isnan(number)) return ~uint32_t{0};
+    const auto bits = std::bit_cast<uint32_t>(number + 0.0F);
+    return number < 0 ? ~bits : bits | 0x80000000U;
+  }
+}
+
+/// With the index packed below the key, all entries differ and any sort is stable.
+template <class T>
+void sort_lines(T* values, int32_t* indices, int64_t outer, int64_t length, int64_t inner,
+                bool descending) {
+  using Entry = std::conditional_t<sizeof(T) == 8, __uint128_t, uint64_t>;
+  std::vector<Entry> entries(length);
+  std::vector<T> line(length);
+  for (int64_t n = 0; n < outer * inner; ++n) {
+    const int64_t start = (n / inner * length * inner) + (n % inner);
+    for (int64_t i = 0; i < length; ++i) {
+      line[i] = values[start + (i * inner)];
+      const auto key = sort_key(line[i]);
+      entries[i] = (Entry{descending ? ~key : key} << 32) | static_cast<uint32_t>(i);
+    }
+    std::ranges::sort(entries);
+    for (int64_t i = 0; i < length; ++i) {
+      const auto from = static_cast<int32_t>(entries[i]);
+      values[start + (i * inner)] = line[from];
+      indices[start + (i * inner)] = from;
+    }
+  }
+}
+
+}  // namespace
+
+void tilewright_sort(const Window* shape, std::byte* values, int32_t* indices, int64_t axis,
+                     int64_t descending) {
+  with_element_type(shape->type(), [&]<class T>(T) {
+    sort_lines(reinterpret_cast<T*>(values), indices, shape->count(0, axis), shape->extents[axis],
+               shape->count(axis + 1, shape->rank), descending != 0);
+  });
+}
+
+void tilewright_sin_cos(const float* arguments, float* results, int64_t count, int64_t is_cosine) {
+  for (int64_t i = 0; i < count; ++i) {
+    const double x = arguments[i];
+    if (std::fabs(x) > sin_cos_inline_limit) {
+      results[i] = static_cast<float>(is_cosine != 0 ? std::cos(x) : std::sin(x));
+    }
+  }
+}
+
+}  // namespace tw::cpu::abi

@@ -1,0 +1,16 @@
+// The threads that run blocks.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace tw::cpu {
+
+/// TILEWRIGHT_THREADS, else the processors that this process may use. Read once.
+int thread_count();
+
+/// Calls `body(first, end)` on disjoint ranges that cover 0 to `count`, on all threads, this one
+/// included. The body must not throw. Safe from several threads at once, and after `fork`.
+void parallel_for(int64_t count, const std::function<void(int64_t first, int64_t end)>& body);
+
+}  // namespace tw::cpu
