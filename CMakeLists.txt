@@ -18,6 +18,8 @@ add_subdirectory(src/ir)
 add_subdirectory(src/frontend)
 add_subdirectory(src/cpu)
 add_subdirectory(src/ascend)
+add_subdirectory(src/runtime)
+add_subdirectory(src/api)
 
 if(TILEWRIGHT_BUILD_TESTS)
   add_subdirectory(tests)

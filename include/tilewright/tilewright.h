@@ -1,5 +1,10 @@
 // Everything that a program needs to write and launch kernels.
 #pragma once
 
-#include "tilewright/element_type.h"  // IWYU pragma: export
-#include "tilewright/error.h"         // IWYU pragma: export
+// IWYU pragma: begin_exports
+#include "tilewright/control.h"
+#include "tilewright/math.h"
+#include "tilewright/memory.h"
+#include "tilewright/stream.h"
+#include "tilewright/tiles.h"
+// IWYU pragma: end_exports

@@ -1,0 +1,67 @@
+// Devices, and the contexts that group work on them.
+//
+// Like every class of the runtime these are shared handles: copies are cheap, each keeps alive what
+// it needs, and no order of destruction is wrong. All may be used from several threads.
+#pragma once
+
+#include <memory>
+#include <source_location>
+#include <string>
+#include <string_view>
+
+#include "tilewright/error.h"
+
+namespace tw {
+namespace runtime {
+class Device;
+class Context;
+}  // namespace runtime
+
+namespace detail {
+
+/// Reaches the implementation behind a handle, which is no part of its interface.
+struct Impl {
+  template <class Handle>
+  static auto& of(Handle& handle) {
+    return handle.impl_;
+  }
+};
+
+}  // namespace detail
+
+class TILEWRIGHT_API Device {
+ public:
+  /// An empty name means TILEWRIGHT_DEVICE, else "cpu". `soc` is the Ascend chip that the work is
+  /// meant for; empty means TILEWRIGHT_SOC, else Ascend910B1. Throws UsageError for a missing
+  /// device or an unknown chip.
+  explicit Device(std::string_view name = {}, std::string_view soc = {},
+                  std::source_location where = std::source_location::current());
+
+  std::string name() const;
+  std::string soc() const;
+  /// One line for people: the processor, its vector unit and the threads in use.
+  std::string description() const;
+  /// How many blocks can run at once.
+  int cores() const;
+
+ private:
+  friend detail::Impl;
+  std::shared_ptr<runtime::Device> impl_;
+};
+
+/// A group of streams on one device that can be waited for together.
+class TILEWRIGHT_API Context {
+ public:
+  explicit Context(Device device);
+
+  const Device& device() const { return device_; }
+  /// Synchronises every stream of this context, and throws the first error of any.
+  void synchronize() const;
+
+ private:
+  friend detail::Impl;
+  Device device_;
+  std::shared_ptr<runtime::Context> impl_;
+};
+
+}  // namespace tw

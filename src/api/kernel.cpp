@@ -1,0 +1,91 @@
+#include "tilewright/kernel.h"
+
+#include "api/recording.h"
+#include "runtime/arguments.h"
+#include "runtime/compiled_kernel.h"
+#include "runtime/device.h"
+#include "runtime/kernel_file.h"
+#include "support/text.h"
+
+namespace tw {
+
+AnyKernel::AnyKernel(std::string_view name, std::span<const Parameter> declared,
+                     const std::function<void(detail::Handles)>& body, detail::Where where) {
+  api::Recording recording(name, Location::from(where));
+  frontend::Builder& builder = recording.builder();
+  std::vector<detail::Handle> parameters;
+  for (const Parameter& parameter : declared) {
+    parameters.push_back(recording.wrap(parameter.rank == 0
+                                            ? builder.add_scalar_parameter(parameter.element)
+                                            : builder.add_tensor_parameter(parameter.element)));
+  }
+  body(parameters);
+  impl_ = std::make_shared<runtime::Program>(builder.finish());
+}
+
+AnyKernel AnyKernel::load(const std::string& path, std::string_view name) {
+  const std::vector<AnyKernel> kernels = load_kernels(path);
+  for (const AnyKernel& kernel : kernels) {
+    if (kernel.name() == name || (name.empty() && kernels.size() == 1)) return kernel;
+  }
+  const std::string names =
+      list_text(llvm::map_range(kernels, std::mem_fn(&AnyKernel::name)), ", ");
+  throw UsageError(name.empty() ? cat("the file holds several kernels; name one of ", names)
+                                : cat("there is no kernel '", name, "'; the file holds ", names),
+                   {path});
+}
+
+const std::string& AnyKernel::name() const { return impl_->name(); }
+
+std::span<const Parameter> AnyKernel::parameters() const { return impl_->parameters(); }
+
+std::string AnyKernel::emit(Stage stage, std::string_view soc) const {
+  const chip::Chip& chip = runtime::chip_or_default(soc);
+  switch (stage) {
+    case Stage::Tile: return impl_->emit_tile();
+    case Stage::Pto: return impl_->emit_pto(chip);
+    case Stage::Llvm: return impl_->emit_llvm(cpu::Target::host());
+  }
+  throw UsageError("emit: unknown stage");
+}
+
+void AnyKernel::compile(const Device& device) const {
+  runtime::CompiledKernel::of(*impl_, detail::Impl::of(device)->target());
+}
+
+void AnyKernel::check_signature(std::span<const Parameter> declared, detail::Where where) const {
+  const auto fail = [&](const std::string& cause) {
+    throw UsageError(cat("kernel '", name(), "' ", cause), Location::from(where));
+  };
+  if (declared.size() != parameters().size()) {
+    fail(cat("has ", count_text(parameters().size(), "parameter"), ", but this type gives it ",
+             declared.size()));
+  }
+  for (const auto [index, stated, actual] : llvm::enumerate(declared, parameters())) {
+    if (stated.element != actual.element || (stated.rank == 0) != (actual.rank == 0)) {
+      fail(cat("takes ", runtime::describe(actual), " as parameter ", index,
+               ", but this type gives it ", runtime::describe(stated)));
+    }
+    if (actual.is_written && !stated.is_written) {
+      fail(cat("writes parameter ", index, ", but this type makes it const"));
+    }
+  }
+}
+
+AnyKernel AnyKernel::with_layouts_of(std::span<const detail::Argument> arguments) const {
+  runtime::check_arguments(*impl_, arguments);
+  return AnyKernel(impl_->specialize(arguments));
+}
+
+void save_kernels(const std::string& path, const std::vector<AnyKernel>& kernels) {
+  runtime::Programs programs;
+  for (const AnyKernel& kernel : kernels) programs.push_back(detail::Impl::of(kernel));
+  runtime::write_kernel_file(path, programs);
+}
+
+std::vector<AnyKernel> load_kernels(const std::string& path) {
+  const runtime::Programs programs = runtime::read_kernels(path);
+  return {programs.begin(), programs.end()};
+}
+
+}  // namespace tw

@@ -1,0 +1,32 @@
+#include "runtime/allocation.h"
+
+#include "support/text.h"
+#include "tilewright/error.h"
+
+namespace tw::runtime {
+
+Allocation::Allocation(size_t bytes) : owned_(cpu::allocate_pages(bytes)), data_(owned_.get()) {
+  if (!owned_)
+    throw UsageError(cat("out of memory: cannot allocate a buffer of ", bytes, " bytes"));
+}
+
+void Allocation::note_use(const std::shared_ptr<Queue>& queue, Queue::Ticket ticket) {
+  const std::scoped_lock lock(mutex_);
+  for (Use& use : uses_) {
+    if (use.queue != queue) continue;
+    use.ticket = std::max(use.ticket, ticket);
+    return;
+  }
+  std::erase_if(uses_, [](const Use& use) { return use.queue->is_settled(use.ticket); });
+  uses_.push_back({queue, ticket});
+}
+
+void Allocation::synchronize() {
+  std::unique_lock lock(mutex_);
+  const std::vector<Use> uses = uses_;
+  lock.unlock();
+  for (const Use& use : uses) use.queue->wait(use.ticket);
+  for (const Use& use : uses) use.queue->synchronize(use.ticket);
+}
+
+}  // namespace tw::runtime

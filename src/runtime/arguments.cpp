@@ -1,0 +1,150 @@
+#include "runtime/arguments.h"
+
+#include <unistd.h>
+
+#include "runtime/allocation.h"
+#include "support/literal.h"
+#include "support/text.h"
+
+namespace tw::runtime {
+namespace {
+
+using detail::Literal;
+using detail::RawView;
+
+/// Why the argument does not fit, or nothing.
+std::optional<std::string> mismatch(const Parameter& parameter, const Literal& number) {
+  if (parameter.rank == 0 && literal_bits(number, parameter.element)) return std::nullopt;
+  return cat("expected ", describe(parameter), ", got the number ", literal_text(number));
+}
+
+std::optional<std::string> mismatch(const Parameter& parameter, const Layout& layout,
+                                    const RawView& view) {
+  const std::span<const int64_t> sizes(view.sizes.data(), view.rank);
+  if (parameter.rank == 0 || parameter.element != view.element) {
+    return cat("expected ", describe(parameter), ", got a tensor of ", to_string(view.element));
+  }
+  // Of a tensor that it only measures, a kernel cannot tell how many more axes there are.
+  const bool is_accessed = layout.is_read || parameter.is_written;
+  if (is_accessed ? view.rank != layout.sizes.size() : view.rank < layout.sizes.size()) {
+    return cat("expected a tensor of rank ", parameter.rank, ", got one of shape ",
+               shape_text(sizes), "; pass a view with one size for each of the kernel's indices");
+  }
+  if (parameter.is_written && !view.is_writable) return "the kernel writes it, but it is read-only";
+
+  for (size_t axis = 0; axis < layout.sizes.size(); ++axis) {
+    const auto differs = [](int64_t fixed, int64_t given) {
+      return !mlir::ShapedType::isDynamic(fixed) && fixed != given;
+    };
+    if (differs(layout.sizes[axis], sizes[axis])) {
+      return cat("expected size ", layout.sizes[axis], " on axis ", axis, ", got shape ",
+                 shape_text(sizes));
+    }
+    if (sizes[axis] > 1 && differs(layout.strides[axis], view.strides[axis])) {
+      return cat("expected stride ", layout.strides[axis], " on axis ", axis, ", got ",
+                 view.strides[axis]);
+    }
+  }
+  return std::nullopt;
+}
+
+/// Elements are surely apart if, from the finest axis up, each stride clears all below it.
+bool may_overlap_itself(const RawView& view) {
+  llvm::SmallVector<std::pair<int64_t, int64_t>, RawView::max_rank> axes;
+  for (size_t axis = 0; axis < view.rank; ++axis) {
+    if (view.sizes[axis] > 1) axes.emplace_back(std::abs(view.strides[axis]), view.sizes[axis]);
+  }
+  llvm::sort(axes);
+  int64_t reach = 0;
+  for (const auto [stride, size] : axes) {
+    if (stride <= reach) return true;
+    reach += stride * (size - 1);
+  }
+  return false;
+}
+
+double element_count(const RawView& view) {
+  double count = 1;
+  for (size_t axis = 0; axis < view.rank; ++axis) count *= static_cast<double>(view.sizes[axis]);
+  return count;
+}
+
+cpu::abi::Argument pack(const RawView& view, bool is_written) {
+  cpu::abi::Argument packed{};
+  const int64_t size = size_of(view.element);
+  packed.data = reinterpret_cast<uint64_t>(view.allocation->data()) + (view.offset * size);
+  std::ranges::copy(view.sizes, packed.sizes);
+  std::ranges::copy(view.strides, packed.strides);
+  if (element_count(view) == 0) return packed;
+
+  packed.first_byte = packed.data;
+  packed.end_byte = packed.data + size;
+  for (size_t axis = 0; axis < view.rank; ++axis) {
+    const int64_t reach = (view.sizes[axis] - 1) * view.strides[axis] * size;
+    (reach < 0 ? packed.first_byte : packed.end_byte) += reach;
+  }
+  packed.overlaps_itself = is_written && may_overlap_itself(view) ? 1 : 0;
+  return packed;
+}
+
+double last_level_cache_bytes() {
+  static const int64_t reported = sysconf(_SC_LEVEL3_CACHE_SIZE);
+  // Beyond the upper bound, a cache is shared among many cores, or split among groups of them.
+  return static_cast<double>(reported > 0 ? std::min<int64_t>(reported, 64 << 20) : 32 << 20);
+}
+
+/// An output that would not stay in the cache is better written past it, unless it was just read.
+void mark_streamed(const Program& program, std::span<cpu::abi::Argument> words) {
+  for (cpu::abi::Argument& word : words) {
+    const auto is_read_through = [&](size_t other) {
+      return program.layout(other).is_read && words[other].first_byte < word.end_byte &&
+             word.first_byte < words[other].end_byte;
+    };
+    word.is_streamed = llvm::none_of(llvm::seq(words.size()), is_read_through) ? 1 : 0;
+  }
+}
+
+}  // namespace
+
+std::string describe(const Parameter& parameter) {
+  return cat(parameter.rank == 0 ? "a scalar of " : "a tensor of ", to_string(parameter.element));
+}
+
+void check_arguments(const Program& program, std::span<const detail::Argument> arguments) {
+  const std::span<const Parameter> parameters = program.parameters();
+  if (arguments.size() != parameters.size()) {
+    throw UsageError(cat(program.name(), ": expected ", count_text(parameters.size(), "argument"),
+                         ", got ", arguments.size()));
+  }
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const auto* view = std::get_if<RawView>(&arguments[i]);
+    const auto cause = view != nullptr ? mismatch(parameters[i], program.layout(i), *view)
+                                       : mismatch(parameters[i], std::get<Literal>(arguments[i]));
+    if (cause) throw UsageError(cat(program.name(), ": argument ", i, ": ", *cause));
+  }
+}
+
+PackedArguments pack_arguments(const Program& program, std::span<const detail::Argument> arguments,
+                               int64_t blocks) {
+  PackedArguments packed;
+  packed.size += static_cast<double>(blocks);
+  double bytes = 0;
+  for (const auto [parameter, argument] : llvm::zip_equal(program.parameters(), arguments)) {
+    if (const auto* view = std::get_if<RawView>(&argument)) {
+      packed.words.push_back(pack(*view, parameter.is_written));
+      packed.size += element_count(*view);
+      bytes += element_count(*view) * size_of(view->element);
+      continue;
+    }
+    const auto& number = std::get<Literal>(argument);
+    packed.words.push_back({.data = literal_bits(number, parameter.element).value_or(0)});
+    if (is_integer(parameter.element)) {
+      packed.size +=
+          std::visit([](auto n) { return std::fabs(static_cast<double>(n)); }, number.value);
+    }
+  }
+  if (bytes > last_level_cache_bytes()) mark_streamed(program, packed.words);
+  return packed;
+}
+
+}  // namespace tw::runtime

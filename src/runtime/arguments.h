@@ -1,0 +1,25 @@
+// Checks a launch's arguments against its kernel, and lays them out for generated code.
+#pragma once
+
+#include "cpu/abi.h"
+#include "runtime/program.h"
+
+namespace tw::runtime {
+
+/// For messages: "a tensor of f32", "a scalar of i64".
+std::string describe(const Parameter& parameter);
+
+/// Throws UsageError, which names the first argument that does not fit.
+void check_arguments(const Program& program, std::span<const detail::Argument> arguments);
+
+struct PackedArguments {
+  llvm::SmallVector<cpu::abi::Argument, 6> words;
+  /// Grows with whatever may make the launch longer: its blocks, elements and integer arguments.
+  double size = 1;
+};
+
+/// The arguments must have been checked.
+PackedArguments pack_arguments(const Program& program, std::span<const detail::Argument> arguments,
+                               int64_t blocks);
+
+}  // namespace tw::runtime

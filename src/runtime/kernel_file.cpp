@@ -1,0 +1,83 @@
+#include "runtime/kernel_file.h"
+
+#include <llvm/ADT/StringSet.h>
+
+#include "runtime/digest.h"
+#include "support/files.h"
+#include "support/text.h"
+
+namespace tw::runtime {
+namespace {
+
+// The first byte is no text, so that tools treat the file as binary and leave its line ends alone.
+constexpr llvm::StringLiteral magic = "\x89tilewright kernels ";
+constexpr unsigned version = 1;
+constexpr llvm::StringLiteral tile_section = "tile";
+
+llvm::StringRef take_line(llvm::StringRef& text) {
+  const auto [line, rest] = text.split('\n');
+  text = rest;
+  return line;
+}
+
+Programs parse_kernel_file(llvm::StringRef rest, const std::string& file) {
+  const auto damaged = [&](std::string_view cause) {
+    return UsageError(cat("the kernel file is damaged: ", cause, "; save it again from its source"),
+                      {file});
+  };
+  unsigned found_version = 0;
+  if (take_line(rest).getAsInteger(10, found_version)) throw damaged("it has no version");
+  if (found_version != version) {
+    throw UsageError(cat("this release reads kernel files of version ", version, ", got version ",
+                         found_version, "; upgrade Tilewright"),
+                     {file});
+  }
+  const llvm::StringRef checksum = take_line(rest);
+  if (checksum != digest({rest})) throw damaged("its checksum does not match");
+
+  Programs programs;
+  while (!rest.empty()) {
+    const auto [kind, length_text] = take_line(rest).split(' ');
+    size_t length = 0;
+    if (length_text.getAsInteger(10, length) || length > rest.size()) {
+      throw damaged("a section has a wrong length");
+    }
+    // Other sections can only hold what was compiled from the IR, so skipping them loses nothing.
+    if (kind == tile_section)
+      llvm::append_range(programs, Program::parse(rest.take_front(length), file));
+    rest = rest.drop_front(length);
+  }
+  return programs;
+}
+
+}  // namespace
+
+void write_kernel_file(const std::filesystem::path& path, const Programs& programs) {
+  std::string sections;
+  llvm::StringSet<> names;
+  for (const auto& program : programs) {
+    if (!names.insert(program->name()).second) {
+      throw UsageError(cat("two kernels are named '", program->name(), "'; rename one"),
+                       {path.string()});
+    }
+    sections += cat(tile_section.str(), " ", program->text().size(), "\n", program->text());
+  }
+  write_file(path, cat(magic.str(), version, "\n", digest({sections}), "\n", sections));
+}
+
+Programs read_kernels(const std::filesystem::path& path) {
+  const std::string contents = read_file(path);
+  llvm::StringRef rest = contents;
+  Programs programs;
+  if (rest.consume_front(magic)) {
+    programs = parse_kernel_file(rest, path.string());
+  } else if (rest.starts_with(magic.take_front(1)) || rest.contains('\0')) {
+    throw UsageError("this is neither a kernel file nor tile IR in UTF-8", {path.string()});
+  } else {
+    programs = Program::parse(contents, path.string());
+  }
+  if (programs.empty()) throw UsageError("the file holds no kernel", {path.string()});
+  return programs;
+}
+
+}  // namespace tw::runtime

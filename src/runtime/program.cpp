@@ -1,0 +1,78 @@
+#include "runtime/program.h"
+
+#include "ascend/pipeline.h"
+#include "cpu/pipeline.h"
+#include "ir/tile/kernel.h"
+#include "ir/tile/ops.h"
+#include "support/environment.h"
+
+namespace tw::runtime {
+
+using mlir::func::FuncOp;
+
+Program::Program(FuncOp kernel)
+    : name_(kernel.getName()), text_(tile::print(kernel, tile::Locations::Keep)) {
+  for (const mlir::Value value : kernel.getArguments()) {
+    Parameter& parameter = parameters_.emplace_back(Parameter{tile::element_type_of(value)});
+    Layout& layout = layouts_.emplace_back();
+    if (auto type = llvm::dyn_cast<tile::TensorType>(value.getType())) {
+      parameter.rank = static_cast<int>(type.getRank());
+      parameter.is_written = llvm::any_of(value.getUsers(), tile::writes_tensor);
+      layout = {type.getShape(), type.getStrides(),
+                llvm::any_of(value.getUsers(), tile::reads_tensor)};
+    }
+  }
+  if (is_dumping()) dump_stage(name_, "tile.mlir", tile::print(kernel, tile::Locations::Omit));
+}
+
+std::vector<std::shared_ptr<const Program>> Program::parse(std::string_view text,
+                                                           std::string_view file) {
+  const auto context = tile::make_context();
+  auto module = tile::parse(*context, text, file);
+  std::vector<std::shared_ptr<const Program>> programs;
+  for (const FuncOp kernel : module->getOps<FuncOp>()) {
+    programs.push_back(std::make_shared<Program>(kernel));
+  }
+  return programs;
+}
+
+template <class Function>
+auto Program::with_kernel(Function function) const {
+  const auto context = tile::make_context();
+  auto module = tile::parse(*context, text_, name_);
+  return function(*module->getOps<FuncOp>().begin());
+}
+
+std::string Program::emit_tile() const {
+  return with_kernel([](FuncOp kernel) { return tile::print(kernel, tile::Locations::Omit); });
+}
+
+std::string Program::emit_pto(const chip::Chip& chip) const {
+  return with_kernel([&](FuncOp kernel) { return ascend::emit_pto(kernel, chip); });
+}
+
+std::string Program::emit_llvm(const cpu::Target& target) const {
+  return with_kernel([&](FuncOp kernel) { return cpu::emit_llvm(kernel, target); });
+}
+
+std::string Program::emit_object(const cpu::Target& target) const {
+  return with_kernel([&](FuncOp kernel) { return cpu::emit_object(kernel, target); });
+}
+
+std::shared_ptr<const Program> Program::specialize(
+    std::span<const detail::Argument> arguments) const {
+  return with_kernel([&](FuncOp kernel) {
+    for (auto [parameter, argument] : llvm::zip_equal(kernel.getArguments(), arguments)) {
+      const auto* view = std::get_if<detail::RawView>(&argument);
+      if (view == nullptr) continue;
+      parameter.setType(tile::TensorType::get(llvm::ArrayRef(view->sizes.data(), view->rank),
+                                              tile::element_of(parameter.getType()),
+                                              llvm::ArrayRef(view->strides.data(), view->rank)));
+    }
+    kernel.setType(
+        mlir::FunctionType::get(kernel.getContext(), kernel.front().getArgumentTypes(), {}));
+    return std::make_shared<const Program>(kernel);
+  });
+}
+
+}  // namespace tw::runtime

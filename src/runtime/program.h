@@ -1,0 +1,64 @@
+// A verified kernel, apart from any device.
+#pragma once
+
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+
+#include <memory>
+
+#include "chip/chip.h"
+#include "cpu/target.h"
+#include "tilewright/kernel.h"
+
+namespace tw::runtime {
+
+class CompiledKernel;
+
+/// What a launch must check about a tensor, beyond its `Parameter`.
+struct Layout {
+  /// `mlir::ShapedType::kDynamic` where the kernel takes any.
+  std::vector<int64_t> sizes;
+  std::vector<int64_t> strides;
+  bool is_read = false;
+};
+
+/// Holds its IR as text, which each compilation parses into a context of its own. So it is small,
+/// immutable and safe to share between threads.
+class Program {
+ public:
+  explicit Program(mlir::func::FuncOp kernel);
+
+  /// Every kernel in this tile IR. Throws CompileError, which names `file`.
+  static std::vector<std::shared_ptr<const Program>> parse(std::string_view text,
+                                                           std::string_view file);
+
+  const std::string& name() const { return name_; }
+  /// Tile IR with source locations.
+  const std::string& text() const { return text_; }
+  std::span<const Parameter> parameters() const { return parameters_; }
+  const Layout& layout(size_t parameter) const { return layouts_[parameter]; }
+
+  std::string emit_tile() const;
+  std::string emit_pto(const chip::Chip& chip) const;
+  std::string emit_llvm(const cpu::Target& target) const;
+  std::string emit_object(const cpu::Target& target) const;
+
+  /// With the sizes and strides of these arguments, which have been checked, in its types.
+  std::shared_ptr<const Program> specialize(std::span<const detail::Argument> arguments) const;
+
+  /// Where `CompiledKernel::of` remembers its answer, under its own lock.
+  std::shared_ptr<CompiledKernel>& compiled(cpu::Isa isa) const {
+    return compiled_[static_cast<size_t>(isa)];
+  }
+
+ private:
+  template <class Function>
+  auto with_kernel(Function function) const;
+
+  std::string name_;
+  std::string text_;
+  std::vector<Parameter> parameters_;
+  std::vector<Layout> layouts_;
+  mutable std::array<std::shared_ptr<CompiledKernel>, 3> compiled_;
+};
+
+}  // namespace tw::runtime

@@ -1,0 +1,170 @@
+#include "runtime/queue.h"
+
+#include <pthread.h>
+
+#include <cstdio>
+#include <utility>
+#include <vector>
+
+namespace tw::runtime {
+
+/// Makes `fork` wait for queued work, so that the child inherits finished results and idle queues.
+class ForkGuard {
+ public:
+  static ForkGuard& get() {
+    static ForkGuard& guard = *new ForkGuard;
+    return guard;
+  }
+
+  void add(const std::shared_ptr<Queue>& queue) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(queues_, [](const std::weak_ptr<Queue>& each) { return each.expired(); });
+    queues_.push_back(queue);
+  }
+
+ private:
+  ForkGuard() {
+    pthread_atfork([] { get().hold(); }, [] { get().release(); },
+                   [] {
+                     for (const auto& queue : get().held_) queue->restart_in_child();
+                     get().release();
+                   });
+  }
+
+  void hold() {
+    mutex_.lock();
+    for (const auto& weak : queues_) {
+      if (auto queue = weak.lock()) held_.push_back(std::move(queue));
+    }
+    // One queue may be waiting for another, so none is locked until all have drained.
+    for (const auto& queue : held_) queue->wait(queue->last_ticket());
+    for (const auto& queue : held_) queue->mutex_.lock();
+  }
+
+  void release() {
+    for (const auto& queue : held_) queue->mutex_.unlock();
+    held_.clear();
+    mutex_.unlock();
+  }
+
+  std::mutex mutex_;
+  std::vector<std::weak_ptr<Queue>> queues_;
+  std::vector<std::shared_ptr<Queue>> held_;
+};
+
+std::shared_ptr<Queue> Queue::create() {
+  std::shared_ptr<Queue> queue(new Queue);
+  ForkGuard::get().add(queue);
+  return queue;
+}
+
+Queue::~Queue() {
+  if (!error_) return;
+  try {
+    std::rethrow_exception(error_);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr,
+                 "tilewright: a launch failed, and its stream was never synchronised:\n%s\n",
+                 error.what());
+  }
+}
+
+// The parent's threads do not exist here, so what refers to them is abandoned, not destroyed. Work
+// that other threads queued during the fork stays theirs.
+void Queue::restart_in_child() {
+  std::construct_at(&worker_);
+  std::construct_at(&has_work_);
+  std::construct_at(&has_progress_);
+  tasks_.clear();
+  completed_ = submitted_;
+  is_running_ = false;
+}
+
+Queue::Ticket Queue::submit(Task task) {
+  std::unique_lock lock(mutex_);
+  if (!worker_.joinable()) worker_ = std::thread([this] { serve(); });
+  tasks_.push_back(std::move(task));
+  const Ticket ticket = ++submitted_;
+  lock.unlock();
+  has_work_.notify_one();
+  return ticket;
+}
+
+void Queue::finish_task(const std::exception_ptr& error) {
+  is_running_ = false;
+  ++completed_;
+  if (error && !error_) {
+    error_ = error;
+    error_ticket_ = completed_;
+  }
+  has_progress_.notify_all();
+  if (!tasks_.empty()) has_work_.notify_one();
+}
+
+void Queue::run_next(std::unique_lock<std::mutex>& lock) {
+  Task task = std::move(tasks_.front());
+  tasks_.pop_front();
+  // The task is dropped inside, so that its buffers are freed with the lock released.
+  run(lock, [&task, earlier = error_] { std::exchange(task, nullptr)(earlier); });
+}
+
+void Queue::serve() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    has_work_.wait(lock, [&] { return can_start() || is_closed_; });
+    if (is_closed_) return;
+    run_next(lock);
+  }
+}
+
+Queue::Ticket Queue::last_ticket() const {
+  const std::scoped_lock lock(mutex_);
+  return submitted_;
+}
+
+bool Queue::is_done(Ticket ticket) const {
+  const std::scoped_lock lock(mutex_);
+  return completed_ >= ticket;
+}
+
+bool Queue::is_settled(Ticket ticket) const {
+  const std::scoped_lock lock(mutex_);
+  return completed_ >= ticket && (!error_ || error_ticket_ > ticket);
+}
+
+// Doing the work is quicker than waiting for a thread to wake, do it, and wake this one.
+void Queue::wait(Ticket ticket) {
+  std::unique_lock lock(mutex_);
+  while (completed_ < ticket) {
+    if (can_start()) {
+      run_next(lock);
+    } else {
+      has_progress_.wait(lock);
+    }
+  }
+}
+
+void Queue::synchronize(Ticket ticket) {
+  wait(ticket);
+  std::unique_lock lock(mutex_);
+  // Whatever was queued behind a failure is skipped, however soon the failure is seen.
+  while (error_ && error_ticket_ <= ticket) {
+    if (completed_ == submitted_) std::rethrow_exception(std::exchange(error_, nullptr));
+    const Ticket last = submitted_;
+    lock.unlock();
+    wait(last);
+    lock.lock();
+  }
+}
+
+void Queue::close() {
+  wait(last_ticket());
+  {
+    const std::scoped_lock lock(mutex_);
+    is_closed_ = true;
+  }
+  has_work_.notify_one();
+  if (worker_.joinable()) worker_.join();
+}
+
+}  // namespace tw::runtime

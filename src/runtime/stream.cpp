@@ -1,0 +1,60 @@
+#include "runtime/stream.h"
+
+#include "runtime/allocation.h"
+#include "runtime/arguments.h"
+#include "runtime/compiled_kernel.h"
+#include "support/text.h"
+
+namespace tw::runtime {
+
+void Stream::launch(const Program& program, int64_t blocks,
+                    std::span<const detail::Argument> arguments) {
+  check_arguments(program, arguments);
+  const std::shared_ptr<CompiledKernel> kernel = CompiledKernel::of(program, device_->target());
+  const int64_t most = kernel->has_barrier() ? cpu::max_blocks_with_barrier : cpu::max_blocks;
+  if (blocks < 0 || blocks > most) {
+    throw UsageError(cat(program.name(), ": expected 0 to ", most, " blocks",
+                         kernel->has_barrier() ? " for a kernel with a barrier" : "", ", got ",
+                         blocks));
+  }
+  if (blocks == 0) return;
+
+  PackedArguments packed = pack_arguments(program, arguments, blocks);
+  Queue::Ticket ticket = 0;
+  const auto run_here = [&] { kernel->run(packed.words.data(), blocks, packed.size); };
+  if (!kernel->is_quick(packed.size) || !queue_->try_run_here(run_here, ticket)) {
+    // The copy of the arguments keeps their buffers alive.
+    ticket = queue_->submit([kernel, blocks, packed = std::move(packed),
+                             held = std::vector(arguments.begin(), arguments.end())](
+                                const std::exception_ptr& earlier_error) {
+      if (!earlier_error) kernel->run(packed.words.data(), blocks, packed.size);
+    });
+  }
+  if (ticket == 0) return;
+  for (const detail::Argument& argument : arguments) {
+    if (const auto* view = std::get_if<detail::RawView>(&argument)) {
+      view->allocation->note_use(queue_, ticket);
+    }
+  }
+}
+
+Event Stream::record() {
+  Event event{queue_};
+  const auto pass = [passing = event.passing](const std::exception_ptr& earlier_error) {
+    *passing = {std::chrono::steady_clock::now(), earlier_error};
+  };
+  if (!queue_->try_run_here([&] { pass(nullptr); }, event.ticket))
+    event.ticket = queue_->submit(pass);
+  return event;
+}
+
+void Stream::wait(const Event& event) {
+  if (event.queue == queue_) return;
+  queue_->submit([event](const std::exception_ptr& /*earlier_error*/) {
+    event.queue->wait(event.ticket);
+    // What follows would compute on results that were never written.
+    if (event.passing->earlier_error) std::rethrow_exception(event.passing->earlier_error);
+  });
+}
+
+}  // namespace tw::runtime

@@ -1,0 +1,45 @@
+// The state behind the public Stream and Event.
+#pragma once
+
+#include <chrono>
+
+#include "runtime/device.h"
+#include "runtime/program.h"
+
+namespace tw::runtime {
+
+class Event {
+ public:
+  /// What the stream notes when it passes the event.
+  struct Passing {
+    std::chrono::steady_clock::time_point time;
+    std::exception_ptr earlier_error;
+  };
+
+  std::shared_ptr<Queue> queue;
+  Queue::Ticket ticket = 0;
+  /// Apart from the event, since the queue's task holds it and the event holds the queue.
+  std::shared_ptr<Passing> passing = std::make_shared<Passing>();
+};
+
+class Stream {
+ public:
+  explicit Stream(std::shared_ptr<const Device> device) : device_(std::move(device)) {}
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  ~Stream() { queue_->close(); }
+
+  const std::shared_ptr<Queue>& queue() const { return queue_; }
+
+  /// Throws UsageError for a wrong argument, and CompileError.
+  void launch(const Program& program, int64_t blocks, std::span<const detail::Argument> arguments);
+  Event record();
+  void wait(const Event& event);
+  void synchronize() { queue_->synchronize(queue_->last_ticket()); }
+
+ private:
+  std::shared_ptr<const Device> device_;
+  std::shared_ptr<Queue> queue_ = Queue::create();
+};
+
+}  // namespace tw::runtime
