@@ -20,6 +20,9 @@ add_subdirectory(src/cpu)
 add_subdirectory(src/ascend)
 add_subdirectory(src/runtime)
 add_subdirectory(src/api)
+add_subdirectory(src/cli)
+
+add_subdirectory(examples)
 
 if(TILEWRIGHT_BUILD_TESTS)
   add_subdirectory(tests)

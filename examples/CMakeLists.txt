@@ -1,0 +1,18 @@
+# The examples use nothing but the public headers and the library.
+set(tilewright_examples fused_add_relu_mul hello softmax_double_buffer softmax_tile vector_add)
+
+add_library(example_support STATIC example.cpp)
+target_link_libraries(example_support PUBLIC Tilewright::tilewright PRIVATE CLI11::CLI11)
+
+foreach(name IN LISTS tilewright_examples)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE example_support)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+  if(TILEWRIGHT_BUILD_TESTS)
+    add_test(NAME example.${name} COMMAND ${name} --device cpu)
+    set_tests_properties(example.${name} PROPERTIES
+      ENVIRONMENT TILEWRIGHT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache)
+  endif()
+endforeach()
+
+add_custom_target(tilewright_demo DEPENDS tilewright_command ${tilewright_examples})

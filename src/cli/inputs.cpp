@@ -1,0 +1,164 @@
+#include "cli/inputs.h"
+
+#include <unistd.h>
+
+#include <charconv>
+#include <cstring>
+#include <filesystem>
+#include <random>
+
+#include "support/files.h"
+#include "support/literal.h"
+#include "support/text.h"
+
+namespace tw::cli {
+namespace {
+
+using detail::Literal;
+
+template <class T>
+std::optional<T> parse_whole(std::string_view text) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+}
+
+std::optional<Literal> parse_number(std::string_view text) {
+  if (text == "true" || text == "false") return Literal::of(text == "true");
+  if (text.starts_with(' ') || text.starts_with('+')) text.remove_prefix(1);
+  if (const auto value = parse_whole<int64_t>(text)) return Literal::of(*value);
+  if (const auto value = parse_whole<uint64_t>(text)) return Literal::of(*value);
+  if (const auto value = parse_whole<double>(text)) return Literal::of(*value);
+  return std::nullopt;
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (size_t end = 0; end != std::string_view::npos;
+       text.remove_prefix(std::min(end + 1, text.size()))) {
+    end = text.find(separator);
+    parts.push_back(text.substr(0, end));
+  }
+  return parts;
+}
+
+ElementType parse_type(std::string_view text) {
+  // The spellings of tile IR are as good as ours.
+  if (text == "i1") return ElementType::Mask;
+  std::string name(text);
+  if (name.starts_with("ui")) name.erase(1, 1);
+  std::vector<std::string_view> names;
+  for (int i = 0; i <= static_cast<int>(ElementType::F32); ++i) {
+    names.push_back(to_string(static_cast<ElementType>(i)));
+    if (names.back() == name) return static_cast<ElementType>(i);
+  }
+  throw UsageError(cat("unknown element type '", text, "'; use one of ", list_text(names, ", ")));
+}
+
+/// Floats from [-1, 1), integers from 0 to 99, and masks half set.
+void randomize(Array& array, size_t seed) {
+  std::mt19937 random(seed);
+  const size_t size = size_of(array.type);
+  for (size_t at = 0; at < array.bytes.size(); at += size) {
+    const uint32_t word = random();
+    uint64_t bits = word % (array.type == ElementType::Mask ? 2 : 100);
+    if (is_float(array.type)) {
+      bits = literal_bits(Literal::of((word >> 8) * 0x1p-23 - 1), array.type).value_or(0);
+    }
+    std::memcpy(&array.bytes[at], &bits, size);
+  }
+}
+
+Array generate(std::string_view text, size_t seed) {
+  const std::vector<std::string_view> parts = split(text, ':');
+  if (parts.size() != 3) throw UsageError(cat("expected a form like ", parts[0], ":64x256:f32"));
+
+  Array array{parse_type(parts[2])};
+  int64_t bytes = size_of(array.type);
+  for (const std::string_view part : split(parts[1], 'x')) {
+    const auto size = parse_whole<int64_t>(part);
+    if (!size || *size < 0)
+      throw UsageError(cat("expected a shape like 64x256, got '", parts[1], "'"));
+    if (__builtin_mul_overflow(bytes, *size, &bytes)) bytes = std::numeric_limits<int64_t>::max();
+    array.shape.push_back(*size);
+  }
+  // Each array is held twice, and memory that is promised but not there ends in a kill.
+  if (bytes > sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE) / 2) {
+    throw UsageError("the array is too large for this machine's memory");
+  }
+  array.bytes.resize(bytes);
+  if (parts[0] == "rand") randomize(array, seed);
+  return array;
+}
+
+Array read_raw(const std::string& path, const Parameter& parameter) {
+  if (parameter.rank > 1) {
+    throw UsageError(cat("a raw file has no shape, but the kernel needs a tensor of rank ",
+                         parameter.rank, "; pass a .npy file"));
+  }
+  Array array{parameter.element, {}, read_file(path)};
+  if (array.bytes.size() % size_of(array.type) != 0) {
+    throw UsageError(cat(array.bytes.size(), " bytes are not a whole number of ",
+                         to_string(array.type), " elements"));
+  }
+  array.shape = {std::ssize(array.bytes) / size_of(array.type)};
+  return array;
+}
+
+Input read_input(std::string_view text, const Parameter& parameter, size_t seed) {
+  if (text.starts_with("rand:") || text.starts_with("zeros:")) return generate(text, seed);
+  if (const auto number = parse_number(text)) return *number;
+  const std::string path(text);
+  if (text.ends_with(".bin")) return read_raw(path, parameter);
+  if (!text.ends_with(".npy") && !std::filesystem::exists(path)) {
+    throw UsageError("expected a number, a .npy or .bin file, or an array such as rand:64x256:f32");
+  }
+  Array array = read_npy(path);
+  if (array.type == ElementType::U16 && parameter.element == ElementType::BF16) {
+    array.type = ElementType::BF16;
+  }
+  if (array.shape.empty()) array.shape = {1};
+  return array;
+}
+
+void refuse_other_languages(const std::string& file) {
+  const std::filesystem::path extension = std::filesystem::path(file).extension();
+  if (extension == ".pto" || extension == ".cpp" || extension == ".asc") {
+    throw UsageError(cat("this release reads tile IR and kernel files, not ", extension.string(),
+                         " files; a C++ program saves its kernels with tw::save_kernels"),
+                     {file});
+  }
+}
+
+}  // namespace
+
+std::vector<AnyKernel> read_kernels(const std::string& file, const std::string& name) {
+  if (!name.empty()) return {read_kernel(file, name)};
+  refuse_other_languages(file);
+  return load_kernels(file);
+}
+
+AnyKernel read_kernel(const std::string& file, const std::string& name) {
+  refuse_other_languages(file);
+  return AnyKernel::load(file, name);
+}
+
+Input read_argument(std::string_view text, const AnyKernel& kernel, size_t index) {
+  try {
+    return read_input(text, kernel.parameters()[index], index);
+  } catch (const UsageError& error) {
+    if (!error.location().file.empty()) throw;
+    throw UsageError(cat(kernel.name(), ": argument ", index, " (", text, "): ", error.message()));
+  }
+}
+
+void protect_input(const std::string& input, const std::string& output) {
+  std::error_code either_is_missing;
+  if (std::filesystem::is_regular_file(input, either_is_missing) &&
+      std::filesystem::equivalent(input, output, either_is_missing)) {
+    throw UsageError("this is an input, and inputs are never changed; write to another file",
+                     {output});
+  }
+}
+
+}  // namespace tw::cli

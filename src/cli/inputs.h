@@ -1,0 +1,25 @@
+// Reads the kernels and the arguments that a command line names.
+#pragma once
+
+#include <variant>
+
+#include "support/npy.h"
+#include "tilewright/kernel.h"
+
+namespace tw::cli {
+
+/// The named kernel, or all of them for an empty name.
+std::vector<AnyKernel> read_kernels(const std::string& file, const std::string& name);
+/// The named kernel, or the only one for an empty name.
+AnyKernel read_kernel(const std::string& file, const std::string& name);
+
+using Input = std::variant<detail::Literal, Array>;
+
+/// What the text stands for as the kernel's argument at `index`. Random arrays are seeded by the
+/// index, so that runs repeat. Throws UsageError.
+Input read_argument(std::string_view text, const AnyKernel& kernel, size_t index);
+
+/// Throws UsageError if writing `output` would change `input`.
+void protect_input(const std::string& input, const std::string& output);
+
+}  // namespace tw::cli

@@ -1,0 +1,97 @@
+// The `tilewright` command: its flags, and its exit status.
+
+#include <CLI/CLI.hpp>
+#include <iostream>
+
+#include "cli/commands.h"
+#include "tilewright/error.h"
+
+namespace {
+
+enum ExitStatus : uint8_t { Fine = 0, KernelAtFault = 1, WrongUsage = 2 };
+
+template <class Options>
+void add_kernel_options(CLI::App& command, Options& options) {
+  command.add_option("FILE", options.file, "Tile IR (.mlir) or a kernel file")->required();
+  command.add_option("--kernel", options.kernel, "Which kernel, if the file holds several")
+      ->type_name("NAME");
+  command
+      .add_option("--soc", options.soc, "The Ascend chip (default: TILEWRIGHT_SOC or Ascend910B1)")
+      ->type_name("CHIP");
+}
+
+void add_compile(CLI::App& app, tw::cli::CompileOptions& options) {
+  CLI::App& command = *app.add_subcommand("compile", "Print a stage of a kernel, or save it");
+  add_kernel_options(command, options);
+  command.add_option("--emit", options.stage, "What to make")
+      ->required()
+      ->check(CLI::IsMember({"tile", "pto", "llvm", "kernel"}));
+  command.add_option("-o,--output", options.output, "Where to write it (default: standard output)")
+      ->type_name("OUT");
+  command.callback([&] { tw::cli::compile(options); });
+}
+
+void add_run(CLI::App& app, tw::cli::RunOptions& options) {
+  CLI::App& command = *app.add_subcommand("run", "Launch a kernel, and summarise what it wrote");
+  add_kernel_options(command, options);
+  command.add_option("ARG", options.arguments,
+                     "For each parameter: a number, a .npy or raw .bin file, or an array such as "
+                     "rand:64x256:f32 or zeros:64x256:f32");
+  command
+      .add_option("--device", options.device, "Where to run (default: TILEWRIGHT_DEVICE or cpu)")
+      ->type_name("DEVICE");
+  command.add_option("--blocks", options.blocks, "How many blocks to launch (default: 1)")
+      ->type_name("N");
+  command
+      .add_option("--save", options.saves,
+                  "Afterwards, save argument I, counted from 0; may repeat")
+      ->type_name("I=OUT.npy")
+      ->allow_extra_args(false);
+  command.callback([&] { tw::cli::run(options); });
+}
+
+/// The arguments in reverse, as CLI11 wants them. It would take "-inf" and "-.5" for flags.
+std::vector<std::string> reversed_arguments(int argc, char** argv) {
+  std::vector<std::string> arguments;
+  for (int i = argc - 1; i > 0; --i) {
+    const std::string_view text = argv[i];
+    const bool is_number = text == "-inf" || text == "-nan" || text.starts_with("-.");
+    arguments.push_back((is_number ? " " : "") + std::string(text));
+  }
+  return arguments;
+}
+
+int report(const std::string& message, ExitStatus status) {
+  std::cerr << message << "\n";
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  CLI::App app("Compiles tile kernels for CPUs and Ascend NPUs, and runs them.", "tilewright");
+  app.set_version_flag("--version", "tilewright " TILEWRIGHT_VERSION);
+  app.require_subcommand(0, 1);
+  app.add_subcommand("devices", "List this machine's devices and the known chips")
+      ->callback(tw::cli::list_devices);
+  tw::cli::CompileOptions compile_options;
+  add_compile(app, compile_options);
+  tw::cli::RunOptions run_options;
+  add_run(app, run_options);
+
+  try {
+    app.parse(reversed_arguments(argc, argv));
+    if (app.get_subcommands().empty()) return report(app.help(), WrongUsage);
+  } catch (const CLI::Success& done) {
+    return app.exit(done);
+  } catch (const CLI::ParseError& error) {
+    return report(std::string("error: ") + error.what() + "; see --help", WrongUsage);
+  } catch (const tw::UsageError& error) {
+    return report(error.what(), WrongUsage);
+  } catch (const tw::Error& error) {
+    return report(error.what(), KernelAtFault);
+  } catch (const std::bad_alloc&) {
+    return report("error: out of memory", WrongUsage);
+  }
+  return std::cout.flush() ? Fine : report("error: cannot write to standard output", WrongUsage);
+}
