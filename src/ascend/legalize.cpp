@@ -18,7 +18,7 @@
 namespace tw::ascend {
 namespace {
 
-using namespace tile;  // NOLINT(google-build-using-namespace): this file speaks nothing else.
+using namespace tile;
 using enum ElementType;
 using mlir::Operation;
 using mlir::Value;

@@ -118,7 +118,7 @@ void lower(Lowering& to, tile::BarrierOp /*op*/) {
 }
 
 void lower_operation(Lowering& to, mlir::Operation* op) {
-  using namespace tile;  // NOLINT(google-build-using-namespace): the list below is its operations.
+  using namespace tile;
   to.set_location(op->getLoc());
   if (is_lanewise(op) && !is_tile(op->getResult(0))) {
     lower_scalar(to, op);

@@ -161,22 +161,21 @@ mlir::Type PtrType::parse(AsmParser& parser) {
 
 void PtrType::print(mlir::AsmPrinter& printer) const { printer << '<' << getElementType() << '>'; }
 
-LogicalResult PtrType::verify(EmitError emitError, mlir::Type elementType) {
-  return verify_element(emitError, elementType);
+LogicalResult PtrType::verify(EmitError error, mlir::Type element) {
+  return verify_element(error, element);
 }
 
 mlir::Type ViewType::parse(AsmParser& parser) { return parse_shaped<ViewType>(parser); }
 void ViewType::print(mlir::AsmPrinter& printer) const { print_shaped(printer, *this); }
-LogicalResult ViewType::verify(EmitError emitError, llvm::ArrayRef<int64_t> shape,
-                               mlir::Type elementType) {
-  return verify_shaped(emitError, shape, elementType);
+LogicalResult ViewType::verify(EmitError error, llvm::ArrayRef<int64_t> shape, mlir::Type element) {
+  return verify_shaped(error, shape, element);
 }
 
 mlir::Type WindowType::parse(AsmParser& parser) { return parse_shaped<WindowType>(parser); }
 void WindowType::print(mlir::AsmPrinter& printer) const { print_shaped(printer, *this); }
-LogicalResult WindowType::verify(EmitError emitError, llvm::ArrayRef<int64_t> shape,
-                                 mlir::Type elementType) {
-  return verify_shaped(emitError, shape, elementType);
+LogicalResult WindowType::verify(EmitError error, llvm::ArrayRef<int64_t> shape,
+                                 mlir::Type element) {
+  return verify_shaped(error, shape, element);
 }
 
 mlir::Type TileBufType::parse(AsmParser& parser) {
@@ -213,26 +212,26 @@ void TileBufType::print(mlir::AsmPrinter& printer) const {
   printer << '>';
 }
 
-LogicalResult TileBufType::verify(EmitError emitError, TileSpec spec) {
+LogicalResult TileBufType::verify(EmitError error, TileSpec spec) {
   const auto is_extent = [](int64_t extent) { return extent >= 1 && extent <= max_extent; };
   const auto fits = [](int64_t part, int64_t whole) {
     return part == dynamic || (part >= 0 && part <= whole);
   };
   if (!is_extent(spec.shape.rows) || !is_extent(spec.shape.cols)) {
-    return emitError() << "expected a tile of 1 to " << max_extent << " rows and columns, got "
-                       << to_string(spec.shape);
+    return error() << "expected a tile of 1 to " << max_extent << " rows and columns, got "
+                   << to_string(spec.shape);
   }
   if (!fits(spec.valid.rows, spec.shape.rows) || !fits(spec.valid.cols, spec.shape.cols)) {
-    return emitError() << "expected a valid region inside " << to_string(spec.shape) << ", got "
-                       << to_string(spec.valid);
+    return error() << "expected a valid region inside " << to_string(spec.shape) << ", got "
+                   << to_string(spec.valid);
   }
   if (!llvm::is_contained({32, 512, 1024}, spec.box_bytes)) {
-    return emitError() << "expected a fractal of 32, 512 or 1024, got " << spec.box_bytes;
+    return error() << "expected a fractal of 32, 512 or 1024, got " << spec.box_bytes;
   }
   if (spec.pad > Pad::Min || spec.compact < 0 || spec.compact > 2) {
-    return emitError() << "expected pad from 0 to 3 and compact from 0 to 2";
+    return error() << "expected pad from 0 to 3 and compact from 0 to 2";
   }
-  return verify_element(emitError, spec.element);
+  return verify_element(error, spec.element);
 }
 
 }  // namespace tw::pto
