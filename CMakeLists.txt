@@ -25,5 +25,6 @@ add_subdirectory(src/cli)
 add_subdirectory(examples)
 
 if(TILEWRIGHT_BUILD_TESTS)
+  add_subdirectory(benchmarks)
   add_subdirectory(tests)
 endif()

@@ -1,0 +1,40 @@
+// The tile kernels under test, written as a user would write them.
+#pragma once
+
+#include <tilewright/tilewright.h>
+
+namespace bench {
+
+using In = tw::Tensor<const float>;
+using Out = tw::Tensor<float>;
+
+inline constexpr int64_t elementwise_tile = 2048;
+
+/// One row for each block.
+inline auto softmax_kernel(int64_t columns) {
+  return tw::Kernel{"softmax", [=](In in, Out out) {
+                      auto x = tw::load(in, {tw::block_idx(), 0}, {1, columns}, tw::pad(-tw::inf));
+                      auto e = tw::exp(x - tw::max(x, 1));
+                      tw::store(out, {tw::block_idx(), 0}, e / tw::sum(e, 1));
+                    }};
+}
+
+inline tw::Tile<float> my_tile(In in) {
+  return tw::load(in, {tw::block_idx() * elementwise_tile}, {elementwise_tile});
+}
+
+inline void store_my_tile(Out out, const tw::Tile<float>& tile) {
+  tw::store(out, {tw::block_idx() * elementwise_tile}, tile);
+}
+
+inline void add(In x, In y, Out out) { store_my_tile(out, my_tile(x) + my_tile(y)); }
+
+inline void fused(In x, Out out, tw::Scalar<float> bias, tw::Scalar<float> scale) {
+  store_my_tile(out, tw::relu(my_tile(x) + bias) * scale);
+}
+
+inline void add_scalar(In x, Out out, tw::Scalar<float> bias) { store_my_tile(out, my_tile(x) + bias); }
+inline void relu(In x, Out out) { store_my_tile(out, tw::relu(my_tile(x))); }
+inline void multiply(In x, Out out, tw::Scalar<float> scale) { store_my_tile(out, my_tile(x) * scale); }
+
+}  // namespace bench

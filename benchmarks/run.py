@@ -1,0 +1,134 @@
+"""Runs the benchmarks, prints them beside their targets, and writes results.csv.
+
+docs/performance.md explains the method.
+"""
+
+import argparse
+import csv
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+CONTENDERS = ("tilewright", "scalar", "highway", "pytorch", "memcpy", "three kernels")
+# How many arrays each workload reads or writes.
+ARRAYS_MOVED = {"add": 3, "fused": 2, "memcpy": 2}
+
+# Seconds for one call, by thread count and workload, then by contender.
+Times = dict[tuple[int, str], dict[str, float]]
+
+
+@dataclass
+class Goal:
+    what: str
+    value: float
+    unit: str
+    target: float
+    is_upper_limit: bool = False
+
+    def row(self) -> list[str]:
+        is_met = self.value <= self.target if self.is_upper_limit else self.value >= self.target
+        bound = f"{'<=' if self.is_upper_limit else '>='} {self.target:g}{self.unit}"
+        return [self.what, f"{self.value:.3g}{self.unit}", bound, "met" if is_met else "MISSED"]
+
+
+def output_of(command: Sequence[object], **variables: object) -> str:
+    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    words = [str(word) for word in command]
+    return subprocess.run(
+        words, env=environment, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
+
+
+def measure_times(folder: Path) -> Times:
+    times: Times = {}
+    # Thread pools are sized once, so each count needs a process of its own.
+    for threads in sorted({1, len(os.sched_getaffinity(0))}):
+        print(f"Measuring with {threads} thread(s)...", file=sys.stderr)
+        command = [sys.executable, HERE / "measure.py", folder, threads]
+        results = json.loads(output_of(command, TILEWRIGHT_THREADS=threads))
+        times |= {(threads, workload): each for workload, each in results.items()}
+    return times
+
+
+def speed_goals(times: Times) -> Iterator[Goal]:
+    for (threads, workload), seconds in times.items():
+        name, ours = f"{workload}, {threads} thread(s)", seconds["tilewright"]
+        if workload.startswith("softmax"):
+            yield Goal(f"{name}: against PyTorch", seconds["pytorch"] / ours, "x", 2)
+            yield Goal(f"{name}: against Highway", seconds["highway"] / ours, "x", 1)
+            continue
+        share = (ARRAYS_MOVED[workload] / ours) / (ARRAYS_MOVED["memcpy"] / seconds["memcpy"])
+        yield Goal(f"{name}: of memcpy's bandwidth", 100 * share, "%", 90)
+        if workload == "fused":
+            yield Goal(f"{name}: against three kernels", seconds["three kernels"] / ours, "x", 2.5)
+
+
+def overhead_goals(folder: Path) -> Iterator[Goal]:
+    def overhead(*arguments: object, **variables: object) -> float:
+        return float(output_of([folder / "overheads", *arguments], **variables))
+
+    cold, warm = [], []
+    for _ in range(9):
+        with tempfile.TemporaryDirectory() as cache:
+            cold.append(overhead("compile", TILEWRIGHT_CACHE_DIR=cache))
+            warm.append(overhead("compile", TILEWRIGHT_CACHE_DIR=cache))
+    yield Goal("compiling softmax, cold", 1e3 * statistics.median(cold), " ms", 100, True)
+    yield Goal("compiling softmax, from the disk cache", 1e3 * statistics.median(warm), " ms", 5, True)
+    yield Goal("launching and synchronising an empty kernel", 1e6 * overhead("launch"), " us", 2, True)
+    for megabytes in (16, 1024):
+        with tempfile.TemporaryDirectory() as cache:
+            extra = overhead("memory", megabytes << 20, TILEWRIGHT_CACHE_DIR=cache)
+        yield Goal(f"memory beyond two buffers of {megabytes} MB", extra / 2**20, " MB", 200, True)
+
+
+def print_table(rows: list[list[str]]) -> None:
+    widths = [max(len(cell) for cell in column) for column in zip(*rows, strict=True)]
+    print()
+    for first, *rest in rows:
+        cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
+        print(first.ljust(widths[0]), *cells, sep="  ")
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    return f"{seconds * 1e3:.1f} ms" if seconds >= 1e-3 else f"{seconds * 1e6:.1f} us"
+
+
+def write_csv(path: Path, times: Times, goals: list[Goal]) -> None:
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["measurement", "value", "unit", "target", "verdict"])
+        for (threads, workload), seconds in times.items():
+            for contender, value in seconds.items():
+                writer.writerow([f"{workload}, {threads} thread(s): {contender}", value, "s", "", ""])
+        for goal in goals:
+            writer.writerow([goal.what, goal.value, goal.unit.strip(), *goal.row()[2:]])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=HERE.parent / "build")
+    folder = parser.parse_args().build / "benchmarks"
+
+    times = measure_times(folder)
+    goals = [*speed_goals(times), *overhead_goals(folder)]
+
+    rows = [["time for one call", "threads", *CONTENDERS]]
+    for (threads, workload), seconds in times.items():
+        rows.append([workload, str(threads), *(duration(seconds.get(c)) for c in CONTENDERS)])
+    print_table(rows)
+    print_table([["goal", "measured", "target", ""], *(goal.row() for goal in goals)])
+    write_csv(folder / "results.csv", times, goals)
+    print(f"\nWrote {folder / 'results.csv'}")
+
+
+if __name__ == "__main__":
+    main()
