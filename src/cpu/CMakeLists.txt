@@ -18,6 +18,7 @@ tilewright_layer(cpu MLIR
     codegen/reduction.cpp
     codegen/tensor.cpp
     executable.cpp
+    fiber.cpp
     loader.cpp
     machine.cpp
     pages.cpp

@@ -3,20 +3,17 @@
 #include "cpu/executable.h"
 
 #include <atomic>
-#include <boost/context/fiber.hpp>
-#include <boost/context/protected_fixedsize_stack.hpp>
+#include <deque>
 #include <mutex>
 #include <vector>
 
+#include "cpu/fiber.h"
 #include "cpu/pages.h"
 #include "cpu/thread_pool.h"
 #include "support/text.h"
 
 namespace tw::cpu {
 namespace {
-
-/// Generated code keeps its tiles in scratch memory, so this is mostly for the services.
-constexpr size_t fiber_stack_bytes = size_t{256} << 10;
 
 Pages allocate_scratch(int64_t bytes) {
   Pages pages = allocate_pages(bytes);
@@ -81,13 +78,6 @@ class FirstFailure {
   std::exception_ptr error_;
 };
 
-struct Fiber {
-  abi::Worker worker;
-  /// Empty once the block has finished.
-  boost::context::fiber block;
-  boost::context::fiber scheduler;
-};
-
 }  // namespace
 
 void Executable::run(const abi::Argument* arguments, int64_t blocks, Threads threads) const {
@@ -118,48 +108,37 @@ void Executable::run(const abi::Argument* arguments, int64_t blocks, Threads thr
 // Each round takes every block to its next barrier, or to its end.
 void Executable::run_with_barriers(const abi::Argument* arguments, int64_t blocks) const {
   const Pages scratch = allocate_scratch(blocks * needs_.scratch_bytes);
-  std::vector<Fiber> fibers(blocks);
-  // A fiber cannot be unwound, as generated code has no unwind tables. So after an error they all
-  // run on with this set, and the barrier tells the kernel to return.
+  std::vector<abi::Worker> workers(blocks);
+  std::deque<Fiber> fibers;
+  // After an error, the blocks that still wait run on with this set, and return from the kernel.
   bool is_abandoned = false;
-  for (int64_t index = 0; index < blocks; ++index) {
-    Fiber& fiber = fibers[index];
-    fiber.worker.barrier = [&] {
-      finish_streamed_stores();
-      fiber.scheduler = std::move(fiber.scheduler).resume();
+  for (int64_t block = 0; block < blocks; ++block) {
+    workers[block].barrier = [&, block] {
+      fibers[block].pause();
       return !is_abandoned;
     };
-    fiber.block = {std::allocator_arg, boost::context::protected_fixedsize_stack(fiber_stack_bytes),
-                   [&, index](boost::context::fiber&& scheduler) {
-                     fiber.scheduler = std::move(scheduler);
-                     entry_(arguments, &fiber.worker,
-                            scratch.get() + (index * needs_.scratch_bytes), index, index + 1,
-                            blocks);
-                     finish_streamed_stores();
-                     return std::move(fiber.scheduler);
-                   }};
+    fibers.emplace_back([&, block] {
+      std::byte* own_scratch = scratch.get() + (block * needs_.scratch_bytes);
+      entry_(arguments, &workers[block], own_scratch, block, block + 1, blocks);
+    });
   }
   const auto resume = [&](int64_t first, int64_t end) {
-    for (int64_t index = first; index < end; ++index) {
-      boost::context::fiber& block = fibers[index].block;
-      if (block) block = std::move(block).resume();
-    }
+    for (int64_t block = first; block < end; ++block) fibers[block].resume();
+    finish_streamed_stores();
   };
-  const auto is_waiting = [](const Fiber& fiber) { return static_cast<bool>(fiber.block); };
+  while (blocks != 0 && std::ranges::none_of(fibers, &Fiber::is_finished)) parallel_for(blocks, resume);
 
-  while (blocks != 0 && std::ranges::all_of(fibers, is_waiting)) parallel_for(blocks, resume);
-
-  const auto waiting = std::ranges::find_if(fibers, is_waiting) - fibers.begin();
-  const auto finished = std::ranges::find_if_not(fibers, is_waiting) - fibers.begin();
+  const auto waiting = std::ranges::find_if_not(fibers, &Fiber::is_finished) - fibers.begin();
+  const auto finished = std::ranges::find_if(fibers, &Fiber::is_finished) - fibers.begin();
   is_abandoned = true;
   resume(0, blocks);
-  for (const Fiber& fiber : fibers) {
-    if (fiber.worker.failure) throw KernelError(*fiber.worker.failure);
+  for (const abi::Worker& worker : workers) {
+    if (worker.failure) throw KernelError(*worker.failure);
   }
   if (waiting != blocks) {
     throw KernelError(cat("barrier: block ", waiting, " waits here for block ", finished,
                           ", which has finished; every block must pass as many barriers"),
-                      fibers[waiting].worker.last_barrier.location());
+                      workers[waiting].last_barrier.location());
   }
 }
 

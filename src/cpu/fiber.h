@@ -1,0 +1,32 @@
+// A function that can pause, and be resumed on any thread.
+#pragma once
+
+#include <boost/context/fiber.hpp>
+#include <functional>
+
+namespace tw::cpu {
+
+class Fiber {
+ public:
+  /// Throws KernelError if there is no room for a stack. The body must not throw. Once it has
+  /// started it must be run to its end, as generated code cannot be unwound.
+  explicit Fiber(std::function<void()> body);
+  Fiber(const Fiber&) = delete;
+  Fiber& operator=(const Fiber&) = delete;
+  ~Fiber();
+
+  bool is_finished() const { return is_finished_; }
+  /// Runs the body until it pauses or ends.
+  void resume();
+  /// From inside the body.
+  void pause() { caller_ = std::move(caller_).resume(); }
+
+ private:
+  std::function<void()> body_;
+  void* stack_;
+  bool is_finished_ = false;
+  boost::context::fiber paused_;
+  boost::context::fiber caller_;
+};
+
+}  // namespace tw::cpu
