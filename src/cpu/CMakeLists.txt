@@ -9,6 +9,7 @@ tilewright_layer(cpu MLIR
     codegen/evaluator.cpp
     codegen/frame.cpp
     codegen/lanewise.cpp
+    codegen/lookahead.cpp
     codegen/lower.cpp
     codegen/math.cpp
     codegen/matmul.cpp

@@ -126,7 +126,8 @@ void Executable::run_with_barriers(const abi::Argument* arguments, int64_t block
     for (int64_t block = first; block < end; ++block) fibers[block].resume();
     finish_streamed_stores();
   };
-  while (blocks != 0 && std::ranges::none_of(fibers, &Fiber::is_finished)) parallel_for(blocks, resume);
+  while (blocks != 0 && std::ranges::none_of(fibers, &Fiber::is_finished))
+    parallel_for(blocks, resume);
 
   const auto waiting = std::ranges::find_if_not(fibers, &Fiber::is_finished) - fibers.begin();
   const auto finished = std::ranges::find_if(fibers, &Fiber::is_finished) - fibers.begin();

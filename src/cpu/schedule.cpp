@@ -209,6 +209,9 @@ class Scheduler {
       loads_.emplace_back(op, last);
       reads_[tile] = reads;
     }
+    if (auto load = llvm::dyn_cast<tile::LoadOp>(op); load && reads_lane_for_lane(last, reads)) {
+      last->last_loads.emplace_back(load, reads.size() > 1);
+    }
   }
 
   static bool reads_lane_for_lane(const Step* step, const Reads& reads) {

@@ -30,6 +30,9 @@ struct Step {
   llvm::SmallVector<mlir::Operation*, 2> sinks;
   llvm::SmallVector<mlir::Value, 2> kept;
   std::optional<int> reduced_axis;
+  /// The loads that this nest is the last to read, lane for lane, and whether other steps read
+  /// them.
+  llvm::SmallVector<std::pair<tile::LoadOp, bool>, 2> last_loads;
 
   /// Tiles in memory that no later step reads.
   llvm::SmallVector<mlir::Value, 2> last_reads;

@@ -185,6 +185,10 @@ Value Code::advance_bytes(Value pointer, int64_t bytes) {
   return advance(pointer, getI8Type(), index(bytes));
 }
 
+Value Code::to_integer(Value pointer) {
+  return LLVM::PtrToIntOp::create(*this, getI64Type(), pointer);
+}
+
 Value Code::load(Type type, Value pointer) {
   return LLVM::LoadOp::create(*this, type, pointer, element_bytes(type));
 }
@@ -198,6 +202,14 @@ Value Code::stack(int64_t bytes) {
   const Value size = index(bytes);
   setInsertionPointAfterValue(size);
   return LLVM::AllocaOp::create(*this, pointer_type(), getI8Type(), size, /*alignment=*/16);
+}
+
+Value Code::variable(int64_t initial) {
+  const InsertionGuard guard(*this);
+  const Value pointer = stack(sizeof initial);
+  setInsertionPointAfterValue(pointer);
+  store(arith::ConstantOp::create(*this, getI64IntegerAttr(initial)), pointer);
+  return pointer;
 }
 
 Value Code::text(llvm::StringRef contents) {

@@ -92,10 +92,13 @@ class Code : public mlir::ImplicitLocOpBuilder {
 
   Value advance(Value pointer, mlir::Type element, Value count);
   Value advance_bytes(Value pointer, int64_t bytes);
+  Value to_integer(Value pointer);
   Value load(mlir::Type type, Value pointer);
   void store(Value value, Value pointer);
   /// Stack memory that lives as long as the function.
   Value stack(int64_t bytes);
+  /// A pointer to an i64 on the stack, which has this value when the function starts.
+  Value variable(int64_t initial);
   /// A constant C string.
   Value text(llvm::StringRef contents);
   /// Calls one of the services of abi.h. Numbers are passed as 64-bit integers.

@@ -2,6 +2,7 @@
 
 #include "cpu/codegen/casts.h"
 #include "cpu/codegen/evaluator.h"
+#include "cpu/codegen/lookahead.h"
 #include "cpu/codegen/reduction.h"
 
 namespace tw::cpu {
@@ -31,6 +32,7 @@ class Nest {
   }
 
   void add_output(Value tile, const Memory& memory) { outputs_.push_back({tile, memory, nullptr}); }
+  void add_lookahead(const Lookahead& lookahead) { lookaheads_.push_back(lookahead); }
   void add_scatter(tile::ScatterOp op) { scatter_ = op; }
 
   void add_reduction(mlir::Operation* op, int axis, const Memory& result) {
@@ -45,7 +47,7 @@ class Nest {
     // Part of a cache line, written past the cache, costs more than it saves.
     const int64_t row_bytes = shape_[lane_axis_] * size;
     if (row_bytes % abi::cache_line != 0 || reduces_across_rows()) return;
-    Value bits = mlir::LLVM::PtrToIntOp::create(code_, code_.getI64Type(), memory.base);
+    Value bits = code_.to_integer(memory.base);
     for (int axis = 0; axis < lane_axis_; ++axis) {
       if (shape_[axis] > 1) bits = code_.bit_or(bits, code_.mul(memory.strides[axis], size));
     }
@@ -168,6 +170,7 @@ class Nest {
 
   /// The body. All reads come before all writes, which is what makes an update in place safe.
   Values visit(const Position& position, const Values& state) {
+    for (const Lookahead& lookahead : lookaheads_) lookahead.prefetch(code_, position);
     const Values next = transform(state, [&](const Accumulation& each, const Values& own) {
       return each.reduction.accumulate(own, evaluator_->evaluate(each.source, position), position);
     });
@@ -202,6 +205,7 @@ class Nest {
   int main_width_ = 1;
   llvm::SmallVector<Output> outputs_;
   llvm::SmallVector<Accumulation> accumulations_;
+  llvm::SmallVector<Lookahead, 2> lookaheads_;
   tile::ScatterOp scatter_;
 };
 
@@ -267,6 +271,12 @@ void emit_nest(Frame& frame, const Step& step) {
     if (auto op = llvm::dyn_cast<tile::StoreOp>(sink))
       stores.push_back(add_store(frame, nest, op, stores));
     if (auto op = llvm::dyn_cast<tile::ScatterOp>(sink)) nest.add_scatter(op);
+  }
+
+  for (auto [load, is_reread] : step.last_loads) {
+    if (!Lookahead::suits(step.shape, tile::element_type_of(load.getType()))) continue;
+    nest.add_lookahead(Lookahead(frame.code(), frame.tensor(load.getTensor()),
+                                 frame.scalars(load.getIndices()), step.shape, is_reread));
   }
 
   nest.emit();

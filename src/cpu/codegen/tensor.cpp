@@ -26,6 +26,15 @@ Value Tensor::word(size_t offset) const {
                               /*isInvariant=*/true);
 }
 
+Value Tensor::span_bytes() const {
+  const Value end = word(offsetof(abi::Argument, end_byte));
+  return code_->sub(end, word(offsetof(abi::Argument, first_byte)));
+}
+
+Memory Tensor::unbounded_window(const Values& offsets) const {
+  return {whole_.address(*code_, offsets), whole_.element, whole_.strides};
+}
+
 Value Tensor::overlaps(const Tensor& other) const {
   const auto starts_before_end = [&](const Tensor& a, const Tensor& b) {
     return code_->test(IntTest::ult, a.word(offsetof(abi::Argument, first_byte)),

@@ -13,12 +13,15 @@ class Tensor {
 
   Value descriptor() const { return descriptor_; }
   Value size(size_t axis) const { return sizes_[axis]; }
+  Value span_bytes() const;
   Value overlaps(const Tensor& other) const;
   Value overlaps_itself() const { return flag(offsetof(abi::Argument, overlaps_itself)); }
   Value is_streamed() const { return flag(offsetof(abi::Argument, is_streamed)); }
 
   /// Whether loops can address the window where it is: it lies inside, and its rows are contiguous.
   Value can_address(const Values& offsets, Shape shape) const;
+  /// Addresses that may lie anywhere, and are good only for prefetching.
+  Memory unbounded_window(const Values& offsets) const;
   /// The window itself where `is_direct` holds, else `copy`.
   Memory window(const Values& offsets, Shape shape, Value is_direct, const Memory& copy) const;
 
