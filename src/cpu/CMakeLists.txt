@@ -18,6 +18,7 @@ tilewright_layer(cpu MLIR
     codegen/operations.cpp
     codegen/reduction.cpp
     codegen/tensor.cpp
+    codegen/transpose.cpp
     executable.cpp
     fiber.cpp
     loader.cpp

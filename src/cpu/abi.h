@@ -88,10 +88,13 @@ inline constexpr const char* needs_symbol = "tilewright_needs";
 // Services: work that is rare, or that gains nothing from being compiled for each kernel. A `tile`
 // is dense and row-major.
 extern "C" {
-/// Copies a window of any strides into a tile, with `pad` outside the tensor.
-void tilewright_read(const Argument* tensor, const Window* window, std::byte* tile, uint64_t pad);
-/// Copies the part of a tile that is inside the tensor.
-void tilewright_write(const Argument* tensor, const Window* window, const std::byte* tile);
+/// Copies a window of any strides into a tile, with `pad` outside the tensor. The first `skipped`
+/// lanes of each row, which must be inside, are left out.
+void tilewright_read(const Argument* tensor, const Window* window, std::byte* tile, uint64_t pad,
+                     int64_t skipped);
+/// Copies the part of a tile that is inside the tensor, less the `skipped` lanes.
+void tilewright_write(const Argument* tensor, const Window* window, const std::byte* tile,
+                      int64_t skipped);
 void tilewright_atomic(const Argument* tensor, const Window* window, const std::byte* tile,
                        int64_t combine);
 void tilewright_prefetch(const Argument* tensor, const Window* window);
@@ -107,6 +110,9 @@ int64_t tilewright_barrier(Worker* worker, const char* file, int64_t line, int64
 void tilewright_fail(Worker* worker, int64_t block, const char* message, const char* file,
                      int64_t line, int64_t column);
 }
+
+/// A shorter run has too few whole cache lines to be worth writing past the caches.
+inline constexpr int64_t min_streamed_run_bytes = 1024;
 
 /// Above this, `tilewright_sin_cos` takes over.
 inline constexpr float sin_cos_inline_limit = 1e5F;

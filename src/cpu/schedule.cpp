@@ -44,12 +44,26 @@ using Reads = llvm::SmallSetVector<Read, 2>;
 
 }  // namespace
 
+int lane_axis_of(llvm::ArrayRef<int64_t> shape) {
+  int axis = static_cast<int>(shape.size()) - 1;
+  while (axis > 0 && shape[axis] == 1) --axis;
+  return axis;
+}
+
+bool turns_in_registers(tile::TransposeOp op) {
+  const llvm::ArrayRef<int64_t> from = tile::shape_of(op.getSource());
+  const int64_t new_lane_axis = op.getOrder()[lane_axis_of(tile::shape_of(op.getResult()))];
+  return new_lane_axis != lane_axis_of(from) &&
+         std::min(from[new_lane_axis], from[lane_axis_of(from)]) >= 4;
+}
+
 bool floats(Operation* op) {
   if (op->getNumResults() != 1 || !tile::is_tile(op->getResult(0))) return false;
   if (auto reshape = llvm::dyn_cast<tile::ReshapeOp>(op))
     return only_adds_or_drops_unit_axes(reshape);
-  return tile::is_lanewise(op) || llvm::isa<tile::SplatOp, tile::IotaOp, tile::BroadcastOp,
-                                            tile::TransposeOp, tile::SliceOp>(op);
+  if (auto transpose = llvm::dyn_cast<tile::TransposeOp>(op)) return !turns_in_registers(transpose);
+  return tile::is_lanewise(op) ||
+         llvm::isa<tile::SplatOp, tile::IotaOp, tile::BroadcastOp, tile::SliceOp>(op);
 }
 
 int instruction_cost(Operation* op) {
@@ -74,7 +88,7 @@ class Scheduler {
     });
     for (Step& step : schedule_.storage_) schedule_.blocks_[step.block].push_back(&step);
     for (auto& [block, steps] : schedule_.blocks_) llvm::sort(steps, comes_before);
-    for (const auto& [load, last] : loads_) find_hazards(load, last);
+    for (const auto& [load, last] : loads_) find_use(load, last);
   }
 
  private:
@@ -180,8 +194,12 @@ class Scheduler {
       return llvm::isa_and_present<tile::BroadcastOp>(read.second);
     });
     if (is_broadcast) return cost > 0;
+    // These hold many vectors at once, and would get a copy of the code for each.
+    const bool is_unrolled = llvm::any_of(reads, [](const Read& read) {
+      return llvm::isa_and_present<tile::TransposeOp, tile::MatmulOp>(read.first->op);
+    });
     return cost > recompute_limit &&
-           (reads.size() > 1 || reads.front().first->block != tile.getParentBlock());
+           (is_unrolled || reads.size() > 1 || reads.front().first->block != tile.getParentBlock());
   }
 
   /// The step of `block` that is, or contains, this one.
@@ -202,6 +220,7 @@ class Scheduler {
         return;
       }
       step_of_[op] = keep(tile, reads, *llvm::min_element(readers, comes_before));
+      note_next_stores(*step_of_[op], reads);
     }
     Step* last = readers.empty() ? step_of_.at(op) : *llvm::max_element(readers, comes_before);
     last->last_reads.push_back(tile);
@@ -230,17 +249,37 @@ class Scheduler {
     return first;
   }
 
+  void note_next_stores(Step& keeper, const Reads& reads) {
+    const auto is_known = [&](Value index) {
+      Operation* op = index.getDefiningOp();
+      return op == nullptr || op->getBlock() != keeper.block ||
+             comes_before(step_of_.at(op), &keeper);
+    };
+    for (const auto& [reader, through] : reads) {
+      if (reader == &keeper || reader->block != keeper.block || through != nullptr) continue;
+      for (Operation* sink : reader->sinks) {
+        auto store = llvm::dyn_cast<tile::StoreOp>(sink);
+        if (store && llvm::all_of(store.getIndices(), is_known) &&
+            !llvm::is_contained(keeper.next_stores, store)) {
+          keeper.next_stores.push_back(store);
+        }
+      }
+    }
+  }
+
   bool stores_back(Operation* load, const Step* step, Operation* sink) {
     return llvm::isa<tile::StoreOp>(sink) && step->sinks.size() == 1 &&
            llvm::equal(load->getOperands().drop_back(), sink->getOperands().drop_back()) &&
            reads_lane_for_lane(step, reads_[load->getResult(0)]);
   }
 
-  void find_hazards(Operation* load, Step* last) {
-    Hazards& hazards = schedule_.hazards_[load];
+  void find_use(Operation* load, Step* last) {
+    LoadUse& use = schedule_.uses_[load];
+    use.is_lane_for_lane = llvm::all_of(reads_[load->getResult(0)],
+                                        [](const Read& read) { return read.second == nullptr; });
     const auto note = [&](Operation* op) {
-      if (tile::writes_tensor(op)) hazards.tensors.insert(op->getOperand(0));
-      if (llvm::isa<tile::BarrierOp>(op)) hazards.tensors.insert_range(written_);
+      if (tile::writes_tensor(op)) use.overwriters.insert(op->getOperand(0));
+      if (llvm::isa<tile::BarrierOp>(op)) use.overwriters.insert_range(written_);
     };
     const llvm::ArrayRef<Step*> steps = schedule_.steps(*load->getBlock());
     for (const auto* next = llvm::upper_bound(steps, step_of_.at(load), comes_before);
@@ -248,7 +287,7 @@ class Scheduler {
       if ((*next)->op != nullptr) (*next)->op->walk(note);
       for (Operation* sink : (*next)->sinks) {
         if (*next == last && stores_back(load, last, sink)) {
-          hazards.is_updated_in_place = true;
+          use.is_updated_in_place = true;
         } else {
           note(sink);
         }
@@ -294,7 +333,8 @@ std::string Schedule::describe() const {
       for (Operation* sink : step->sinks)
         out << " " << sink->getName().stripDialect(), name(sunk_tile(sink));
       if (op != nullptr) llvm::for_each(op->getResults(), name);
-      for (const Value tensor : hazards(op).tensors) out << ", copied if it overlaps", name(tensor);
+      for (const Value tensor : use_of(op).overwriters)
+        out << ", copied if it overlaps", name(tensor);
       out << "\n";
       if (op == nullptr) continue;
       for (mlir::Region& region : op->getRegions()) {

@@ -33,6 +33,8 @@ struct Step {
   /// The loads that this nest is the last to read, lane for lane, and whether other steps read
   /// them.
   llvm::SmallVector<std::pair<tile::LoadOp, bool>, 2> last_loads;
+  /// Stores of later nests that are fed by what this one keeps, and whose place is known already.
+  llvm::SmallVector<tile::StoreOp, 1> next_stores;
 
   /// Tiles in memory that no later step reads.
   llvm::SmallVector<mlir::Value, 2> last_reads;
@@ -42,9 +44,12 @@ struct Step {
   std::pair<int, int> position;
 };
 
-/// The writes that may change a load's part of its tensor before the tile's last use.
-struct Hazards {
-  llvm::SmallSetVector<mlir::Value, 2> tensors;
+/// What happens between a load and the last use of its tile.
+struct LoadUse {
+  /// The tensors that are written meanwhile.
+  llvm::SmallSetVector<mlir::Value, 2> overwriters;
+  /// Every reader is a nest of the tile's own shape.
+  bool is_lane_for_lane = false;
   /// The last use stores each lane back to its own element, which is safe unless elements overlap.
   bool is_updated_in_place = false;
 };
@@ -54,7 +59,7 @@ class Schedule {
   explicit Schedule(mlir::func::FuncOp kernel);
 
   llvm::ArrayRef<Step*> steps(mlir::Block& block) const { return blocks_.at(&block); }
-  Hazards hazards(mlir::Operation* load) const { return hazards_.lookup(load); }
+  LoadUse use_of(mlir::Operation* load) const { return uses_.lookup(load); }
 
   /// One line for each step, indented by depth.
   std::string describe() const;
@@ -65,11 +70,18 @@ class Schedule {
   mlir::func::FuncOp kernel_;
   std::deque<Step> storage_;
   llvm::DenseMap<mlir::Block*, llvm::SmallVector<Step*>> blocks_;
-  llvm::DenseMap<mlir::Operation*, Hazards> hazards_;
+  llvm::DenseMap<mlir::Operation*, LoadUse> uses_;
 };
 
 /// Whether the operation's tile can be computed at any lane, on demand.
 bool floats(mlir::Operation* op);
+
+/// Whether the transpose brings another axis into the lanes, and both are long enough to be turned
+/// in registers. Such a one is anchored.
+bool turns_in_registers(tile::TransposeOp op);
+
+/// The axis that loops vectorise: the last whose extent is not 1.
+int lane_axis_of(llvm::ArrayRef<int64_t> shape);
 
 /// Roughly how many instructions the operation takes for one vector.
 int instruction_cost(mlir::Operation* op);

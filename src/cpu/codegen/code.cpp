@@ -162,6 +162,13 @@ Value Code::part(Value vector, int first, int width) {
                                          llvm::to_vector(llvm::seq<int64_t>(first, first + width)));
 }
 
+Value Code::zip(Value a, Value b, bool upper) {
+  const int width = width_of(a);
+  llvm::SmallVector<int64_t> order;
+  for (int i = upper ? width / 2 : 0; std::ssize(order) < width; ++i) order.append({i, width + i});
+  return mlir::vector::ShuffleOp::create(*this, a, b, order);
+}
+
 Value Code::concat(mlir::ValueRange vectors) {
   if (vectors.size() == 1) return vectors[0];
   const Value low = concat(vectors.take_front(vectors.size() / 2));

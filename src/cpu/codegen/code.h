@@ -86,6 +86,8 @@ class Code : public mlir::ImplicitLocOpBuilder {
 
   Value lane(Value vector, int index);
   Value part(Value vector, int first, int width);
+  /// Lanes of a and b in turn, from their lower halves or their upper ones.
+  Value zip(Value a, Value b, bool upper);
   Value concat(mlir::ValueRange vectors);
   /// Whether any lane of a mask is set.
   Value any(Value mask);

@@ -11,6 +11,8 @@ constexpr int64_t page_bytes = 4096;
 constexpr int64_t min_tensor_bytes = int64_t{2} << 20;
 /// A larger window would push the one in use out of them.
 constexpr int64_t max_window_bytes = int64_t{256} << 10;
+/// Four windows of this size fit in the first-level cache.
+constexpr int64_t max_nearest_bytes = int64_t{8} << 10;
 
 // Memory delivers a sequential stream about a sixth faster if four pages are read at once, a chunk
 // from each in turn. The loop itself stays sequential: only its prefetches are shuffled.
@@ -35,16 +37,22 @@ int64_t bytes_of(Shape shape, ElementType element) {
   return mlir::ShapedType::getNumElements(shape) * size_of(element);
 }
 
-}  // namespace
-
-bool Lookahead::suits(Shape shape, ElementType element) {
+bool suits(Shape shape, ElementType element) {
   return shape[lane_axis_of(shape)] * size_of(element) >= abi::cache_line &&
          bytes_of(shape, element) <= max_window_bytes;
 }
 
-Lookahead::Lookahead(Code& code, const Tensor& tensor, const Values& offsets, Shape shape,
-                     bool is_reread)
-    : window_(tensor.unbounded_window(offsets)) {
+}  // namespace
+
+std::optional<Lookahead> Lookahead::for_load(Code& code, const Tensor& tensor,
+                                             const Values& offsets, Shape shape, bool is_reread) {
+  if (!suits(shape, tensor.element())) return std::nullopt;
+  Lookahead lookahead(tensor.unbounded_window(offsets));
+  lookahead.guess_next(code, tensor, shape, is_reread);
+  return lookahead;
+}
+
+void Lookahead::guess_next(Code& code, const Tensor& tensor, Shape shape, bool is_reread) {
   const int64_t bytes = bytes_of(shape, window_.element);
   const Value start = code.to_integer(window_.base);
   const Value last_start = code.variable(0);
@@ -53,26 +61,44 @@ Lookahead::Lookahead(Code& code, const Tensor& tensor, const Values& offsets, Sh
   const Value step =
       code.select(code.test(IntTest::eq, previous, 0), bytes, code.sub(start, previous));
 
-  Value& lane_stride = window_.strides[lane_axis_of(shape)];
-  is_enabled_ =
-      code.bit_and(code.bit_and(code.test(IntTest::ugt, tensor.span_bytes(), min_tensor_bytes),
-                                code.test(IntTest::eq, lane_stride, 1)),
-                   code.test(IntTest::ne, step, 0));
-  lane_stride = code.index(1);
+  const Value is_large = code.test(IntTest::ugt, tensor.span_bytes(), min_tensor_bytes);
+  // Even from the second-level cache, a window that takes several loops arrives better early.
+  const bool always_pays = is_reread && bytes <= max_nearest_bytes;
+  is_enabled_ = code.bit_and(claim_unit_stride(code, shape), code.test(IntTest::ne, step, 0));
+  if (!always_pays) is_enabled_ = code.bit_and(is_enabled_, is_large);
 
   // A window that steps sideways along its rows leaves gaps, so only a step that covers most of the
   // window is sequential. It may be less than all, where tiles hang over the end of each row.
-  is_sequential_ = code.test(IntTest::ule, code.sub(bytes, step), bytes * 3 / 8);
+  is_sequential_ =
+      code.bit_and(is_large, code.test(IntTest::ule, code.sub(bytes, step), bytes / 2));
   distance_ = code.select(is_sequential_, llvm::alignTo(is_reread ? bytes : 1, group_bytes),
                           code.mul(step, llvm::divideCeil(page_bytes, bytes)));
 }
 
+std::optional<Lookahead> Lookahead::for_store(Code& code, const Tensor& tensor,
+                                              const Values& offsets, Shape shape) {
+  if (!suits(shape, tensor.element()) || bytes_of(shape, tensor.element()) > max_nearest_bytes)
+    return std::nullopt;
+  Lookahead lookahead(tensor.unbounded_window(offsets));
+  lookahead.is_enabled_ =
+      code.bit_and(lookahead.claim_unit_stride(code, shape), code.bit_not(tensor.is_streamed()));
+  return lookahead;
+}
+
+Value Lookahead::claim_unit_stride(Code& code, Shape shape) {
+  return code.test(IntTest::eq, std::exchange(window_.strides[lane_axis_of(shape)], code.index(1)),
+                   1);
+}
+
 void Lookahead::prefetch(Code& code, const Position& position) const {
   code.branch(is_enabled_, [&] {
-    const Value ahead = code.add(code.to_integer(window_.address(code, position.index)), distance_);
-    const Value first =
-        LLVM::IntToPtrOp::create(code, code.pointer_type(),
-                                 code.select(is_sequential_, interleave_pages(code, ahead), ahead));
+    Value first = window_.address(code, position.index);
+    if (distance_) {
+      const Value ahead = code.add(code.to_integer(first), distance_);
+      first = LLVM::IntToPtrOp::create(
+          code, code.pointer_type(),
+          code.select(is_sequential_, interleave_pages(code, ahead), ahead));
+    }
     const int64_t bytes = int64_t{position.lanes.active} * size_of(window_.element);
     for (int64_t offset = 0; offset < bytes; offset += abi::cache_line) {
       LLVM::Prefetch::create(code, code.advance_bytes(first, offset), /*rw=*/0, /*hint=*/3,

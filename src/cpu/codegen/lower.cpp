@@ -66,7 +66,7 @@ class Lowering {
       } else if (auto branch = llvm::dyn_cast<scf::IfOp>(step->op)) {
         emit_branch(branch);
       } else {
-        emit_operation(frame_, block_, step->op, schedule_.hazards(step->op));
+        emit_operation(frame_, block_, step->op, schedule_.use_of(step->op));
       }
       end_step(*step);
     }

@@ -174,19 +174,19 @@ Value divide(Code& code, Value x, Value divisor) {
   const auto plain = [&] { return Values{code.make<arith::DivFOp>(x, divisor)}; };
   if (!is_vector(x) || is_vector(divisor)) return plain()[0];
 
-  // A product with the reciprocal can be a unit off, so that 41 / 41 < 1. One correction by the
-  // exact residual gives the correctly rounded quotient (Markstein), still at a fifth of the cost.
+  // A product with the reciprocal can be a unit off, so that 41 / 41 < 1. With the reciprocal in
+  // two parts, the sum is right to 2^-45 before its one rounding, at a tenth of a division's cost.
+  // The first part errs toward zero, so both have one sign, and zeros and infinities come out
+  // right.
   const Value reciprocal = code.make<arith::DivFOp>(1, divisor);
-  const auto multiply = [&] {
-    const Value estimate = code.mul(x, reciprocal);
-    const Value excess = code.fma(estimate, divisor, code.make<arith::NegFOp>(x));
-    const Value corrected = code.fma(excess, code.make<arith::NegFOp>(reciprocal), estimate);
-    // The correction of an infinity is NaN.
-    return Values{code.select(code.is_nan(corrected), estimate, corrected)};
-  };
-  // A negative divisor would lose the sign of a zero, and an extreme one its reciprocal.
-  const Value is_tame = code.bit_and(code.test(FloatTest::OGE, divisor, 0x1p-100F),
-                                     code.test(FloatTest::OLE, divisor, 0x1p100F));
+  const Value high = float_of(code, code.sub(bits_of(code, reciprocal), 1));
+  const Value low = code.mul(code.fma(code.make<arith::NegFOp>(high), divisor, 1), reciprocal);
+  const auto multiply = [&] { return Values{code.fma(x, high, code.mul(x, low))}; };
+
+  // Beyond these bounds, a part or its product could leave the normal range too soon.
+  const Value magnitude = code.make<math::AbsFOp>(divisor);
+  const Value is_tame = code.bit_and(code.test(FloatTest::OGE, magnitude, 0x1p-20F),
+                                     code.test(FloatTest::OLE, magnitude, 0x1p100F));
   return code.branch(is_tame, x.getType(), multiply, plain)[0];
 }
 

@@ -6,10 +6,9 @@
 
 namespace tw::cpu {
 
-int lane_axis_of(Shape shape) {
-  int axis = static_cast<int>(shape.size()) - 1;
-  while (axis > 0 && shape[axis] == 1) --axis;
-  return axis;
+int max_lanes(const Code& code, ElementType element) {
+  const int size = is_float(element) ? 4 : std::min(size_of(element), 4);
+  return max_registers_per_vector * code.target().vector_bytes() / size;
 }
 
 mlir::Type memory_type(Code& code, ElementType element) {
@@ -40,7 +39,9 @@ Value Memory::address(Code& code, llvm::ArrayRef<Value> index) const {
   for (const auto [i, stride] : llvm::zip_equal(index, strides)) {
     pointer = code.advance(pointer, memory_type(code, element), code.mul(i, stride));
   }
-  return pointer;
+  if (!head) return pointer;
+  const Value in_tensor = Memory{head->base, element, head->strides}.address(code, index);
+  return code.select(code.test(IntTest::slt, index[head->axis], head->end), in_tensor, pointer);
 }
 
 bool Memory::is_contiguous_along(int axis) const {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "cpu/codegen/code.h"
-#include "tilewright/element_type.h"
+#include "cpu/schedule.h"
 
 namespace tw::cpu {
 
@@ -26,8 +26,10 @@ struct Position {
   Lanes lanes;
 };
 
-/// The axis that loops vectorise: the last whose extent is not 1.
-int lane_axis_of(Shape shape);
+/// No loop handles more than this many registers at once.
+inline constexpr int max_registers_per_vector = 4;
+/// The most lanes that a vector of these elements can have.
+int max_lanes(const Code& code, ElementType element);
 
 /// Masks take a byte.
 mlir::Type memory_type(Code& code, ElementType element);
@@ -39,6 +41,16 @@ struct Memory {
   Value base;
   ElementType element;
   Values strides;
+
+  /// A window that hangs over the end of its rows is copied only from near that end. Vectors that
+  /// start before `end` on `axis` are still in the tensor.
+  struct Head {
+    Value base;
+    Values strides;
+    int axis;
+    Value end;
+  };
+  std::optional<Head> head;
 
   static Memory dense(Code& code, Value base, ElementType element, Shape shape);
 

@@ -31,8 +31,10 @@ class Nest {
     choose_widths(workload);
   }
 
-  void add_output(Value tile, const Memory& memory) { outputs_.push_back({tile, memory, nullptr}); }
-  void add_lookahead(const Lookahead& lookahead) { lookaheads_.push_back(lookahead); }
+  void add_output(const Output& output) { outputs_.push_back(output); }
+  void add_lookahead(const std::optional<Lookahead>& lookahead) {
+    if (lookahead) lookaheads_.push_back(*lookahead);
+  }
   void add_scatter(tile::ScatterOp op) { scatter_ = op; }
 
   void add_reduction(mlir::Operation* op, int axis, const Memory& result) {
@@ -40,19 +42,9 @@ class Nest {
     accumulations_.push_back({op->getOperand(0), Reduction(code_, op), result});
   }
 
-  /// Streams the last output if the condition holds and all its vectors are aligned.
-  void stream_last_output_if(Value condition) {
-    const Memory& memory = outputs_.back().memory;
-    const int64_t size = size_of(memory.element);
-    // Part of a cache line, written past the cache, costs more than it saves.
-    const int64_t row_bytes = shape_[lane_axis_] * size;
-    if (row_bytes % abi::cache_line != 0 || reduces_across_rows()) return;
-    Value bits = code_.to_integer(memory.base);
-    for (int axis = 0; axis < lane_axis_; ++axis) {
-      if (shape_[axis] > 1) bits = code_.bit_or(bits, code_.mul(memory.strides[axis], size));
-    }
-    const Value is_aligned = code_.test(IntTest::eq, code_.bit_and(bits, abi::cache_line - 1), 0);
-    outputs_.back().is_streamed = code_.bit_and(condition, is_aligned);
+  /// Part of a cache line, written past the caches, costs more than it saves.
+  bool writes_whole_lines(ElementType element) const {
+    return shape_[lane_axis_] * size_of(element) % abi::cache_line == 0 && !reduces_across_rows();
   }
 
   void emit() {
@@ -75,7 +67,7 @@ class Nest {
     register_width_ = static_cast<int>(std::min<uint64_t>(native, llvm::PowerOf2Ceil(extent)));
 
     // Several registers at once hide latency. A long body has enough to do, and would spill.
-    int registers = 4;
+    int registers = max_registers_per_vector;
     if (workload.instructions > 2 * code_.target().vector_registers() / 3) registers = 2;
     if (workload.instructions > 48) registers = 1;
     if (workload.widest == 8) registers = std::max(registers / 2, 1);
@@ -212,9 +204,19 @@ class Nest {
 /// A store goes straight to its tensor, or to a copy that is clipped and written afterwards.
 struct PendingStore {
   tile::StoreOp op;
-  Value is_direct;
+  Tensor::Placement placement;
   Memory copy;
 };
+
+/// Whether each row of the window starts a cache line.
+Value is_line_aligned(Code& code, const Memory& window, Shape shape) {
+  Value bits = code.to_integer(window.base);
+  for (int axis = 0; axis < lane_axis_of(shape); ++axis) {
+    if (shape[axis] > 1)
+      bits = code.bit_or(bits, code.mul(window.strides[axis], size_of(window.element)));
+  }
+  return code.test(IntTest::eq, code.bit_and(bits, abi::cache_line - 1), 0);
+}
 
 PendingStore add_store(Frame& frame, Nest& nest, tile::StoreOp op,
                        llvm::ArrayRef<PendingStore> earlier) {
@@ -224,24 +226,39 @@ PendingStore add_store(Frame& frame, Nest& nest, tile::StoreOp op,
   const Values offsets = frame.scalars(op.getIndices());
 
   // Stores in one nest interleave, so one that may overlap an earlier one has to wait its turn.
-  Value is_direct = tensor.can_address(offsets, shape);
-  for (PendingStore other : earlier) {
-    is_direct =
-        code.bit_and(is_direct, code.bit_not(tensor.overlaps(frame.tensor(other.op.getTensor()))));
+  Value is_allowed = code.constant(code.getI1Type(), 1);
+  const auto unless = [&](Value cause) {
+    is_allowed = code.bit_and(is_allowed, code.bit_not(cause));
+  };
+  for (PendingStore other : earlier) unless(tensor.overlaps(frame.tensor(other.op.getTensor())));
+
+  // The loop can stream only aligned rows. Other long ones are streamed from the copy.
+  Value can_stream = code.constant(code.getI1Type(), 0);
+  const bool writes_whole_lines = nest.writes_whole_lines(tensor.element());
+  if (writes_whole_lines)
+    can_stream = is_line_aligned(code, tensor.unbounded_window(offsets), shape);
+  if (shape[lane_axis_of(shape)] * size_of(tensor.element()) >= abi::min_streamed_run_bytes) {
+    unless(code.bit_and(tensor.is_streamed(), code.bit_not(can_stream)));
   }
-  const Memory copy = frame.temporary(tile::element_type_of(op.getValue()), shape);
-  nest.add_output(op.getValue(), tensor.window(offsets, shape, is_direct, copy));
-  nest.stream_last_output_if(code.bit_and(is_direct, tensor.is_streamed()));
-  return {op, is_direct, copy};
+
+  const Memory copy = frame.temporary(tensor.element(), shape);
+  const Tensor::Placement placement =
+      tensor.place(offsets, shape, is_allowed, copy, /*with_head=*/true);
+  Output output{op.getValue(), placement.memory};
+  if (writes_whole_lines)
+    output.is_streamed =
+        code.bit_and(code.bit_and(placement.is_whole, can_stream), tensor.is_streamed());
+  nest.add_output(output);
+  return {op, placement, copy};
 }
 
 void finish_store(Frame& frame, PendingStore store) {
   Code& code = frame.code();
-  code.branch(store.is_direct, {}, [&] {
+  code.branch(store.placement.is_whole, {}, [&] {
     const Value window =
         frame.describe_window(store.op.getValue().getType(), frame.scalars(store.op.getIndices()));
-    code.call("tilewright_write",
-              {frame.tensor(store.op.getTensor()).descriptor(), window, store.copy.base});
+    code.call("tilewright_write", {frame.tensor(store.op.getTensor()).descriptor(), window,
+                                   store.copy.base, store.placement.head_lanes});
   });
 }
 
@@ -258,7 +275,7 @@ void emit_nest(Frame& frame, const Step& step) {
 
   llvm::SmallVector<std::pair<Value, Memory>> made;
   for (const Value tile : step.kept) {
-    nest.add_output(tile, made.emplace_back(tile, frame.home_for(tile)).second);
+    nest.add_output({tile, made.emplace_back(tile, frame.home_for(tile)).second});
   }
   for (mlir::Operation* sink : step.sinks) {
     if (sink->getNumResults() == 0 || !step.reduced_axis) continue;
@@ -266,17 +283,20 @@ void emit_nest(Frame& frame, const Step& step) {
     nest.add_reduction(sink, *step.reduced_axis,
                        made.emplace_back(result, frame.home_for(result)).second);
   }
-  llvm::SmallVector<PendingStore> stores;
+  std::vector<PendingStore> stores;
   for (mlir::Operation* sink : step.sinks) {
     if (auto op = llvm::dyn_cast<tile::StoreOp>(sink))
       stores.push_back(add_store(frame, nest, op, stores));
     if (auto op = llvm::dyn_cast<tile::ScatterOp>(sink)) nest.add_scatter(op);
   }
 
-  for (auto [load, is_reread] : step.last_loads) {
-    if (!Lookahead::suits(step.shape, tile::element_type_of(load.getType()))) continue;
-    nest.add_lookahead(Lookahead(frame.code(), frame.tensor(load.getTensor()),
-                                 frame.scalars(load.getIndices()), step.shape, is_reread));
+  for (auto [op, is_reread] : step.last_loads) {
+    nest.add_lookahead(Lookahead::for_load(frame.code(), frame.tensor(op.getTensor()),
+                                           frame.scalars(op.getIndices()), step.shape, is_reread));
+  }
+  for (tile::StoreOp op : step.next_stores) {
+    nest.add_lookahead(Lookahead::for_store(frame.code(), frame.tensor(op.getTensor()),
+                                            frame.scalars(op.getIndices()), step.shape));
   }
 
   nest.emit();
@@ -288,7 +308,7 @@ void fill(Frame& frame, const Memory& destination, Value tile) {
   const Memory* current = frame.memory(tile);
   if (current != nullptr && current->base == destination.base) return;
   Nest nest(frame, tile::shape_of(tile), tile, 1);
-  nest.add_output(tile, destination);
+  nest.add_output({tile, destination});
   nest.emit();
 }
 

@@ -6,6 +6,7 @@
 #include "cpu/codegen/lanewise.h"
 #include "cpu/codegen/matmul.h"
 #include "cpu/codegen/nest.h"
+#include "cpu/codegen/transpose.h"
 #include "ir/diagnostics.h"
 
 namespace tw::cpu {
@@ -26,32 +27,32 @@ Value spill(Frame& frame, Value value) {
 // an edge, is strided or may be overwritten too soon is copied. The choice is made at run time by
 // picking a pointer, so the loops are compiled once and have no edge cases.
 template <class Op>
-void emit_load(Frame& frame, Op op, const Hazards& hazards) {
+void emit_load(Frame& frame, Op op, const LoadUse& use) {
   Code& code = frame.code();
   const Tensor& tensor = frame.tensor(op.getTensor());
   const Shape shape = op.getType().getShape();
   const ElementType element = tile::element_type_of(op.getType());
   const Values offsets = frame.scalars(op.getIndices());
 
-  Value is_direct = tensor.can_address(offsets, shape);
-  const auto unless = [&](Value risk) { is_direct = code.bit_and(is_direct, code.bit_not(risk)); };
-  for (const Value written : hazards.tensors) unless(tensor.overlaps(frame.tensor(written)));
-  if (hazards.is_updated_in_place) unless(tensor.overlaps_itself());
+  Value is_safe = code.constant(code.getI1Type(), 1);
+  const auto unless = [&](Value risk) { is_safe = code.bit_and(is_safe, code.bit_not(risk)); };
+  for (const Value written : use.overwriters) unless(tensor.overlaps(frame.tensor(written)));
+  if (use.is_updated_in_place) unless(tensor.overlaps_itself());
 
   const Memory copy = frame.reserve(op, element, shape);
-  const auto start_transfer = [&] {
-    if constexpr (std::same_as<Op, tile::PrefetchOp>) {
-      code.call("tilewright_prefetch",
-                {tensor.descriptor(), frame.describe_window(op.getType(), offsets)});
-    }
-  };
-  code.branch(is_direct, start_transfer, [&] {
+  const Tensor::Placement placement =
+      tensor.place(offsets, shape, is_safe, copy, use.is_lane_for_lane);
+  if constexpr (std::same_as<Op, tile::PrefetchOp>) {
+    code.call("tilewright_prefetch",
+              {tensor.descriptor(), frame.describe_window(op.getType(), offsets)});
+  }
+  code.branch(placement.is_whole, {}, [&] {
     Value pad = frame.scalar(op.getPad());
     if (holds_floats(pad)) pad = code.bitcast(pad, code.getI32Type());
     code.call("tilewright_read", {tensor.descriptor(), frame.describe_window(op.getType(), offsets),
-                                  copy.base, code.resize(pad, 64, false)});
+                                  copy.base, code.resize(pad, 64, false), placement.head_lanes});
   });
-  frame.set_memory(op, tensor.window(offsets, shape, is_direct, copy));
+  frame.set_memory(op, placement.memory);
 }
 
 void emit_atomic(Frame& frame, tile::AtomicOp op) {
@@ -135,7 +136,7 @@ void emit_check(Code& code, const RunningBlock& block, Value condition, llvm::St
 }
 
 void emit_operation(Frame& frame, const RunningBlock& block, mlir::Operation* operation,
-                    const Hazards& hazards) {
+                    const LoadUse& use) {
   using namespace tile;
   Code& code = frame.code();
   const auto define = [&](Value value) { frame.set_scalar(operation->getResult(0), value); };
@@ -144,7 +145,7 @@ void emit_operation(Frame& frame, const RunningBlock& block, mlir::Operation* op
       .Case([&](BlockIdxOp) { define(block.index); })
       .Case([&](BlockNumOp) { define(block.count); })
       .Case([&](DimOp op) { define(frame.tensor(op.getTensor()).size(op.getAxis())); })
-      .Case<LoadOp, PrefetchOp>([&](auto op) { emit_load(frame, op, hazards); })
+      .Case<LoadOp, PrefetchOp>([&](auto op) { emit_load(frame, op, use); })
       .Case([&](LoadScalarOp op) {
         define(frame.tensor(op.getTensor())
                    .gather(frame.scalars(op.getIndices()), {}, frame.scalar(op.getPad()), false));
@@ -156,6 +157,7 @@ void emit_operation(Frame& frame, const RunningBlock& block, mlir::Operation* op
       .Case([&](AtomicOp op) { emit_atomic(frame, op); })
       .Case([&](ReshapeOp op) { emit_reshape(frame, op); })
       .Case([&](ConcatOp op) { emit_concat(frame, op); })
+      .Case([&](TransposeOp op) { emit_transpose(frame, op); })
       .Case([&](SortOp op) { emit_sort(frame, op); })
       .Case([&](MatmulOp op) { emit_matmul(frame, op); })
       .Case([&](ItemOp op) { emit_item(frame, op); })

@@ -14,7 +14,7 @@ struct RunningBlock {
 };
 
 void emit_operation(Frame& frame, const RunningBlock& block, mlir::Operation* op,
-                    const Hazards& hazards);
+                    const LoadUse& use);
 
 /// Fails the launch unless the condition holds.
 void emit_check(Code& code, const RunningBlock& block, Value condition, llvm::StringRef message,

@@ -12,7 +12,29 @@ Reduction::Reduction(Code& code, mlir::Operation* op)
       kind_(op->getAttrOfType<tile::CombinerAttr>("kind").getValue()),
       element_(tile::element_type_of(op->getOperand(0))),
       axis_(static_cast<int>(op->getAttrOfType<mlir::IntegerAttr>("axis").getInt())),
-      wants_index_(llvm::isa<tile::ArgReduceOp>(op)) {}
+      wants_index_(llvm::isa<tile::ArgReduceOp>(op)),
+      flags_nans_(!wants_index_ && is_float(element_) && code.target().isa != Isa::Neon &&
+                  (kind_ == Combiner::Max || kind_ == Combiner::Min) &&
+                  axis_ == lane_axis_of(tile::shape_of(op->getOperand(0)))) {}
+
+Value Reduction::merge(Value a, Value b) const {
+  if (!flags_nans_) return combine(code_, kind_, element_, a, b);
+  return code_.select(code_.test(kind_ == Combiner::Max ? FloatTest::OGT : FloatTest::OLT, a, b), a,
+                      b);
+}
+
+Value Reduction::has_nan(Value vector) const {
+  // One comparison tests two registers.
+  const int width = code_.target().vector_bytes() / static_cast<int>(sizeof(float));
+  if (width_of(vector) < 2 * width) return code_.any(code_.is_nan(vector));
+  Value found;
+  for (int first = 0; first < width_of(vector); first += 2 * width) {
+    const Value low = code_.part(vector, first, width);
+    const Value here = code_.test(FloatTest::UNO, low, code_.part(vector, first + width, width));
+    found = found ? code_.bit_or(found, here) : here;
+  }
+  return code_.any(found);
+}
 
 Value Reduction::identity() const {
   const mlir::Type type = register_type(code_, is_float(element_) ? ElementType::F32 : element_);
@@ -30,6 +52,7 @@ Values Reduction::start(Lanes lanes) const {
   if (lanes.axis != Lanes::none) {
     for (Value& part : state) part = code_.spread(part, lanes.width);
   }
+  if (flags_nans_) state.push_back(code_.constant(code_.getI1Type(), 0));
   return state;
 }
 
@@ -52,7 +75,8 @@ Values Reduction::accumulate(const Values& state, Value elements, const Position
   if (lanes.axis == axis_ && lanes.active != lanes.width) {
     x = code_.select(code_.first_lanes(lanes.active, lanes.width), x, identity());
   }
-  if (!wants_index_) return {combine(code_, kind_, element_, state[0], x)};
+  if (flags_nans_) return {merge(state[0], x), code_.bit_or(state[1], has_nan(x))};
+  if (!wants_index_) return {merge(state[0], x)};
 
   Value index = code_.resize(position.index[axis_], 32, false);
   if (lanes.axis == axis_) index = code_.add(index, code_.steps(index.getType(), lanes.width));
@@ -65,13 +89,14 @@ Values Reduction::fold(Values state, int width) const {
     const int half = width_of(state[0]) / 2;
     const auto halves = [&](int first) {
       return llvm::map_to_vector(state, [&](Value part) {
+        if (!is_vector(part)) return part;
         return half == 1 ? code_.lane(part, first) : code_.part(part, first, half);
       });
     };
     const Values a = halves(0);
     const Values b = halves(half);
     if (!wants_index_) {
-      state = {combine(code_, kind_, element_, a[0], b[0])};
+      state[0] = merge(a[0], b[0]);
       continue;
     }
     const Value is_earlier = code_.test(IntTest::slt, b[1], a[1]);
@@ -83,7 +108,9 @@ Values Reduction::fold(Values state, int width) const {
 }
 
 Value Reduction::finish(const Values& state) const {
-  return wants_index_ ? state[1] : narrow(code_, state[0], element_);
+  if (wants_index_) return state[1];
+  return narrow(code_, flags_nans_ ? code_.select(state[1], std::nan(""), state[0]) : state[0],
+                element_);
 }
 
 }  // namespace tw::cpu

@@ -6,12 +6,13 @@
 
 namespace tw::cpu {
 
-/// Serves `tile.reduce` and `tile.arg_reduce`. Its state is a value and, for the latter, an index.
+/// Serves `tile.reduce` and `tile.arg_reduce`. Its state is a value and perhaps one thing more: the
+/// index for `arg_reduce`, or else a scalar that says whether there was a NaN.
 class Reduction {
  public:
   Reduction(Code& code, mlir::Operation* op);
 
-  size_t state_size() const { return wants_index_ ? 2 : 1; }
+  size_t state_size() const { return wants_index_ || flags_nans_ ? 2 : 1; }
 
   Values start(Lanes lanes) const;
   /// Takes in the elements at a position. Positions must come in increasing order.
@@ -23,6 +24,8 @@ class Reduction {
 
  private:
   Value identity() const;
+  Value merge(Value a, Value b) const;
+  Value has_nan(Value vector) const;
   Value beats(Value challenger, Value holder) const;
 
   Code& code_;
@@ -30,6 +33,8 @@ class Reduction {
   ElementType element_;
   int axis_;
   bool wants_index_;
+  /// On x86 a max that keeps NaN takes three instructions, and a separate test less than one.
+  bool flags_nans_;
 };
 
 }  // namespace tw::cpu

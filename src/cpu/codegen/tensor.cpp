@@ -44,31 +44,45 @@ Value Tensor::overlaps(const Tensor& other) const {
   return code_->bit_and(one_way, starts_before_end(other, *this));
 }
 
-Value Tensor::can_address(const Values& offsets, Shape shape) const {
+Tensor::Placement Tensor::place(const Values& offsets, Shape shape, Value is_allowed,
+                                const Memory& copy, bool with_head) const {
   Code& code = *code_;
   const int lane_axis = lane_axis_of(shape);
-  Value all;
-  for (const auto [axis, offset] : llvm::enumerate(offsets)) {
-    // All that does not change from tile to tile goes into one bound, below which offsets are good.
-    Value bound = code.make<mlir::arith::MaxSIOp>(code.sub(sizes_[axis], shape[axis] - 1), 0);
-    if (std::cmp_equal(axis, lane_axis) && shape[axis] > 1) {
-      bound = code.select(code.test(IntTest::eq, whole_.strides[axis], 1), bound, 0);
-    }
-    const Value fits = code.test(IntTest::ult, offset, bound);
-    all = all ? code.bit_and(all, fits) : fits;
+  // Offsets below the bound are good. It does not change from tile to tile, and so leaves the
+  // loops.
+  const auto fits = [&](int axis, int64_t extent) {
+    const Value bound = code.make<mlir::arith::MaxSIOp>(code.sub(sizes_[axis], extent - 1), 0);
+    return code.test(IntTest::ult, offsets[axis], bound);
+  };
+  Value has_rows = is_allowed;
+  if (shape[lane_axis] > 1)
+    has_rows = code.bit_and(has_rows, code.test(IntTest::eq, whole_.strides[lane_axis], 1));
+  for (int axis = 0; axis < std::ssize(shape); ++axis) {
+    if (axis != lane_axis) has_rows = code.bit_and(has_rows, fits(axis, shape[axis]));
   }
-  return all;
-}
+  const int64_t extent = shape[lane_axis];
+  Placement placement{copy, code.bit_and(has_rows, fits(lane_axis, extent)), code.index(0)};
 
-Memory Tensor::window(const Values& offsets, Shape shape, Value is_direct,
-                      const Memory& copy) const {
-  Memory memory = copy;
-  memory.base = code_->select(is_direct, whole_.address(*code_, offsets), copy.base);
-  for (int axis = 0; axis < lane_axis_of(shape); ++axis) {
-    if (shape[axis] == 1) continue;
-    memory.strides[axis] = code_->select(is_direct, whole_.strides[axis], copy.strides[axis]);
+  Memory direct{whole_.address(code, offsets), whole_.element, copy.strides};
+  for (int axis = 0; axis < lane_axis; ++axis) {
+    if (shape[axis] > 1) direct.strides[axis] = whole_.strides[axis];
   }
-  return memory;
+
+  // A head costs a test for each vector, and pays only where it saves copying many.
+  const int64_t lanes = max_lanes(code, whole_.element);
+  if (with_head && extent >= 4 * lanes) {
+    const Value inside = code.sub(sizes_[lane_axis], offsets[lane_axis]);
+    placement.head_lanes =
+        code.select(code.bit_and(has_rows, fits(lane_axis, 1)), code.bit_and(inside, -lanes), 0);
+    placement.memory.head = {direct.base, direct.strides, lane_axis,
+                             code.select(placement.is_whole, extent, placement.head_lanes)};
+    return placement;
+  }
+  placement.memory.base = code.select(placement.is_whole, direct.base, copy.base);
+  for (auto [stride, in_tensor] : llvm::zip_equal(placement.memory.strides, direct.strides)) {
+    if (stride != in_tensor) stride = code.select(placement.is_whole, in_tensor, stride);
+  }
+  return placement;
 }
 
 Tensor::Access Tensor::locate(const Values& indices, Lanes lanes) const {

@@ -78,6 +78,33 @@ void copy(T* to, int64_t to_stride, const T* from, int64_t from_stride, int64_t 
   for (int64_t i = 0; i < count; ++i) to[i * to_stride] = from[i * from_stride];
 }
 
+/// Copies a cache line at a time, which a loop over a type with a constructor does not become.
+template <class T>
+void fill(T* first, T* end, T value) {
+  std::array<T, cache_line / sizeof(T)> line;
+  line.fill(value);
+  for (; end - first >= std::ssize(line); first += line.size())
+    std::memcpy(first, line.data(), sizeof line);
+  std::fill(first, end, value);
+}
+
+/// Writes the whole cache lines past the caches.
+void stream(std::byte* to, const std::byte* from, int64_t bytes) {
+  using Vector = char __attribute__((vector_size(16)));
+  const auto head = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(to) % cache_line);
+  const int64_t tail = bytes - ((bytes - head) % cache_line);
+  // A store that has to wait for its line holds up all later stores.
+  __builtin_prefetch(to);
+  __builtin_prefetch(to + tail);
+  for (int64_t at = head; at < tail; at += sizeof(Vector)) {
+    Vector vector;
+    std::memcpy(&vector, from + at, sizeof vector);
+    __builtin_nontemporal_store(vector, reinterpret_cast<Vector*>(to + at));
+  }
+  std::memcpy(to, from, head);
+  std::memcpy(to + tail, from + tail, bytes - tail);
+}
+
 /// Atomics lock the page that they update, since one locked instruction for each element costs ten
 /// times a plain vector loop.
 class PageLock {
@@ -143,25 +170,34 @@ void update_run(T* to, int64_t stride, const T* from, int64_t count) {
 
 }  // namespace
 
-void tilewright_read(const Argument* tensor, const Window* window, std::byte* tile, uint64_t pad) {
+void tilewright_read(const Argument* tensor, const Window* window, std::byte* tile, uint64_t pad,
+                     int64_t skipped) {
   with_element_type(window->type(), [&]<class T>(T filler) {
     std::memcpy(static_cast<void*>(&filler), &pad, sizeof(T));
     T* const lanes = reinterpret_cast<T*>(tile);
     int64_t filled = 0;
     for_each_run(*tensor, *window, [&](const Run& run) {
-      std::fill(lanes + filled, lanes + run.in_tile, filler);
-      copy(lanes + run.in_tile, 1, elements_of<T>(*tensor) + run.in_tensor, run.stride, run.length);
+      fill(lanes + filled, lanes + run.in_tile, filler);
+      copy(lanes + run.in_tile + skipped, 1, elements_of<T>(*tensor) + run.in_tensor + skipped,
+           run.stride, run.length - skipped);
       filled = run.in_tile + run.length;
     });
-    std::fill(lanes + filled, lanes + window->count(0, window->rank), filler);
+    fill(lanes + filled, lanes + window->count(0, window->rank), filler);
   });
 }
 
-void tilewright_write(const Argument* tensor, const Window* window, const std::byte* tile) {
+void tilewright_write(const Argument* tensor, const Window* window, const std::byte* tile,
+                      int64_t skipped) {
   with_element_type(window->type(), [&]<class T>(T) {
     for_each_run(*tensor, *window, [&](const Run& run) {
-      copy(elements_of<T>(*tensor) + run.in_tensor, run.stride,
-           reinterpret_cast<const T*>(tile) + run.in_tile, 1, run.length);
+      T* to = elements_of<T>(*tensor) + run.in_tensor + skipped;
+      const T* from = reinterpret_cast<const T*>(tile) + run.in_tile + skipped;
+      const int64_t bytes = (run.length - skipped) * int64_t{sizeof(T)};
+      if (tensor->is_streamed != 0 && run.stride == 1 && bytes >= min_streamed_run_bytes) {
+        stream(reinterpret_cast<std::byte*>(to), reinterpret_cast<const std::byte*>(from), bytes);
+      } else {
+        copy(to, run.stride, from, 1, run.length - skipped);
+      }
     });
   });
 }
