@@ -1,0 +1,1 @@
+"""Random tile programs, a NumPy reference for them, and the devices that run them."""

@@ -1,0 +1,48 @@
+// Runs cases through the library, on the device that TILEWRIGHT_DEVICE names.
+
+#include <cstring>
+
+#include "case.h"
+#include "support/elements.h"
+#include "tilewright/stream.h"
+
+namespace tw::testing {
+namespace {
+
+detail::Literal to_literal(ElementType type, uint64_t bits) {
+  detail::Literal literal;
+  with_element_type(type, [&]<class T>(T value) {
+    std::memcpy(static_cast<void*>(&value), &bits, sizeof value);
+    literal = detail::Literal::of(Computed<T>{value});
+  });
+  return literal;
+}
+
+void launch(const Case& test) {
+  const auto here = std::source_location::current();
+  const Device device;
+  const AnyKernel kernel = AnyKernel::load(test.kernel_file);
+
+  std::vector<detail::Argument> arguments;
+  for (const CaseArgument& argument : test.arguments) {
+    const ElementType type = kernel.parameters()[arguments.size()].element;
+    if (argument.sizes.empty()) {
+      arguments.emplace_back(to_literal(type, argument.source));
+      continue;
+    }
+    const std::span<char> bytes = test.buffers[argument.source];
+    const detail::RawBuffer buffer(device, type, std::ssize(bytes) / size_of(type), bytes.data(),
+                                   here);
+    arguments.emplace_back(
+        buffer.view(argument.sizes, argument.strides, argument.offset, /*is_writable=*/true, here));
+  }
+
+  const Stream stream(device);
+  detail::launch(stream, kernel, test.blocks, arguments, here);
+  stream.synchronize();
+}
+
+}  // namespace
+}  // namespace tw::testing
+
+int main(int argc, char** argv) { return tw::testing::run_cases(argc, argv, tw::testing::launch); }
