@@ -40,7 +40,8 @@ std::optional<std::string> mismatch(const Parameter& parameter, const Layout& la
       return cat("expected size ", layout.sizes[axis], " on axis ", axis, ", got shape ",
                  shape_text(sizes));
     }
-    if (sizes[axis] > 1 && differs(layout.strides[axis], view.strides[axis])) {
+    const bool is_stride_used = sizes[axis] > 1 && !llvm::is_contained(sizes, 0);
+    if (is_stride_used && differs(layout.strides[axis], view.strides[axis])) {
       return cat("expected stride ", layout.strides[axis], " on axis ", axis, ", got ",
                  view.strides[axis]);
     }
