@@ -1,7 +1,7 @@
 // Transcendental functions on f32 scalars and vectors, inline and free of tables.
 //
 // MLIR has approximations too, but they lose subnormals in `log` and large arguments in `sin`.
-// docs/language.md gives the error bounds, which tests/unit/accuracy_test.cpp holds these to.
+// docs/language.md gives the error bounds, which tests/random/test_accuracy.py checks.
 #pragma once
 
 #include "cpu/codegen/code.h"
