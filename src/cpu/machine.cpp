@@ -2,6 +2,8 @@
 
 #include <llvm-c/Target.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -30,6 +32,21 @@ const llvm::Target& find_target(const llvm::Triple& triple) {
   const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
   if (target == nullptr) throw CompileError(error);
   return *target;
+}
+
+/// LLVM 22 does this too, but for AVX-512 it forgets a truncation that it has folded into the
+/// store, and writes the wider type over the neighbouring elements.
+void scalarize_store_of_one_lane(llvm::CallInst& store) {
+  llvm::Value* mask = store.getArgOperand(2);
+  if (!llvm::isa<llvm::Constant>(mask)) return;
+  const llvm::APInt lanes = llvm::possiblyDemandedEltsInMask(mask);
+  if (!lanes.isPowerOf2()) return;
+
+  llvm::IRBuilder<> builder(&store);
+  llvm::Value* element = builder.CreateExtractElement(store.getArgOperand(0), lanes.logBase2());
+  builder.CreateStore(element, builder.CreateConstGEP1_64(
+                                   element->getType(), store.getArgOperand(1), lanes.logBase2()));
+  store.eraseFromParent();
 }
 
 }  // namespace
@@ -67,6 +84,13 @@ void Machine::optimize(llvm::Module& module) {
   passes.add(llvm::createEarlyCSEPass());
   passes.add(llvm::createDeadCodeEliminationPass());
   passes.run(module);
+
+  for (llvm::Function& function : module) {
+    if (function.getIntrinsicID() != llvm::Intrinsic::masked_store) continue;
+    for (llvm::User* call : llvm::make_early_inc_range(function.users())) {
+      scalarize_store_of_one_lane(*llvm::cast<llvm::CallInst>(call));
+    }
+  }
 }
 
 std::string Machine::emit_object(llvm::Module& module) {

@@ -2,7 +2,7 @@
 
 import numpy as np
 from fuzz.check import assert_agreement
-from fuzz.elements import F32, I32, I64
+from fuzz.elements import BF16, F32, I8, I16, I32, I64
 from fuzz.program import Buffer, Program, Tensor
 
 
@@ -51,3 +51,17 @@ def test_a_loop_index_does_not_wrap(device):
     low, high = I64.lowest, I64.highest
     ranges = [(high - 3, high, 2), (low, high, 2**62), (1, 5, high), (high, low, 1)]
     assert_agreement(device, [counting(r, known) for r in ranges for known in (False, True)])
+
+
+def narrowing(source, target, length):
+    p = Program(f"{length} of {source.name} to {target.name}")
+    tensor = p.add_array(source, source.encode(np.arange(length)))
+    output = p.add_array(target, target.encode(np.full(length + 8, 99)))
+    x = p.read("load", tensor, [p.constant(0)], p.constant(0, source), (length,))
+    p.write("store", output, [p.constant(0)], p.cast(x, target))
+    return p
+
+
+def test_a_narrowed_tail_of_one_lane_leaves_its_neighbours(device):
+    casts = [(I32, I8), (I32, I16), (I64, I32), (I16, I8), (F32, BF16)]
+    assert_agreement(device, [narrowing(*cast, n) for cast in casts for n in (9, 17, 25, 33, 65)])
