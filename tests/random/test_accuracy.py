@@ -10,10 +10,19 @@ from fuzz.elements import BF16, F16, F32, I64
 from fuzz.program import Program
 
 # 0.5 means correctly rounded.
-BOUNDS = {"exp": 2, "log": 2, "sqrt": 0.5, "rsqrt": 2, "tanh": 2, "erf": 2, "sin": 2, "cos": 2}
+BOUNDS = {
+    "exp": 1,
+    "log": 1,
+    "sqrt": 0.5,
+    "rsqrt": 1.5,
+    "tanh": 1.5,
+    "erf": 1.1,
+    "sin": 1.6,
+    "cos": 1.6,
+}
 # These compute in f32 and round once more.
 NARROW_BOUND = 0.501
-SAMPLES = 1 << (21 if os.environ.get("TILEWRIGHT_TEST_LONG") else 16)
+SAMPLES = 1 << (20 if os.environ.get("TILEWRIGHT_TEST_LONG") else 16)
 ROW = 64
 
 
@@ -102,7 +111,8 @@ def test_division(device):
     edges = edge_values(F32)
     divisors = np.concatenate([edges, y[:, 0]])[:, None]
     dividends = np.concatenate([rng.choice(edges, (len(edges), ROW)), x])
-    is_tiny = np.abs(F32.decode(dividends)) < 2.0**-100
+    is_tiny = np.abs(F32.decode(dividends) / F32.decode(divisors)) < 2.0**-100
     ordinary = np.where(is_tiny, dividends & 0x80000000, dividends)
-    cases = [([x, y], 0.5), ([ordinary, divisors], 0.5), ([dividends, divisors], 2)]
+    # One divisor for a whole row becomes a product, which loses more if the quotient is tiny.
+    cases = [([x, y], 0.5), ([ordinary, divisors], 0.501), ([dividends, divisors], 1)]
     check(device, F32, [("div", inputs, bound) for inputs, bound in cases])

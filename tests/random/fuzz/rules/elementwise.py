@@ -22,10 +22,15 @@ def offer_either_zero(g, value):
         g.offer(g.with_constant("add", value, 0.0))
 
 
-def without_tiny_values(g, x):
-    """Below 2^-100, a dividend need not give the nearest quotient."""
-    is_tiny = g.compare("lt", g.op("abs", x), g.constant(2.0**-100, x.element, x.shape))
-    return g.op("select", is_tiny, g.constant(1, x.element, x.shape), x)
+def divide_tiles(g, x, y):
+    """A divisor that is uniform across a row may misround a quotient that is tiny or near a tie."""
+    if g.chance(0.4):
+        g.observe(g.op("div", x, y), tolerance=1)
+        return
+    # A quotient by a small whole number is far from any tie.
+    is_tiny = g.compare("lt", g.op("abs", x), g.constant(2.0**-90, x.element, x.shape))
+    x = g.op("select", is_tiny, g.constant(1, x.element, x.shape), x)
+    g.offer(g.op("div", x, g.summable(y)))
 
 
 def arithmetic(g):
@@ -35,8 +40,9 @@ def arithmetic(g):
     operands = [x] if name in UNARY else [x, g.value(x.element, x.shape, unlike=x)]
     if g.chance(0.3):
         operands.reverse()
-    if name == "div" and x.element in (F32, BF16):
-        operands[0] = without_tiny_values(g, operands[0])
+    if name == "div" and x.shape and x.element in (F32, BF16):
+        divide_tiles(g, *operands)
+        return
     result = g.op(name, *operands)
     if name in ("max", "min", "relu"):
         offer_either_zero(g, result)
