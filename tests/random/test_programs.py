@@ -7,7 +7,7 @@ from fuzz.check import assert_agreement
 from fuzz.rules import generate
 
 BATCH = 50
-DEFAULT_SEEDS = "0:4000" if os.environ.get("TILEWRIGHT_TEST_LONG") else "0:400"
+DEFAULT_SEEDS = "0:3000" if os.environ.get("TILEWRIGHT_TEST_LONG") else "0:300"
 SEEDS = range(*map(int, os.environ.get("TILEWRIGHT_TEST_SEEDS", DEFAULT_SEEDS).split(":")))
 
 

@@ -4,6 +4,7 @@ import math
 from contextlib import contextmanager
 
 from ..elements import I64, INTEGERS, MASK
+from ..program import Region
 
 MAX_DEPTH = 3
 
@@ -84,11 +85,16 @@ def exchange(g):
     tensor, own = g.own_rows(x.element, x.shape)
     g.write("store", tensor, own, x)
     g.add_op("barrier", [])
-    theirs = g.read("load", tensor, g.window(tensor, x.shape), g.scalar(x.element), x.shape)
+    offsets = g.window(tensor, x.shape) if g.chance(0.4) else [g.index(0) for _ in x.shape]
+    theirs = g.offer(g.read("load", tensor, offsets, g.scalar(x.element), x.shape))
     g.add_op("barrier", [])
-    if g.chance(0.6):
+    if g.chance(0.7):
+        # Last used before this block's own store, so that only the other blocks endanger it.
+        g.observe(theirs)
+        g.in_scope.remove(theirs)
+    with nested(g) as overwrite:
         g.write("store", tensor, own, g.value(x.element, x.shape, unlike=x))
-    g.offer(theirs)
+    g.add_op("if", [g.add_scalar(MASK, 1)], branches=[overwrite, Region()])
 
 
 def debug(g):
@@ -99,4 +105,4 @@ def debug(g):
     g.add_op("assert", [g.compare("eq", number, number)], message="a number is itself")
 
 
-RULES = {loop: 6, branch: 3, exchange: 1.5, debug: 0.7}
+RULES = {loop: 6, branch: 3, exchange: 2.5, debug: 0.7}
