@@ -48,7 +48,9 @@ double time_peer(void (*peer)(const Work&), const Work& work, int threads, int r
 double time_ours(std::string_view name, const Work& work, int repeats) {
   const tw::Device device("cpu");
   const tw::Stream stream(device);
-  const auto borrow = [&](float* data) { return tw::Buffer<float>::borrow(device, {data, work.count}); };
+  const auto borrow = [&](float* data) {
+    return tw::Buffer<float>::borrow(device, {data, work.count});
+  };
   tw::Buffer<float> x = borrow(work.x);
   tw::Buffer<float> y = borrow(work.y);
   tw::Buffer<float> out = borrow(work.out);
@@ -59,14 +61,15 @@ double time_ours(std::string_view name, const Work& work, int repeats) {
     });
   };
 
-  if (name == "softmax") {
-    const auto kernel = softmax_kernel(static_cast<int64_t>(work.columns));
+  if (name == "softmax" || name == "one-row tiles") {
     const tw::Shape shape{work.count / work.columns, work.columns};
+    const int64_t rows = name == "softmax" ? std::max<int64_t>(tile_elements / shape[1], 1) : 1;
+    const auto kernel = softmax_kernel(rows, shape[1]);
     const tw::View in_rows = x.view(shape);
     const tw::View out_rows = out.view(shape);
-    return time([&] { stream.launch(kernel, shape[0], in_rows, out_rows); });
+    return time([&] { stream.launch(kernel, shape[0] / rows, in_rows, out_rows); });
   }
-  const auto blocks = static_cast<int64_t>(work.count) / elementwise_tile;
+  const auto blocks = static_cast<int64_t>(work.count) / tile_elements;
   if (name == "add") {
     const tw::Kernel kernel{"add", add};
     return time([&] { stream.launch(kernel, blocks, x, y, out); });
@@ -91,14 +94,19 @@ void copy(const Work& work) { std::memcpy(work.out, work.x, work.count * sizeof(
 }  // namespace bench
 
 /// Seconds for one call of `contender` on the workload `name`.
-extern "C" __attribute__((visibility("default"))) double time_contender(
-    const char* contender, const char* name, const bench::Work* work, int threads, int repeats) {
+extern "C" __attribute__((visibility("default"))) double time_contender(const char* contender,
+                                                                        const char* name,
+                                                                        const bench::Work* work,
+                                                                        int threads, int repeats) {
   using namespace bench;
   if (std::string_view(contender) == "tilewright") return time_ours(name, *work, repeats);
   const std::map<std::pair<std::string_view, std::string_view>, void (*)(const Work&)> peers{
-      {{"scalar", "softmax"}, scalar::softmax}, {{"highway", "softmax"}, highway::softmax},
-      {{"scalar", "add"}, scalar::add},         {{"highway", "add"}, highway::add},
-      {{"scalar", "fused"}, scalar::fused},     {{"highway", "fused"}, highway::fused},
+      {{"scalar", "softmax"}, scalar::softmax},
+      {{"highway", "softmax"}, highway::softmax},
+      {{"scalar", "add"}, scalar::add},
+      {{"highway", "add"}, highway::add},
+      {{"scalar", "fused"}, scalar::fused},
+      {{"highway", "fused"}, highway::fused},
       {{"memcpy", "copy"}, copy}};
   return time_peer(peers.at({contender, name}), *work, threads, repeats);
 }

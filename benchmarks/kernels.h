@@ -8,23 +8,25 @@ namespace bench {
 using In = tw::Tensor<const float>;
 using Out = tw::Tensor<float>;
 
-inline constexpr int64_t elementwise_tile = 2048;
+inline constexpr int64_t tile_elements = 2048;
 
-/// One row for each block.
-inline auto softmax_kernel(int64_t columns) {
-  return tw::Kernel{"softmax", [=](In in, Out out) {
-                      auto x = tw::load(in, {tw::block_idx(), 0}, {1, columns}, tw::pad(-tw::inf));
-                      auto e = tw::exp(x - tw::max(x, 1));
-                      tw::store(out, {tw::block_idx(), 0}, e / tw::sum(e, 1));
-                    }};
+/// One tile for each block.
+inline auto softmax_kernel(int64_t rows, int64_t columns) {
+  const auto softmax = [=](In in, Out out) {
+    const tw::Index row = tw::block_idx() * rows;
+    auto x = tw::load(in, {row, 0}, {rows, columns}, tw::pad(-tw::inf));
+    auto e = tw::exp(x - tw::max(x, 1));
+    tw::store(out, {row, 0}, e / tw::sum(e, 1));
+  };
+  return tw::Kernel{"softmax", softmax};
 }
 
 inline tw::Tile<float> my_tile(In in) {
-  return tw::load(in, {tw::block_idx() * elementwise_tile}, {elementwise_tile});
+  return tw::load(in, {tw::block_idx() * tile_elements}, {tile_elements});
 }
 
 inline void store_my_tile(Out out, const tw::Tile<float>& tile) {
-  tw::store(out, {tw::block_idx() * elementwise_tile}, tile);
+  tw::store(out, {tw::block_idx() * tile_elements}, tile);
 }
 
 inline void add(In x, In y, Out out) { store_my_tile(out, my_tile(x) + my_tile(y)); }
@@ -33,8 +35,12 @@ inline void fused(In x, Out out, tw::Scalar<float> bias, tw::Scalar<float> scale
   store_my_tile(out, tw::relu(my_tile(x) + bias) * scale);
 }
 
-inline void add_scalar(In x, Out out, tw::Scalar<float> bias) { store_my_tile(out, my_tile(x) + bias); }
+inline void add_scalar(In x, Out out, tw::Scalar<float> bias) {
+  store_my_tile(out, my_tile(x) + bias);
+}
 inline void relu(In x, Out out) { store_my_tile(out, tw::relu(my_tile(x))); }
-inline void multiply(In x, Out out, tw::Scalar<float> scale) { store_my_tile(out, my_tile(x) * scale); }
+inline void multiply(In x, Out out, tw::Scalar<float> scale) {
+  store_my_tile(out, my_tile(x) * scale);
+}
 
 }  // namespace bench

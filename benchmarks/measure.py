@@ -91,6 +91,7 @@ def softmax(library: ctypes.CDLL, columns: int) -> dict[str, float]:
     rows = SOFTMAX_ELEMENTS_PER_THREAD * torch.get_num_threads() // columns
     arena = Arena(library, rows, columns, repeats=100)
     timers = arena.contenders("softmax", lambda: torch.softmax(arena.x, 1, out=arena.out))
+    timers["one-row tiles"] = arena.native("tilewright", "one-row tiles")
     return arena.race(timers, arena.x.double().softmax(1), rounds=15)
 
 

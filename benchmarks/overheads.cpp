@@ -23,7 +23,7 @@ double seconds(Function function) {
 }
 
 double compile() {
-  return seconds([] { bench::softmax_kernel(1024).compile(tw::Device("cpu")); });
+  return seconds([] { bench::softmax_kernel(1, 1024).compile(tw::Device("cpu")); });
 }
 
 double launch() {
@@ -51,7 +51,7 @@ double memory(int64_t bytes) {
   tw::Buffer<float> a(device, rows * columns);
   tw::Buffer<float> b(device, rows * columns);
   // There and back, so that both buffers are written and all their pages count.
-  const auto kernel = bench::softmax_kernel(columns);
+  const auto kernel = bench::softmax_kernel(1, columns);
   stream.launch(kernel, rows, a.view({rows, columns}), b.view({rows, columns}));
   stream.launch(kernel, rows, b.view({rows, columns}), a.view({rows, columns}));
   stream.synchronize();

@@ -16,7 +16,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-CONTENDERS = ("tilewright", "scalar", "highway", "pytorch", "memcpy", "three kernels")
+CONTENDERS = (
+    "tilewright",
+    "scalar",
+    "highway",
+    "pytorch",
+    "memcpy",
+    "three kernels",
+    "one-row tiles",
+)
 # How many arrays each workload reads or writes.
 ARRAYS_MOVED = {"add": 3, "fused": 2, "memcpy": 2}
 
@@ -80,8 +88,12 @@ def overhead_goals(folder: Path) -> Iterator[Goal]:
             cold.append(overhead("compile", TILEWRIGHT_CACHE_DIR=cache))
             warm.append(overhead("compile", TILEWRIGHT_CACHE_DIR=cache))
     yield Goal("compiling softmax, cold", 1e3 * statistics.median(cold), " ms", 100, True)
-    yield Goal("compiling softmax, from the disk cache", 1e3 * statistics.median(warm), " ms", 5, True)
-    yield Goal("launching and synchronising an empty kernel", 1e6 * overhead("launch"), " us", 2, True)
+    yield Goal(
+        "compiling softmax, from the disk cache", 1e3 * statistics.median(warm), " ms", 5, True
+    )
+    yield Goal(
+        "launching and synchronising an empty kernel", 1e6 * overhead("launch"), " us", 2, True
+    )
     for megabytes in (16, 1024):
         with tempfile.TemporaryDirectory() as cache:
             extra = overhead("memory", megabytes << 20, TILEWRIGHT_CACHE_DIR=cache)
@@ -108,7 +120,9 @@ def write_csv(path: Path, times: Times, goals: list[Goal]) -> None:
         writer.writerow(["measurement", "value", "unit", "target", "verdict"])
         for (threads, workload), seconds in times.items():
             for contender, value in seconds.items():
-                writer.writerow([f"{workload}, {threads} thread(s): {contender}", value, "s", "", ""])
+                writer.writerow(
+                    [f"{workload}, {threads} thread(s): {contender}", value, "s", "", ""]
+                )
         for goal in goals:
             writer.writerow([goal.what, goal.value, goal.unit.strip(), *goal.row()[2:]])
 
