@@ -11,7 +11,8 @@ constexpr int64_t page_bytes = 4096;
 constexpr int64_t min_tensor_bytes = int64_t{2} << 20;
 /// A larger window would push the one in use out of them.
 constexpr int64_t max_window_bytes = int64_t{256} << 10;
-/// Four windows of this size fit in the first-level cache.
+/// The first-level cache holds a window of this size, what is kept of it, its result and the next
+/// window; or, of twice this size, all but the next.
 constexpr int64_t max_nearest_bytes = int64_t{8} << 10;
 
 // Memory delivers a sequential stream about a sixth faster if four pages are read at once, a chunk
@@ -77,7 +78,7 @@ void Lookahead::guess_next(Code& code, const Tensor& tensor, Shape shape, bool i
 
 std::optional<Lookahead> Lookahead::for_store(Code& code, const Tensor& tensor,
                                               const Values& offsets, Shape shape) {
-  if (!suits(shape, tensor.element()) || bytes_of(shape, tensor.element()) > max_nearest_bytes)
+  if (!suits(shape, tensor.element()) || bytes_of(shape, tensor.element()) > 2 * max_nearest_bytes)
     return std::nullopt;
   Lookahead lookahead(tensor.unbounded_window(offsets));
   lookahead.is_enabled_ =

@@ -17,8 +17,8 @@ constexpr float infinity = std::numeric_limits<float>::infinity();
 constexpr int mantissa_bits = 23;
 /// Adding this rounds to an integer, and leaves that integer in the low bits.
 constexpr float rounder = 0x1.8p23F;
-// Each constant is the sum of its parts, so that subtracting a multiple of it loses nothing.
-constexpr float ln2_parts[] = {0x1.62e43p-1F, -0x1.05c61p-29F};
+constexpr float ln2 = std::numbers::ln2_v<float>;
+// The sum of its parts, so that subtracting a multiple of it loses nothing.
 constexpr float half_pi_parts[] = {0x1.921fb6p0F, -0x1.777a5cp-25F, -0x1.ee59dap-50F};
 
 /// c[0] + c[1] x + c[2] x^2...
@@ -26,11 +26,6 @@ Value polynomial(Code& code, Value x, llvm::ArrayRef<float> c) {
   Value sum = code.constant(x.getType(), c.back());
   for (const float coefficient : llvm::reverse(c.drop_back())) sum = code.fma(sum, x, coefficient);
   return sum;
-}
-
-Value subtract_multiple(Code& code, Value x, Value count, llvm::ArrayRef<float> parts) {
-  for (const float part : parts) x = code.fma(count, -part, x);
-  return x;
 }
 
 Value bits_of(Code& code, Value x) { return code.bitcast(x, code.getI32Type()); }
@@ -59,7 +54,9 @@ Value scale_avx512(Code& code, Value x, Value n, Value mask) {
 Value sin_or_cos(Code& code, Value x, bool is_cosine) {
   const Value magnitude = code.make<math::AbsFOp>(x);
   const Value rounded = code.fma(magnitude, 2 / std::numbers::pi, rounder);
-  const Value r = subtract_multiple(code, magnitude, code.sub(rounded, rounder), half_pi_parts);
+  const Value quarter_turns = code.sub(rounded, rounder);
+  Value r = magnitude;
+  for (const float part : half_pi_parts) r = code.fma(quarter_turns, -part, r);
   const Value s = code.mul(r, r);
   // |r| <= 0.8
   const Value sine = code.fma(
@@ -101,9 +98,10 @@ Value exp(Code& code, Value x) {
 
   const Value rounded = code.fma(x, std::numbers::log2e, rounder);
   const Value n = code.sub(rounded, rounder);
+  // r = x - n ln(2). The float nearest to ln(2) is unusually near, so one part costs only n/32 ulp.
   // |r| <= ln(2) / 2. Far outside, the polynomial is still positive, so a huge n gives infinity.
   const Value p =
-      polynomial(code, subtract_multiple(code, x, n, ln2_parts),
+      polynomial(code, code.fma(n, -ln2, x),
                  {1, 1, 0.49999994F, 0.166665211F, 0.0416682772F, 0.0083686877F, 0.00138198538F});
   if (has_scale) return scale_avx512(code, p, n, is_nonzero);
 
@@ -131,7 +129,7 @@ Value log(Code& code, Value x) {
   const Value tail = polynomial(code, m,
                                 {-0.5F, 0.333332151F, -0.249998018F, 0.200104445F, -0.166803166F,
                                  0.140053391F, -0.121864736F, 0.139867231F, -0.128825396F});
-  Value result = code.fma(e, ln2_parts[0], code.fma(code.mul(m, m), tail, m));
+  Value result = code.fma(e, ln2, code.fma(code.mul(m, m), tail, m));
   result =
       code.select(code.test(FloatTest::ULT, x, 0), std::numeric_limits<float>::quiet_NaN(), result);
   result = code.select(code.test(FloatTest::OEQ, x, 0), -infinity, result);
