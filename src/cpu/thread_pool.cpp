@@ -19,21 +19,6 @@ constexpr int max_threads = 1024;
 /// Enough to even out the load, and few enough that taking one costs nothing.
 constexpr int64_t chunks_per_thread = 16;
 
-std::atomic<Eigen::ThreadPool*> shared_pool = nullptr;
-
-Eigen::ThreadPool& pool() {
-  // A child has none of the threads, so it forgets the pool and makes its own. No pool is ever
-  // destroyed, so that a launch from a static destructor still works.
-  [[maybe_unused]] static const int registered =
-      pthread_atfork(nullptr, nullptr, [] { shared_pool = nullptr; });
-  if (shared_pool == nullptr) {
-    auto made = std::make_unique<Eigen::ThreadPool>(thread_count() - 1, /*allow_spinning=*/false);
-    Eigen::ThreadPool* none = nullptr;
-    if (shared_pool.compare_exchange_strong(none, made.get())) std::ignore = made.release();
-  }
-  return *shared_pool;
-}
-
 /// Each thread starts on its own share, so that it meets the same data in its cache launch after
 /// launch, and then helps with the others. Nobody waits for a thread that is slow to wake.
 class Job {
@@ -83,6 +68,78 @@ class Job {
   std::atomic<int64_t> unfinished_;
 };
 
+/// Where a helper waits a little for the next job before it goes back to sleep in the pool.
+/// Launches in a row then start at once, where a wake would cost as much as a small kernel. It
+/// yields while it waits, and not for long, so that it takes little from another pool, such as
+/// PyTorch's.
+class alignas(abi::cache_line) Doorstep {
+ public:
+  /// Whether a helper was waiting here, and now has the job.
+  bool hand_over(const std::shared_ptr<Job>& job) {
+    if (!change(State::Waiting, State::Claimed)) return false;
+    job_ = job;
+    state_ = State::Ready;
+    return true;
+  }
+
+  /// The next job, or null if none came.
+  std::shared_ptr<Job> wait() {
+    if (!change(State::Empty, State::Waiting)) return nullptr;
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(30);
+    while (state_ != State::Ready) {
+      if (std::chrono::steady_clock::now() > deadline && change(State::Waiting, State::Empty))
+        return nullptr;
+      std::this_thread::yield();
+    }
+    std::shared_ptr<Job> job = std::move(job_);
+    state_ = State::Empty;
+    return job;
+  }
+
+ private:
+  enum class State : uint8_t { Empty, Waiting, Claimed, Ready };
+
+  bool change(State from, State to) { return state_.compare_exchange_strong(from, to); }
+
+  std::atomic<State> state_ = State::Empty;
+  std::shared_ptr<Job> job_;
+};
+
+class Pool {
+ public:
+  explicit Pool(int helpers) : doorsteps_(helpers), threads_(helpers, /*allow_spinning=*/false) {}
+
+  /// Has a helper work on the job, starting from this share.
+  void start(const std::shared_ptr<Job>& job, int share) {
+    Doorstep& doorstep = doorsteps_[share - 1];
+    if (doorstep.hand_over(job)) return;
+    threads_.Schedule([&doorstep, job, share] {
+      for (auto next = job; next; next = doorstep.wait()) next->work(share);
+    });
+  }
+
+ private:
+  std::vector<Doorstep> doorsteps_;
+  Eigen::ThreadPool threads_;
+};
+
+std::atomic<Pool*> shared_pool = nullptr;
+
+// A child has none of the threads, so it forgets the pool and makes its own. This cannot wait for
+// the first launch: `fork` finishes queued launches, and by then it is too late to add a handler.
+[[maybe_unused]] const int fork_handler =
+    pthread_atfork(nullptr, nullptr, [] { shared_pool = nullptr; });
+
+/// No pool is ever destroyed, so that a launch from a static destructor still works.
+Pool& pool() {
+  if (shared_pool == nullptr) {
+    auto made = std::make_unique<Pool>(thread_count() - 1);
+    Pool* none = nullptr;
+    if (shared_pool.compare_exchange_strong(none, made.get())) std::ignore = made.release();
+  }
+  return *shared_pool;
+}
+
 int read_thread_count() {
   if (const auto setting = environment_variable("TILEWRIGHT_THREADS")) {
     int count = 0;
@@ -113,8 +170,7 @@ void parallel_for(int64_t count, const std::function<void(int64_t, int64_t)>& bo
     return;
   }
   const auto job = std::make_shared<Job>(count, threads, body);
-  for (int thread = 1; thread < threads; ++thread)
-    pool().Schedule([job, thread] { job->work(thread); });
+  for (int thread = 1; thread < threads; ++thread) pool().start(job, thread);
   job->work(0);
   job->wait();
 }

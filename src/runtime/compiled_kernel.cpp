@@ -19,7 +19,7 @@ using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 /// Waking a thread costs the caller a few microseconds, and the thread arrives tens later.
-constexpr Seconds quick_launch = std::chrono::microseconds(25);
+constexpr Seconds quick_launch = std::chrono::microseconds(10);
 /// Kernels whose programs are gone stay loaded, in case they are recorded again, up to this many.
 constexpr size_t remembered_kernels = 1024;
 

@@ -78,6 +78,7 @@ void Queue::restart_in_child() {
   tasks_.clear();
   completed_ = submitted_;
   is_running_ = false;
+  is_napping_ = false;
 }
 
 Queue::Ticket Queue::submit(Task task) {
@@ -85,8 +86,9 @@ Queue::Ticket Queue::submit(Task task) {
   if (!worker_.joinable()) worker_ = std::thread([this] { serve(); });
   tasks_.push_back(std::move(task));
   const Ticket ticket = ++submitted_;
+  const bool must_wake = !is_napping_;
   lock.unlock();
-  has_work_.notify_one();
+  if (must_wake) has_work_.notify_one();
   return ticket;
 }
 
@@ -109,11 +111,24 @@ void Queue::run_next(std::unique_lock<std::mutex>& lock) {
 }
 
 void Queue::serve() {
+  constexpr auto nap = std::chrono::microseconds(500);
   std::unique_lock lock(mutex_);
-  while (true) {
-    has_work_.wait(lock, [&] { return can_start() || is_closed_; });
-    if (is_closed_) return;
-    run_next(lock);
+  Ticket seen = 0;
+  while (!is_closed_) {
+    if (can_start()) {
+      run_next(lock);
+      seen = submitted_;
+      continue;
+    }
+    // Tasks came that this thread did not get, so their callers are waiting for each and running it
+    // themselves. Waking us for those would slow them down, so for a while we look in unasked.
+    is_napping_ = std::exchange(seen, submitted_) != submitted_;
+    if (is_napping_) {
+      has_work_.wait_for(lock, nap);
+      is_napping_ = false;
+    } else {
+      has_work_.wait(lock);
+    }
   }
 }
 

@@ -79,6 +79,7 @@ class Queue {
   Ticket submitted_ = 0;
   Ticket completed_ = 0;
   bool is_running_ = false;
+  bool is_napping_ = false;
   bool is_closed_ = false;
   std::exception_ptr error_;
   Ticket error_ticket_ = 0;
