@@ -11,7 +11,7 @@ from fuzz.program import Program
 
 # 0.5 means correctly rounded.
 BOUNDS = {
-    "exp": 1,
+    "exp": 5.1,
     "log": 1,
     "sqrt": 0.5,
     "rsqrt": 1.5,
@@ -20,6 +20,8 @@ BOUNDS = {
     "sin": 1.6,
     "cos": 1.6,
 }
+# The error of exp grows with its argument, so it is held tighter up to these magnitudes.
+EXP_BOUNDS = {1: 1, 10: 1.4}
 # These compute in f32 and round once more.
 NARROW_BOUND = 0.501
 SAMPLES = 1 << (20 if os.environ.get("TILEWRIGHT_TEST_LONG") else 16)
@@ -102,6 +104,9 @@ def check(device, element, cases):
 def test_functions(device, element):
     x = in_rows(arguments(element, np.random.default_rng(0)))
     cases = [(name, [x], b if element is F32 else NARROW_BOUND) for name, b in BOUNDS.items()]
+    if element is F32:
+        for limit, bound in EXP_BOUNDS.items():
+            cases.append(("exp", [np.where(np.abs(F32.decode(x)) <= limit, x, 0)], bound))
     check(device, element, cases)
 
 
