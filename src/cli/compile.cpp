@@ -10,8 +10,9 @@ namespace tw::cli {
 void compile(const CompileOptions& options) {
   if (!options.soc.empty()) chip::find_chip(options.soc);
   protect_input(options.file, options.output);
+  const bool prints = options.output.empty() || options.output == "-";
   if (options.stage == "kernel") {
-    if (options.output.empty()) throw UsageError("--emit kernel writes a file; name it with -o");
+    if (prints) throw UsageError("--emit kernel writes a file; name it with -o");
     save_kernels(options.output, read_kernels(options.file, options.kernel));
     return;
   }
@@ -20,7 +21,7 @@ void compile(const CompileOptions& options) {
   if (options.stage == "pto") stage = Stage::Pto;
   if (options.stage == "llvm") stage = Stage::Llvm;
   const std::string text = read_kernel(options.file, options.kernel).emit(stage, options.soc);
-  if (options.output.empty() || options.output == "-") {
+  if (prints) {
     std::cout << text;
   } else {
     write_file(options.output, text);

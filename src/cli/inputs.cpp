@@ -110,7 +110,8 @@ Input read_input(std::string_view text, const Parameter& parameter, size_t seed)
   if (const auto number = parse_number(text)) return *number;
   const std::string path(text);
   if (text.ends_with(".bin")) return read_raw(path, parameter);
-  if (!text.ends_with(".npy") && !std::filesystem::exists(path)) {
+  std::error_code is_no_path;
+  if (!text.ends_with(".npy") && !std::filesystem::exists(path, is_no_path)) {
     throw UsageError("expected a number, a .npy or .bin file, or an array such as rand:64x256:f32");
   }
   Array array = read_npy(path);
@@ -145,11 +146,33 @@ AnyKernel read_kernel(const std::string& file, const std::string& name) {
 
 Input read_argument(std::string_view text, const AnyKernel& kernel, size_t index) {
   try {
-    return read_input(text, kernel.parameters()[index], index);
+    Input input = read_input(text, kernel.parameters()[index], index);
+    const auto* array = std::get_if<Array>(&input);
+    if (array != nullptr && array->shape.size() > detail::RawView::max_rank) {
+      throw UsageError(
+          cat("expected at most ", detail::RawView::max_rank, " axes, got ", array->shape.size()));
+    }
+    return input;
   } catch (const UsageError& error) {
     if (!error.location().file.empty()) throw;
     throw UsageError(cat(kernel.name(), ": argument ", index, " (", text, "): ", error.message()));
   }
+}
+
+void check_writable(const std::string& output) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  const fs::file_status status = fs::status(output, error);
+  // A regular file is replaced by renaming, which takes the right to write its folder.
+  const fs::path folder = fs::absolute(output).parent_path() / ".";
+  if (fs::is_directory(status)) {
+    error = std::make_error_code(std::errc::is_a_directory);
+  } else if (fs::status_known(status)) {
+    const bool may_write = (!fs::exists(status) || access(output.c_str(), W_OK) == 0) &&
+                           (fs::is_other(status) || access(folder.c_str(), W_OK) == 0);
+    error.assign(may_write ? 0 : errno, std::generic_category());
+  }
+  if (error) throw UsageError("cannot write the file: " + error.message(), {output});
 }
 
 void protect_input(const std::string& input, const std::string& output) {

@@ -19,6 +19,9 @@ using Input = std::variant<detail::Literal, Array>;
 /// index, so that runs repeat. Throws UsageError.
 Input read_argument(std::string_view text, const AnyKernel& kernel, size_t index);
 
+/// Throws UsageError if it is already plain that writing the file would fail.
+void check_writable(const std::string& output);
+
 /// Throws UsageError if writing `output` would change `input`.
 void protect_input(const std::string& input, const std::string& output);
 

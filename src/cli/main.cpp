@@ -92,6 +92,8 @@ int main(int argc, char** argv) {
     return report(error.what(), KernelAtFault);
   } catch (const std::bad_alloc&) {
     return report("error: out of memory", WrongUsage);
+  } catch (const std::system_error& error) {
+    return report(std::string("error: ") + error.what(), WrongUsage);
   }
   return std::cout.flush() ? Fine : report("error: cannot write to standard output", WrongUsage);
 }

@@ -31,6 +31,7 @@ Save parse_save(const std::string& text, const AnyKernel& kernel, const RunOptio
     throw UsageError(cat("--save: ", kernel.name(), " has no tensor at position ", save.index,
                          "; positions count from 0"));
   }
+  check_writable(save.path);
   protect_input(options.file, save.path);
   for (const std::string& argument : options.arguments) protect_input(argument, save.path);
   return save;
