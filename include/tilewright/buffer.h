@@ -92,6 +92,8 @@ class Buffer {
       : Buffer(device, std::ranges::size(values), where) {
     copy_from(values, where);
   }
+  Buffer(const Device& device, std::initializer_list<T> values, Where where = Where::current())
+      : Buffer(device, std::span(values), where) {}
 
   /// The host's own memory, with no copy. It must outlive the launches that use it.
   static Buffer borrow(const Device& device, std::span<T> memory, Where where = Where::current()) {

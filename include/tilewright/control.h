@@ -69,10 +69,7 @@ struct Carried<std::tuple<Vs...>> {
         },
         values);
   }
-  static std::tuple<Vs...> unpack([[maybe_unused]] Handles handles) {
-    [[maybe_unused]] size_t next = 0;
-    return {Access::make<Vs>(handles[next++])...};
-  }
+  static std::tuple<Vs...> unpack(Handles handles) { return Access::make_tuple<Vs...>(handles); }
   template <class Body>
   static auto call(Body& body, const Index& index, Handles handles) {
     return std::apply([&](const Vs&... each) { return body(index, each...); }, unpack(handles));

@@ -131,10 +131,8 @@ class Kernel<void(Params...)> : public AnyKernel {
   Kernel(std::string_view name, Function&& function, detail::Where where = detail::Where::current())
       : AnyKernel(
             name, declared,
-            [&]([[maybe_unused]] detail::Handles handles) {
-              [[maybe_unused]] size_t next = 0;
-              std::apply(function,
-                         std::tuple<Params...>{detail::Access::make<Params>(handles[next++])...});
+            [&](detail::Handles handles) {
+              std::apply(function, detail::Access::make_tuple<Params...>(handles));
             },
             where) {}
 
@@ -176,14 +174,16 @@ class Kernel<void(Params...)> : public AnyKernel {
 };
 
 namespace detail {
-template <class Result, class... Params>
-Kernel<std::remove_cvref_t<Params>...> kernel_for(std::function<Result(Params...)>);
-}
-
-namespace detail {
 
 template <class Function>
-struct SignatureOf : SignatureOf<decltype(std::function{std::declval<Function>()})> {};
+struct SignatureOf {
+  static_assert(std::is_void_v<Function>,
+                "expected a function whose parameters have their types written out, not auto");
+};
+
+template <class Function>
+  requires requires(Function function) { std::function{function}; }
+struct SignatureOf<Function> : SignatureOf<decltype(std::function{std::declval<Function>()})> {};
 
 template <class Result, class... Params>
 struct SignatureOf<std::function<Result(Params...)>> {

@@ -39,6 +39,9 @@ class TILEWRIGHT_API Event {
 ///
 /// When a launch fails, those behind it are skipped, and the next synchronisation throws its error.
 /// The stream then works again. The last handle to a stream waits for its launches.
+///
+/// On an idle stream, a launch that earlier ones suggest is quicker than waking a thread runs at
+/// once, on the caller's thread.
 class TILEWRIGHT_API Stream {
  public:
   explicit Stream(const Device& device);

@@ -27,6 +27,12 @@ struct Access {
   static V make(Handle handle) {
     return V(handle);
   }
+  template <class... Vs>
+  static std::tuple<Vs...> make_tuple(Handles handles) {
+    return [&]<size_t... i>(std::index_sequence<i...>) {
+      return std::tuple<Vs...>{make<Vs>(handles[i])...};
+    }(std::index_sequence_for<Vs...>());
+  }
 };
 
 template <class T>
@@ -97,6 +103,20 @@ struct Located {
   Where where;
 };
 
+/// Any operand whose form is in this range.
+template <Form first, Form last = first>
+struct AnyOf {
+  template <AnyOperand T>
+    requires(first <= type_of<T>.form && type_of<T>.form <= last)
+  AnyOf(const T& value) : value(operand(value)) {}
+  Operand value;
+};
+
+template <class Result>
+Result compare(std::string_view op, const Operand& lhs, const Operand& rhs, Where where) {
+  return Access::make<Result>(record::binary(op, lhs, rhs, where));
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are operators and types.
 #define TILEWRIGHT_BINARY(symbol, name, Result)                        \
   template <AnyOperand R>                                              \
@@ -116,30 +136,51 @@ struct Located {
                   "the result has another type than the variable; cast one side"); \
     return lhs.value = binary<Self>(name, lhs.value, rhs, lhs.where);              \
   }
+
+// C++ also tries `==` with its operands reversed. Unless both are converted, neither order is best.
+#define TILEWRIGHT_COMPARISON(symbol, name)                                                      \
+  friend auto operator symbol(Located<const Self> lhs, AnyOf<Form::Tile> rhs) {                  \
+    return compare<Tile<bool>>(name, operand(lhs.value), rhs.value, lhs.where);                  \
+  }                                                                                              \
+  friend auto operator symbol(Located<const Self> lhs, AnyOf<Form::Literal, Form::Scalar> rhs) { \
+    return compare<Like<bool, Self>>(name, operand(lhs.value), rhs.value, lhs.where);            \
+  }                                                                                              \
+  friend auto operator symbol(AnyOf<Form::Literal> lhs, Located<const Self> rhs) {               \
+    return compare<Like<bool, Self>>(name, lhs.value, operand(rhs.value), rhs.where);            \
+  }
 // NOLINTEND(bugprone-macro-parentheses)
 
 template <class L, class R>
-using Compared = Like<bool, L, R>;
-
-template <class L, class R>
   requires Mask<L> && Mask<R>
-using Logical = Compared<L, R>;
+using Logical = Like<bool, L, R>;
 
-/// What tiles and scalars share.
-template <class Self>
-class Value {
+/// A handle that remembers the loop body, branch arm or kernel in which it was declared.
+class Variable {
  public:
-  Value(const Value& other) : handle_(other.handle_) {}
-  ~Value() = default;
+  explicit Variable(Handle handle) : handle_(handle) {}
+  Variable(const Variable& other) : handle_(other.handle_) {}
+  ~Variable() = default;
 
   /// The body of a loop is recorded once, so assigning to a variable from outside it would be
   /// silently wrong. It throws instead.
-  Value& operator=(const Value& other) {  // NOLINT(bugprone-unhandled-self-assignment): harmless.
+  // NOLINTNEXTLINE(bugprone-unhandled-self-assignment): it is harmless.
+  Variable& operator=(const Variable& other) {
     record::check_assignment(scope_, other.handle_);
     handle_ = other.handle_;
     return *this;
   }
 
+  operator Handle() const { return handle_; }
+
+ private:
+  Handle handle_;
+  uint64_t scope_ = record::current_scope();
+};
+
+/// What tiles and scalars share.
+template <class Self>
+class Value {
+ public:
   template <class Never = void>
   explicit operator bool() const {
     static_assert(!std::is_void_v<Never>,
@@ -158,31 +199,39 @@ class Value {
   TILEWRIGHT_ARITHMETIC(^, "xor")
   TILEWRIGHT_ARITHMETIC(<<, "shl")
   TILEWRIGHT_ARITHMETIC(>>, "shr")
-  TILEWRIGHT_BINARY(==, "eq", Compared)
-  TILEWRIGHT_BINARY(!=, "ne", Compared)
-  TILEWRIGHT_BINARY(<, "lt", Compared)
-  TILEWRIGHT_BINARY(<=, "le", Compared)
-  TILEWRIGHT_BINARY(>, "gt", Compared)
-  TILEWRIGHT_BINARY(>=, "ge", Compared)
+  TILEWRIGHT_COMPARISON(==, "eq")
+  TILEWRIGHT_COMPARISON(!=, "ne")
+  TILEWRIGHT_COMPARISON(<, "lt")
+  TILEWRIGHT_COMPARISON(<=, "le")
+  TILEWRIGHT_COMPARISON(>, "gt")
+  TILEWRIGHT_COMPARISON(>=, "ge")
   // On masks. Both sides are always computed.
   TILEWRIGHT_BINARY(&&, "and", Logical)
   TILEWRIGHT_BINARY(||, "or", Logical)
 
   friend auto operator-(Located<const Self> x) { return unary("neg", x.value, x.where); }
   friend auto operator~(Located<const Self> x) { return unary("not", x.value, x.where); }
-  friend auto operator!(Located<const Self> x) {
-    return binary<Like<bool, Self>>("eq", x.value, false, x.where);
+
+  // Only an exact match beats the built-in operators on bool, so these cannot learn their place.
+  friend auto operator!(const Self& x) { return binary<Like<bool, Self>>("eq", x, false, {}); }
+  friend auto operator&&(const Self& x, std::same_as<bool> auto flag) {
+    return binary<Logical<Self, decltype(flag)>>("and", x, flag, {});
   }
+  friend auto operator||(const Self& x, std::same_as<bool> auto flag) {
+    return binary<Logical<Self, decltype(flag)>>("or", x, flag, {});
+  }
+  friend auto operator&&(std::same_as<bool> auto flag, const Self& x) { return x && flag; }
+  friend auto operator||(std::same_as<bool> auto flag, const Self& x) { return x || flag; }
 
  private:
   friend Self;
   friend Access;
   explicit Value(Handle handle) : handle_(handle) {}
 
-  Handle handle_;
-  uint64_t scope_ = record::current_scope();
+  Variable handle_;
 };
 
+#undef TILEWRIGHT_COMPARISON
 #undef TILEWRIGHT_ARITHMETIC
 #undef TILEWRIGHT_BINARY
 
@@ -236,6 +285,7 @@ class Tensor {
     requires std::is_const_v<T>
   Tensor(const Tensor<U>& writable) : handle_(detail::Access::handle(writable)) {}
 
+  /// A negative axis counts from the end.
   Index size(int64_t axis, detail::Where where = detail::Where::current()) const {
     return detail::Access::make<Index>(detail::record::size(handle_, axis, where));
   }
@@ -244,7 +294,7 @@ class Tensor {
   friend detail::Access;
   explicit Tensor(detail::Handle handle) : handle_(handle) {}
 
-  detail::Handle handle_;
+  detail::Variable handle_;
 };
 
 namespace detail {

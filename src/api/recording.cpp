@@ -26,7 +26,7 @@ Recording& Recording::at(detail::Where where) {
         "calling it",
         Location::from(where));
   }
-  active->builder_.at(Location::from(where));
+  if (where.line() != 0) active->builder_.at(Location::from(where));
   return *active;
 }
 
@@ -72,10 +72,19 @@ void Recording::open_scope() {
 
 void Recording::check_assignment(uint64_t scope, detail::Handle value) const {
   if (value.recording != id() || !llvm::is_contained(llvm::drop_end(scopes_), scope)) return;
+  // An assignment operator cannot learn where it is called, so this names the nearest known place.
+  mlir::Value assigned = values_[value.index];
+  mlir::Operation* construct = builder_.open_construct();
+  if (construct->isAncestor(assigned.getParentBlock()->getParentOp())) {
+    throw CompileError(
+        "this value is assigned to a variable from outside its loop or branch, whose body is "
+        "recorded only once; return it from the body to carry it",
+        ir::to_location(assigned.getLoc()));
+  }
   throw CompileError(
-      "this value is assigned to a variable from outside its loop or branch, whose body is "
-      "recorded only once; return it from the body to carry it",
-      ir::to_location(values_[value.index].getLoc()));
+      "the body of this loop or branch assigns to a variable from outside it, but is recorded only "
+      "once; return a tile or scalar from the body to carry it, and pick a tensor with tw::branch",
+      ir::to_location(construct->getLoc()));
 }
 
 }  // namespace tw::api

@@ -16,7 +16,8 @@ class Recording {
 
   /// This thread's recording, or null.
   static Recording* current();
-  /// This thread's recording, set to record at `where`. Throws if there is none.
+  /// This thread's recording, set to record at `where` or, if that is empty, where it last did.
+  /// Throws if there is none.
   static Recording& at(detail::Where where);
 
   frontend::Builder& builder() { return builder_; }

@@ -47,7 +47,14 @@ mlir::func::FuncOp Builder::finish() {
   for (Value tensor : unranked_) {
     uint64_t last_axis = 0;
     for (mlir::Operation* user : tensor.getUsers()) {
-      last_axis = std::max(last_axis, llvm::cast<tile::DimOp>(user).getAxis());
+      const uint64_t axis = llvm::cast<tile::DimOp>(user).getAxis();
+      if (axis >= tile::max_rank) {
+        throw CompileError(cat("size: expected an axis from 0 to ", tile::max_rank - 1,
+                               " for a tensor that the kernel neither reads nor writes, got ",
+                               static_cast<int64_t>(axis)),
+                           ir::to_location(user->getLoc()));
+      }
+      last_axis = std::max(last_axis, axis);
     }
     tensor.setType(tile::TensorType::getDynamic(static_cast<int64_t>(last_axis) + 1,
                                                 tile::element_of(tensor.getType())));

@@ -94,6 +94,8 @@ class Builder {
   void begin_else(llvm::ArrayRef<mlir::Value> then_results);
   Values end_branch(llvm::ArrayRef<mlir::Value> else_results);
 
+  /// The innermost loop or branch that has not ended, else the kernel.
+  mlir::Operation* open_construct() const { return ops_.getBlock()->getParentOp(); }
   /// Throws unless the value can be used here: one made in a finished loop or branch cannot.
   mlir::Value visible(mlir::Value value);
   [[noreturn]] void fail(const std::string& message) const;

@@ -16,12 +16,19 @@ void Builder::fix_rank(std::string_view op, Value tensor, size_t rank) {
   tensor.setType(
       tile::TensorType::getDynamic(static_cast<int64_t>(rank), tile::element_of(tensor.getType())));
   for (mlir::Operation* user : tensor.getUsers()) {
-    errors_.check(llvm::cast<tile::DimOp>(user).verify());
+    auto dim = llvm::cast<tile::DimOp>(user);
+    dim.setAxis(normalize_axis(static_cast<int64_t>(dim.getAxis()), rank));
+    errors_.check(dim.verify());
   }
 }
 
 Value Builder::size(Value tensor, int64_t axis) {
-  return create<tile::DimOp>(tensor, static_cast<uint64_t>(axis));
+  // With no rank yet, the axis can be neither counted from the end nor checked. `fix_rank` does it.
+  if (unranked_.contains(tensor)) {
+    return tile::DimOp::create(ops_, location_, tensor, static_cast<uint64_t>(axis));
+  }
+  const int64_t rank = llvm::cast<tile::TensorType>(tensor.getType()).getRank();
+  return create<tile::DimOp>(tensor, static_cast<uint64_t>(normalize_axis(axis, rank)));
 }
 
 Value Builder::load(std::string_view op, Value tensor, Operands offsets, Shape shape,
