@@ -4,12 +4,13 @@ tilewright_layer(api MLIR
   PUBLIC_HEADERS stream.h)
 
 # The one library that programs load. It shows them none of MLIR's headers or symbols.
-add_library(tilewright SHARED $<TARGET_OBJECTS:tw_api>)
+add_library(tilewright SHARED $<TARGET_OBJECTS:tw_api> immortal_statics.cpp)
 add_library(Tilewright::tilewright ALIAS tilewright)
 target_link_libraries(tilewright PRIVATE tw_frontend tw_runtime)
 target_include_directories(tilewright INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(tilewright INTERFACE cxx_std_20)
 target_link_options(tilewright PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:--build-id=sha1 LINKER:-Bsymbolic-functions)
+  LINKER:--build-id=sha1 LINKER:-Bsymbolic-functions
+  LINKER:--wrap=__cxa_atexit,--wrap=__cxa_thread_atexit LINKER:-z,nodelete)
 set_target_properties(tilewright PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -15,6 +15,8 @@
 namespace tw::cpu {
 namespace {
 
+using Clock = std::chrono::steady_clock;
+
 Pages allocate_scratch(int64_t bytes) {
   Pages pages = allocate_pages(bytes);
   if (!pages) throw KernelError(cat("out of memory: the kernel's tiles need ", bytes, " bytes"));
@@ -80,10 +82,11 @@ class FirstFailure {
 
 }  // namespace
 
-void Executable::run(const abi::Argument* arguments, int64_t blocks, Threads threads) const {
+Duration Executable::run(const abi::Argument* arguments, int64_t blocks, Duration alone) const {
+  const Clock::time_point start = Clock::now();
   if (has_barrier()) {
     run_with_barriers(arguments, blocks);
-    return;
+    return Clock::now() - start;
   }
   FirstFailure failure;
   const auto run_range = [&](int64_t first, int64_t end) {
@@ -97,12 +100,25 @@ void Executable::run(const abi::Argument* arguments, int64_t blocks, Threads thr
       failure.note(first, std::current_exception());
     }
   };
-  if (threads == Threads::All) {
-    parallel_for(blocks, run_range);
-  } else {
-    run_range(0, blocks);
+
+  // The ranges grow, so that the clock is read only a few times.
+  int64_t done = 0;
+  Duration elapsed{};
+  while (done < blocks && elapsed < alone) {
+    const int64_t end = std::min((4 * done) + 1, blocks);
+    run_range(std::exchange(done, end), end);
+    elapsed = Clock::now() - start;
+  }
+  std::atomic<Duration::rep> work = elapsed.count();
+  if (done < blocks) {
+    parallel_for(blocks - done, [&](int64_t first, int64_t end) {
+      const Clock::time_point before = Clock::now();
+      run_range(done + first, done + end);
+      work += (Clock::now() - before).count();
+    });
   }
   failure.rethrow();
+  return Duration(work.load());
 }
 
 // Each round takes every block to its next barrier, or to its end.

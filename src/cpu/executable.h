@@ -1,6 +1,7 @@
 // A compiled kernel, loaded into this process.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string_view>
 
@@ -12,7 +13,7 @@ inline constexpr int64_t max_blocks = (int64_t{1} << 31) - 1;
 /// With a barrier, all blocks are alive at once, each with its stack and its tiles.
 inline constexpr int64_t max_blocks_with_barrier = 4096;
 
-enum class Threads : uint8_t { ThisOne, All };
+using Duration = std::chrono::steady_clock::duration;
 
 class Executable {
  public:
@@ -22,8 +23,10 @@ class Executable {
 
   bool has_barrier() const { return needs_.has_barrier != 0; }
 
-  /// Runs the blocks. Throws KernelError, for the lowest block that failed.
-  void run(const abi::Argument* arguments, int64_t blocks, Threads threads) const;
+  /// Runs the blocks: on this thread until `alone` has passed, and the rest on all threads. Returns
+  /// the time that the threads spent in blocks, added up, which leaves out waking them. Throws
+  /// KernelError, for the lowest block that failed.
+  Duration run(const abi::Argument* arguments, int64_t blocks, Duration alone) const;
 
  private:
   struct Image;

@@ -11,7 +11,7 @@ Allocation::Allocation(size_t bytes) : owned_(cpu::allocate_pages(bytes)), data_
 }
 
 void Allocation::note_use(const std::shared_ptr<Queue>& queue, Queue::Ticket ticket) {
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(queue_lists_mutex());
   for (Use& use : uses_) {
     if (use.queue != queue) continue;
     use.ticket = std::max(use.ticket, ticket);
@@ -22,7 +22,7 @@ void Allocation::note_use(const std::shared_ptr<Queue>& queue, Queue::Ticket tic
 }
 
 void Allocation::synchronize() {
-  std::unique_lock lock(mutex_);
+  std::unique_lock lock(queue_lists_mutex());
   const std::vector<Use> uses = uses_;
   lock.unlock();
   for (const Use& use : uses) use.queue->wait(use.ticket);

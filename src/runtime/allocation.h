@@ -27,7 +27,6 @@ class Allocation {
 
   cpu::Pages owned_;
   std::byte* data_;
-  std::mutex mutex_;
   /// The last use on each queue.
   std::vector<Use> uses_;
 };

@@ -19,7 +19,7 @@ using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
 /// Waking a thread costs the caller a few microseconds, and the thread arrives tens later.
-constexpr Seconds quick_launch = std::chrono::microseconds(10);
+constexpr cpu::Duration quick_launch = std::chrono::microseconds(10);
 /// Kernels whose programs are gone stay loaded, in case they are recorded again, up to this many.
 constexpr size_t remembered_kernels = 1024;
 
@@ -93,14 +93,14 @@ std::shared_ptr<CompiledKernel> CompiledKernel::of(const Program& program,
 }
 
 bool CompiledKernel::is_quick(double size) const {
-  return seconds_per_size_.load(std::memory_order_relaxed) * size < quick_launch.count();
+  return Seconds(seconds_per_size_.load(std::memory_order_relaxed) * size) < quick_launch;
 }
 
 void CompiledKernel::run(const cpu::abi::Argument* arguments, int64_t blocks, double size) {
-  const auto threads = is_quick(size) ? cpu::Threads::ThisOne : cpu::Threads::All;
-  const auto start = Clock::now();
-  executable_.run(arguments, blocks, threads);
-  seconds_per_size_.store(Seconds(Clock::now() - start).count() / size, std::memory_order_relaxed);
+  // A launch whose length depends on its data can belie the guess, and then calls for help.
+  const cpu::Duration alone = is_quick(size) ? quick_launch : cpu::Duration::zero();
+  const Seconds work = executable_.run(arguments, blocks, alone);
+  seconds_per_size_.store(work.count() / size, std::memory_order_relaxed);
 }
 
 }  // namespace tw::runtime

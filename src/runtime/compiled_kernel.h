@@ -18,7 +18,7 @@ class CompiledKernel {
 
   bool has_barrier() const { return executable_.has_barrier(); }
 
-  /// Whether a launch of this size, going by the last one, ends sooner than another thread wakes.
+  /// Whether one thread, going by the last launch, ends one of this size before another wakes.
   bool is_quick(double size) const;
 
   void run(const cpu::abi::Argument* arguments, int64_t blocks, double size);

@@ -24,18 +24,16 @@ std::string checked_name(std::string_view given) {
 }  // namespace
 
 void Context::add(const std::shared_ptr<Queue>& queue) {
-  const std::scoped_lock lock(mutex_);
-  std::erase_if(queues_, [](const std::weak_ptr<Queue>& each) { return each.expired(); });
+  const std::scoped_lock lock(queue_lists_mutex());
+  std::erase_if(queues_, [](const std::shared_ptr<Queue>& each) { return each->is_retired(); });
   queues_.push_back(queue);
 }
 
 void Context::synchronize() {
   std::vector<std::pair<std::shared_ptr<Queue>, Queue::Ticket>> ends;
   {
-    const std::scoped_lock lock(mutex_);
-    for (const auto& weak : queues_) {
-      if (const auto queue = weak.lock()) ends.emplace_back(queue, queue->last_ticket());
-    }
+    const std::scoped_lock lock(queue_lists_mutex());
+    for (const auto& queue : queues_) ends.emplace_back(queue, queue->last_ticket());
   }
   for (const auto& [queue, ticket] : ends) queue->wait(ticket);
   for (const auto& [queue, ticket] : ends) queue->synchronize(ticket);

@@ -15,8 +15,8 @@ class Context {
   void synchronize();
 
  private:
-  std::mutex mutex_;
-  std::vector<std::weak_ptr<Queue>> queues_;
+  /// A queue stays here after its stream is gone, until its error has been reported.
+  std::vector<std::shared_ptr<Queue>> queues_;
 };
 
 class Device {

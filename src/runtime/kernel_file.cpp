@@ -53,6 +53,7 @@ Programs parse_kernel_file(llvm::StringRef rest, const std::string& file) {
 }  // namespace
 
 void write_kernel_file(const std::filesystem::path& path, const Programs& programs) {
+  if (programs.empty()) throw UsageError("expected at least one kernel to save", {path.string()});
   std::string sections;
   llvm::StringSet<> names;
   for (const auto& program : programs) {

@@ -48,7 +48,9 @@ std::string Program::emit_tile() const {
 }
 
 std::string Program::emit_pto(const chip::Chip& chip) const {
-  return with_kernel([&](FuncOp kernel) { return ascend::emit_pto(kernel, chip); });
+  std::string text = with_kernel([&](FuncOp kernel) { return ascend::emit_pto(kernel, chip); });
+  dump_stage(name_, "pto", text);
+  return text;
 }
 
 std::string Program::emit_llvm(const cpu::Target& target) const {

@@ -16,6 +16,8 @@ class ForkGuard {
     return guard;
   }
 
+  std::mutex& mutex() { return mutex_; }
+
   void add(const std::shared_ptr<Queue>& queue) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(queues_, [](const std::weak_ptr<Queue>& each) { return each.expired(); });
@@ -51,6 +53,8 @@ class ForkGuard {
   std::vector<std::weak_ptr<Queue>> queues_;
   std::vector<std::shared_ptr<Queue>> held_;
 };
+
+std::mutex& queue_lists_mutex() { return ForkGuard::get().mutex(); }
 
 std::shared_ptr<Queue> Queue::create() {
   std::shared_ptr<Queue> queue(new Queue);
@@ -145,6 +149,11 @@ bool Queue::is_done(Ticket ticket) const {
 bool Queue::is_settled(Ticket ticket) const {
   const std::scoped_lock lock(mutex_);
   return completed_ >= ticket && (!error_ || error_ticket_ > ticket);
+}
+
+bool Queue::is_retired() const {
+  const std::scoped_lock lock(mutex_);
+  return is_closed_ && !error_;
 }
 
 // Doing the work is quicker than waiting for a thread to wake, do it, and wake this one.

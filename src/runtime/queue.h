@@ -10,6 +10,10 @@
 
 namespace tw::runtime {
 
+/// Guards every list of queues. There is one for all, which `fork` takes, so that a child never
+/// finds a list locked by a thread that it does not have. Do not wait for a queue while holding it.
+std::mutex& queue_lists_mutex();
+
 class Queue {
  public:
   /// Counts the tasks submitted up to and including one.
@@ -40,6 +44,8 @@ class Queue {
   bool is_done(Ticket ticket) const;
   /// Whether the task is done and has left no error to report.
   bool is_settled(Ticket ticket) const;
+  /// Whether it is closed and has no error to report.
+  bool is_retired() const;
   void wait(Ticket ticket);
   /// Waits, then throws the error of that task or an earlier one, once.
   void synchronize(Ticket ticket);
