@@ -35,3 +35,16 @@ tilewright_test(support LONG LINKS tw_support SOURCES
   support/element_type_test.cpp support/environment_test.cpp support/error_test.cpp
   support/files_test.cpp support/npy_test.cpp)
 tilewright_test(tile_kernel MLIR LINKS tw_ir SOURCES ir/tile_kernel_test.cpp)
+
+# These use nothing but the public headers and the library. Optimising them only slows the build.
+tilewright_test(language LINKS tilewright SOURCES
+  language/arithmetic_test.cpp language/control_test.cpp language/memory_test.cpp
+  language/mistakes_test.cpp language/numerics_test.cpp language/ordering_test.cpp
+  language/tiles_test.cpp)
+tilewright_test(runtime LINKS tilewright SOURCES
+  runtime/arguments_test.cpp runtime/cache_test.cpp runtime/kernel_file_test.cpp
+  runtime/lifetime_test.cpp runtime/stream_test.cpp)
+target_compile_options(language_test_objects PRIVATE -O0)
+target_compile_options(runtime_test_objects PRIVATE -O0)
+# A deadlock should fail, not hang.
+set_tests_properties(unit.language unit.runtime PROPERTIES TIMEOUT 900)

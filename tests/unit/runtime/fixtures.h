@@ -1,0 +1,58 @@
+// Kernels and situations that the tests of the runtime share.
+#pragma once
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <functional>
+
+#include "launching.h"
+
+namespace tw {
+
+/// x = scale * x + shift, so that the order of launches shows in the result.
+inline void affine(Tensor<int64_t> data, Index scale, Index shift) {
+  loop({block_idx() * 16, data.size(0), block_num() * 16},
+       [&](Index i) { store(data, {i}, (load(data, {i}, {16}) * scale) + shift); });
+}
+
+/// A name that makes a kernel new to this process.
+inline std::string fresh_name() {
+  static int count = 0;
+  return "kernel_" + std::to_string(++count);
+}
+
+/// Holds up a stream for as long as it lives, with a launch that prints while the output is locked.
+class Gate {
+ public:
+  explicit Gate(const Stream& stream) {
+    // Only a kernel that has never run is sure to be queued.
+    const Kernel kernel{fresh_name(), [] { print(""); }};
+    flockfile(stdout);
+    stream.launch(kernel, 1);
+  }
+  Gate(const Gate&) = delete;
+  Gate& operator=(const Gate&) = delete;
+  ~Gate() { funlockfile(stdout); }
+};
+
+/// Runs the function in a new process, which exits with 0 if that returns true.
+inline pid_t start_child(const std::function<bool()>& function) {
+  const pid_t child = fork();
+  if (child != 0) return child;
+  try {
+    _exit(function() ? 0 : 1);
+  } catch (const std::exception& error) {
+    std::fputs(error.what(), stderr);
+    _exit(2);
+  }
+}
+
+inline int status_of(pid_t child) {
+  int status = -1;
+  waitpid(child, &status, 0);
+  return status;
+}
+
+}  // namespace tw
