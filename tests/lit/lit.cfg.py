@@ -17,7 +17,14 @@ config.suffixes = [".mlir", ".pto", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(Path(__file__).parent)
 
-config.substitutions += [("%python", config.python), ("%project", config.project_dir)]
+config.substitutions += [
+    ("%python", config.python),
+    ("%project", config.project_dir),
+    ("%build", config.build_dir),
+    ("%exits", f"sh {config.test_source_root}/Inputs/exits.sh"),
+    ("%clang", f"{config.clang} -std=c++20 -I{config.project_dir}/include"),
+    ("%user_cxx", f"{config.user_cxx} -std=c++20 -I{config.project_dir}/include"),
+]
 
 config.environment["PATH"] = os.pathsep.join(
     [
