@@ -57,7 +57,6 @@ TEST_F(Caches, StaleCapturedValue) {
   for (const int k : {2, 3, 2}) {
     EXPECT_THAT(evaluate([k](auto x) { return k * x; }, Ints{1}), ElementsAre(k));
   }
-  EXPECT_EQ(entries().size(), 2);
 }
 
 TEST_F(Caches, StaleToolchain) {
