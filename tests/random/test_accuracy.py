@@ -11,7 +11,7 @@ from fuzz.program import Program
 
 # 0.5 means correctly rounded.
 BOUNDS = {
-    "exp": 5.1,
+    "exp": 5,
     "log": 1,
     "sqrt": 0.5,
     "rsqrt": 1.5,
@@ -21,7 +21,7 @@ BOUNDS = {
     "cos": 1.6,
 }
 # The error of exp grows with its argument, so it is held tighter up to these magnitudes.
-EXP_BOUNDS = {1: 1, 10: 1.4}
+EXP_BOUNDS = {1: 1, 10: 1.1}
 # These compute in f32 and round once more.
 NARROW_BOUND = 0.501
 SAMPLES = 1 << (20 if os.environ.get("TILEWRIGHT_TEST_LONG") else 16)

@@ -8,6 +8,7 @@
 
 #include "ascend/legalize.h"
 #include "ascend/pipeline.h"
+#include "cpu/schedule.h"
 #include "ir/diagnostics.h"
 #include "ir/pto/ops.h"
 #include "ir/tile/kernel.h"
@@ -52,8 +53,17 @@ void replace_by_pto(mlir::func::FuncOp kernel, const chip::Chip& chip) {
   kernel.erase();
 }
 
+mlir::LogicalResult print_schedules(mlir::ModuleOp module) {
+  if (failed(tile::verify_kernels(module))) return mlir::failure();
+  for (auto kernel : module.getOps<mlir::func::FuncOp>()) {
+    llvm::outs() << kernel.getName() << "\n" << cpu::Schedule(kernel).describe() << "\n";
+  }
+  return mlir::success();
+}
+
 constexpr Step steps[] = {
     {"ascend-legalize", "Rewrite what has no instruction", for_default_chip<legalize>},
+    {"cpu-print-schedule", "Print the loop nests and kept tiles of each kernel", print_schedules},
     {"tile-to-pto", "Compile tile kernels to PTO", for_default_chip<replace_by_pto>},
     {"tile-verify-kernels", "Check that every function is a tile kernel", tile::verify_kernels},
     {"tile-simplify", "Merge repeated operations and drop unused ones", simplify_kernels},

@@ -40,7 +40,7 @@ tilewright_test(tile_kernel MLIR LINKS tw_ir SOURCES ir/tile_kernel_test.cpp)
 tilewright_test(language LINKS tilewright SOURCES
   language/arithmetic_test.cpp language/control_test.cpp language/memory_test.cpp
   language/mistakes_test.cpp language/numerics_test.cpp language/ordering_test.cpp
-  language/tiles_test.cpp)
+  language/tiles_test.cpp language/windows_test.cpp)
 tilewright_test(runtime LINKS tilewright SOURCES
   runtime/arguments_test.cpp runtime/cache_test.cpp runtime/kernel_file_test.cpp
   runtime/lifetime_test.cpp runtime/stream_test.cpp)
