@@ -81,18 +81,18 @@ class Arena:
 
         times: dict[str, list[float]] = {name: [] for name in timers}
         for _ in range(rounds):
-            time.sleep(SETTLE_SECONDS)
-            for name in sorted(timers, key=lambda name: name == "pytorch"):
-                times[name].append(timers[name]())
+            for name, timer in timers.items():
+                time.sleep(SETTLE_SECONDS)
+                times[name].append(timer())
         return {name: statistics.median(each) for name, each in times.items()}
 
 
 def softmax(library: ctypes.CDLL, columns: int) -> dict[str, float]:
     rows = SOFTMAX_ELEMENTS_PER_THREAD * torch.get_num_threads() // columns
-    arena = Arena(library, rows, columns, repeats=100)
+    arena = Arena(library, rows, columns, repeats=300)
     timers = arena.contenders("softmax", lambda: torch.softmax(arena.x, 1, out=arena.out))
     timers["one-row tiles"] = arena.native("tilewright", "one-row tiles")
-    return arena.race(timers, arena.x.double().softmax(1), rounds=15)
+    return arena.race(timers, arena.x.double().softmax(1), rounds=11)
 
 
 def large(library: ctypes.CDLL) -> Iterator[tuple[str, dict[str, float]]]:

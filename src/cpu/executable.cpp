@@ -9,7 +9,6 @@
 
 #include "cpu/fiber.h"
 #include "cpu/pages.h"
-#include "cpu/thread_pool.h"
 #include "support/text.h"
 
 namespace tw::cpu {
@@ -109,16 +108,12 @@ Duration Executable::run(const abi::Argument* arguments, int64_t blocks, Duratio
     run_range(std::exchange(done, end), end);
     elapsed = Clock::now() - start;
   }
-  std::atomic<Duration::rep> work = elapsed.count();
   if (done < blocks) {
-    parallel_for(blocks - done, [&](int64_t first, int64_t end) {
-      const Clock::time_point before = Clock::now();
-      run_range(done + first, done + end);
-      work += (Clock::now() - before).count();
-    });
+    elapsed += parallel_for(
+        blocks - done, [&](int64_t first, int64_t end) { run_range(done + first, done + end); });
   }
   failure.rethrow();
-  return Duration(work.load());
+  return elapsed;
 }
 
 // Each round takes every block to its next barrier, or to its end.

@@ -1,19 +1,17 @@
 // A compiled kernel, loaded into this process.
 #pragma once
 
-#include <chrono>
 #include <memory>
 #include <string_view>
 
 #include "cpu/abi.h"
+#include "cpu/thread_pool.h"
 
 namespace tw::cpu {
 
 inline constexpr int64_t max_blocks = (int64_t{1} << 31) - 1;
 /// With a barrier, all blocks are alive at once, each with its stack and its tiles.
 inline constexpr int64_t max_blocks_with_barrier = 4096;
-
-using Duration = std::chrono::steady_clock::duration;
 
 class Executable {
  public:

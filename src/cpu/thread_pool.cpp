@@ -16,8 +16,8 @@ namespace tw::cpu {
 namespace {
 
 constexpr int max_threads = 1024;
-/// Enough to even out the load, and few enough that taking one costs nothing.
-constexpr int64_t chunks_per_thread = 16;
+
+using Clock = std::chrono::steady_clock;
 
 /// Each thread starts on its own share, so that it meets the same data in its cache launch after
 /// launch, and then helps with the others. Nobody waits for a thread that is slow to wake.
@@ -25,7 +25,7 @@ class Job {
  public:
   Job(int64_t count, int threads, const std::function<void(int64_t, int64_t)>& body)
       : body_(body),
-        chunk_(std::max<int64_t>(count / (threads * chunks_per_thread), 1)),
+        least_(std::max<int64_t>(count / threads / 32, 1)),
         shares_(threads),
         unfinished_(count) {
     for (int i = 0; i < threads; ++i) {
@@ -35,24 +35,33 @@ class Job {
   }
 
   void work(size_t thread) {
+    const auto start = Clock::now();
     int64_t done = 0;
     for (size_t turn = 0; turn < shares_.size(); ++turn) {
       Share& share = shares_[(thread + turn) % shares_.size()];
-      for (int64_t first = 0; (first = share.next.fetch_add(chunk_)) < share.end;) {
-        const int64_t end = std::min(first + chunk_, share.end);
+      for (int64_t first = share.next; first < share.end;) {
+        // Chunks shrink toward the end: few to take, and small ones to even out the finish.
+        const int64_t size = std::clamp((share.end - first) / 2, least_, 8 * least_);
+        const int64_t end = std::min(first + size, share.end);
+        if (!share.next.compare_exchange_weak(first, end)) continue;
         body_(first, end);
         done += end - first;
+        first = end;
       }
     }
-    if (done != 0 && unfinished_.fetch_sub(done) == done) unfinished_.notify_one();
+    if (done == 0) return;
+    busy_ += (Clock::now() - start).count();
+    if (unfinished_.fetch_sub(done) == done) unfinished_.notify_one();
   }
 
-  void wait() const {
+  /// Returns the time that the threads worked, added up.
+  Duration wait() const {
     // The others are in their last chunk, which is usually shorter than a sleep and a wake.
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+    const auto deadline = Clock::now() + std::chrono::microseconds(100);
     while (const int64_t left = unfinished_) {
-      if (std::chrono::steady_clock::now() > deadline) unfinished_.wait(left);
+      if (Clock::now() > deadline) unfinished_.wait(left);
     }
+    return Duration(busy_.load());
   }
 
  private:
@@ -63,9 +72,10 @@ class Job {
 
   /// A late thread finds no chunk, and so never calls this after its owner has returned.
   const std::function<void(int64_t, int64_t)>& body_;
-  int64_t chunk_;
+  int64_t least_;
   std::vector<Share> shares_;
-  std::atomic<int64_t> unfinished_;
+  alignas(abi::cache_line) std::atomic<int64_t> unfinished_;
+  std::atomic<Duration::rep> busy_ = 0;
 };
 
 /// Where a helper waits a little for the next job before it goes back to sleep in the pool.
@@ -85,11 +95,12 @@ class alignas(abi::cache_line) Doorstep {
   /// The next job, or null if none came.
   std::shared_ptr<Job> wait() {
     if (!change(State::Empty, State::Waiting)) return nullptr;
-    const auto deadline = std::chrono::steady_clock::now() + std::chrono::microseconds(30);
+    const auto start = Clock::now();
     while (state_ != State::Ready) {
-      if (std::chrono::steady_clock::now() > deadline && change(State::Waiting, State::Empty))
+      const Duration waited = Clock::now() - start;
+      if (waited > std::chrono::microseconds(30) && change(State::Waiting, State::Empty))
         return nullptr;
-      std::this_thread::yield();
+      if (waited > std::chrono::microseconds(3)) std::this_thread::yield();
     }
     std::shared_ptr<Job> job = std::move(job_);
     state_ = State::Empty;
@@ -163,16 +174,17 @@ int thread_count() {
   return count;
 }
 
-void parallel_for(int64_t count, const std::function<void(int64_t, int64_t)>& body) {
+Duration parallel_for(int64_t count, const std::function<void(int64_t, int64_t)>& body) {
   const int threads = static_cast<int>(std::min<int64_t>(thread_count(), count));
   if (threads <= 1) {
+    const auto start = Clock::now();
     body(0, count);
-    return;
+    return Clock::now() - start;
   }
   const auto job = std::make_shared<Job>(count, threads, body);
   for (int thread = 1; thread < threads; ++thread) pool().start(job, thread);
   job->work(0);
-  job->wait();
+  return job->wait();
 }
 
 }  // namespace tw::cpu
