@@ -7,7 +7,6 @@ result is checked against float64 before its time counts.
 import ctypes
 import functools
 import json
-import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -71,7 +70,7 @@ class Arena:
     def race(
         self, timers: dict[str, Timer], expected: torch.Tensor, rounds: int
     ) -> dict[str, float]:
-        """The median time of each contender."""
+        """The best time of each contender: other work on the machine can only add to it."""
         for name, timer in timers.items():
             self.out.zero_()
             timer()
@@ -84,15 +83,15 @@ class Arena:
             for name, timer in timers.items():
                 time.sleep(SETTLE_SECONDS)
                 times[name].append(timer())
-        return {name: statistics.median(each) for name, each in times.items()}
+        return {name: min(each) for name, each in times.items()}
 
 
 def softmax(library: ctypes.CDLL, columns: int) -> dict[str, float]:
     rows = SOFTMAX_ELEMENTS_PER_THREAD * torch.get_num_threads() // columns
-    arena = Arena(library, rows, columns, repeats=300)
+    arena = Arena(library, rows, columns, repeats=100)
     timers = arena.contenders("softmax", lambda: torch.softmax(arena.x, 1, out=arena.out))
     timers["one-row tiles"] = arena.native("tilewright", "one-row tiles")
-    return arena.race(timers, arena.x.double().softmax(1), rounds=11)
+    return arena.race(timers, arena.x.double().softmax(1), rounds=25)
 
 
 def large(library: ctypes.CDLL) -> Iterator[tuple[str, dict[str, float]]]:

@@ -80,8 +80,7 @@ class Job {
 
 /// Where a helper waits a little for the next job before it goes back to sleep in the pool.
 /// Launches in a row then start at once, where a wake would cost as much as a small kernel. It
-/// yields while it waits, and not for long, so that it takes little from another pool, such as
-/// PyTorch's.
+/// soon yields and soon leaves, so that it takes little from another pool, such as PyTorch's.
 class alignas(abi::cache_line) Doorstep {
  public:
   /// Whether a helper was waiting here, and now has the job.

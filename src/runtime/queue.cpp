@@ -115,7 +115,7 @@ void Queue::run_next(std::unique_lock<std::mutex>& lock) {
 }
 
 void Queue::serve() {
-  constexpr auto nap = std::chrono::microseconds(500);
+  constexpr auto nap = std::chrono::milliseconds(1);
   std::unique_lock lock(mutex_);
   Ticket seen = 0;
   while (!is_closed_) {
