@@ -65,16 +65,18 @@ class Job {
   }
 
  private:
-  struct alignas(abi::cache_line) Share {
+  // Padded apart and not aligned, since an aligned allocation is slow enough to show in a launch.
+  struct Share {
     std::atomic<int64_t> next;
     int64_t end;
+    std::byte padding[abi::cache_line];
   };
 
   /// A late thread finds no chunk, and so never calls this after its owner has returned.
   const std::function<void(int64_t, int64_t)>& body_;
   int64_t least_;
   std::vector<Share> shares_;
-  alignas(abi::cache_line) std::atomic<int64_t> unfinished_;
+  std::atomic<int64_t> unfinished_;
   std::atomic<Duration::rep> busy_ = 0;
 };
 
@@ -124,7 +126,8 @@ class Pool {
     Doorstep& doorstep = doorsteps_[share - 1];
     if (doorstep.hand_over(job)) return;
     threads_.Schedule([&doorstep, job, share] {
-      for (auto next = job; next; next = doorstep.wait()) next->work(share);
+      job->work(share);
+      while (const auto next = doorstep.wait()) next->work(share);
     });
   }
 
