@@ -73,11 +73,14 @@ bool may_run_away(Lowering& to, Value end, Value step) {
          bounds.max(end) > std::numeric_limits<int64_t>::max() - (bounds.max(step) - 1);
 }
 
-/// A step below 1 gives no trips.
 Value count_trips(Lowering& to, Value begin, Value end, Value step) {
   const Value zero = to.index(0);
   const Value one = to.index(1);
-  const Value runs = to.both(to.less(begin, end), to.less(zero, step));
+  if (to.bounds().min(step) < 1) {
+    const Value is_empty = to.equal(begin, end);
+    trap_if(to, to.select(is_empty, to.truth(false), to.less(step, one)), tile::bad_step_message);
+  }
+  const Value runs = to.less(begin, end);
   const Value span = to.sub(to.sub(end, begin), one);
   const Value trips = to.add(to.compute<arith::DivUIOp>(span, to.max(step, one)), one);
   return Lowering::named(to.select(runs, trips, zero), "trips");

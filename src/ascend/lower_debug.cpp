@@ -73,8 +73,12 @@ void lower(Lowering& to, tile::PrintOp op) {
 
 void lower(Lowering& to, tile::AssertOp op) {
   const Value fails = to.compute<arith::XOrIOp>(to[op.getCondition()], to.truth(true));
+  trap_if(to, fails, op.getMessage());
+}
+
+void trap_if(Lowering& to, Value fails, llvm::StringRef message) {
   to.branch(Lowering::named(fails, "fails"), [&] {
-    print_text(to, cat("assertion failed: ", escaped(op.getMessage()), "\n"));
+    print_text(to, cat("assertion failed: ", escaped(message), "\n"));
     to.create<pto::TrapOp>();
   });
 }

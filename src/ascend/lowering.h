@@ -140,5 +140,7 @@ void lower(Lowering& to, mlir::scf::IfOp op);
 
 void lower(Lowering& to, tile::PrintOp op);
 void lower(Lowering& to, tile::AssertOp op);
+/// Prints the message and stops the core, if the condition holds.
+void trap_if(Lowering& to, Value fails, llvm::StringRef message);
 
 }  // namespace tw::ascend

@@ -118,7 +118,7 @@ class Lowering {
     if (!tile::constant_integer(op.getStep()) && !op.getStep().getDefiningOp<tile::BlockNumOp>()) {
       const Value is_valid =
           code_.bit_or(code_.test(IntTest::sgt, step, 0), code_.test(IntTest::eq, begin, end));
-      emit_check(code_, block_, is_valid, "loop: a run-time step must be positive", op.getLoc());
+      emit_check(code_, block_, is_valid, tile::bad_step_message, op.getLoc());
     }
     const Value after_first = code_.make<arith::DivUIOp>(code_.sub(code_.sub(end, begin), 1),
                                                          code_.make<arith::MaxSIOp>(step, 1));

@@ -15,6 +15,9 @@ namespace tw::tile {
 inline constexpr llvm::StringLiteral buffers_attribute = "tile.buffers";
 inline constexpr int64_t max_buffers = 8;
 
+/// A loop whose step is below 1 fails with this, unless it starts at its end.
+inline constexpr llvm::StringLiteral bad_step_message = "loop: a run-time step must be positive";
+
 /// On the module: the version of the text form. A module without it has version 1.
 inline constexpr llvm::StringLiteral version_attribute = "tile.version";
 inline constexpr int64_t format_version = 1;

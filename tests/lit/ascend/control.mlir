@@ -63,8 +63,10 @@ func.func @branch(%x_in: !tile.tensor<8x32xf32, strides = [32, 1]>, %out: !tile.
   return
 }
 
-// The step may be 0, or large enough to wrap the index, so the loop counts its trips.
+// The step may be 0, which fails, or large enough to wrap the index, so the loop counts its trips.
 // CHECK-LABEL: @run_time_step(
+// CHECK: a run-time step must be positive
+// CHECK-NEXT: pto.trap
 // CHECK: %trips = arith.select
 // CHECK: scf.for %trip = %c0 to %trips step %c1
 // CHECK: arith.muli %trip,
