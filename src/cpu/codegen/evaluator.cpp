@@ -91,8 +91,7 @@ Value Evaluator::compute_iota(tile::IotaOp op, const Position& position) {
   const Value first = code_.resize(position.index[op.getAxis()], 8 * size_of(element), false);
   if (std::cmp_not_equal(op.getAxis(), position.lanes.axis)) return first;
   const Value lanes = code_.add(first, code_.steps(first.getType(), position.lanes.width));
-  // A signed lane that wraps becomes negative, and is outside every tensor. An unsigned one is not.
-  if (is_signed(element)) consecutive_.insert(lanes);
+  consecutive_.insert(lanes);
   return lanes;
 }
 
@@ -134,9 +133,13 @@ Evaluator::Indices Evaluator::evaluate_indices(mlir::ValueRange tiles, const Pos
   Indices indices{{}, false};
   for (const Value tile : tiles) {
     const Value index = evaluate(tile, position);
+    const ElementType element = tile::element_type_of(tile);
+    // A lane that wraps must land outside every tensor, so it must become and stay negative. This
+    // is the type at the use, since a cast may reread the same register as unsigned.
+    const bool wraps_outside = is_signed(element) && size_of(element) > 1;
     indices.is_consecutive =
-        consecutive_.contains(index) && llvm::none_of(indices.values, is_vector);
-    indices.values.push_back(code_.resize(index, 64, is_signed(tile::element_type_of(tile))));
+        wraps_outside && consecutive_.contains(index) && llvm::none_of(indices.values, is_vector);
+    indices.values.push_back(code_.resize(index, 64, is_signed(element)));
   }
   return indices;
 }

@@ -50,7 +50,7 @@ class Evaluator {
   Code& code_;
   mlir::Block* outside_;
   llvm::DenseMap<Value, llvm::SmallVector<Known, 1>> known_;
-  /// Vectors in which each lane is one more than the lane before.
+  /// Vectors in which each lane is one more than the lane before, or wraps.
   llvm::DenseSet<Value> consecutive_;
 };
 

@@ -218,5 +218,32 @@ TEST(Tails, UnalignedGmRows) {
   EXPECT_EQ(converted<float>(out.to_host()), expected);
 }
 
+/// Gathers and scatters, through 16 elements of a longer buffer, by indices that wrap to 0 after
+/// the first `outside` lanes.
+template <class MakeIndices>
+void check_indices_that_wrap(int64_t start, int outside, MakeIndices make_indices) {
+  const Kernel kernel{"wrap", [&](Tensor<float> data, Tensor<float> gathered, Index k) {
+                        store(gathered, {0}, gather(data, {make_indices(k)}, pad(-1)));
+                        scatter(data, {make_indices(k)}, -2.0F);
+                      }};
+  Buffer<float> data = buffer_of(counting(70'000));
+  Buffer<float> gathered = zero_buffer(16);
+  run(kernel, 1, data.view({16}), gathered, start);
+
+  Floats expected = counting(16 - outside);
+  expected.insert(expected.begin(), outside, -1);
+  EXPECT_EQ(gathered.to_host(), expected);
+  expected = counting(data.size());
+  std::fill_n(expected.begin(), 16 - outside, -2);
+  EXPECT_TRUE(data.to_host() == expected);
+}
+
+TEST(Gathers, FollowUnsignedIndicesThatWrap) {
+  check_indices_that_wrap(-3, 3, [](Index k) { return cast<uint32_t>(iota({16}) + k); });
+  check_indices_that_wrap(250, 6, [](Index k) { return cast<uint8_t>(iota<int8_t>({16})) + k; });
+  check_indices_that_wrap(-5, 5,
+                          [](Index k) { return bitcast<uint16_t>(iota<int16_t>({16}) + k); });
+}
+
 }  // namespace
 }  // namespace tw

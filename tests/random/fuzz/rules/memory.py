@@ -66,7 +66,9 @@ def index_tile(g, shape, size, is_innermost):
         # Near the end of its type, a row of consecutive indices wraps.
         start = g.random.choice([-2, -1, 0, 1, 3, element.highest - 2])
         shift = g.op("splat", g.add_scalar(element, element.encode(start)), shape=shape)
-        return g.op("add", lanes, shift)
+        moved = g.op("add", lanes, shift)
+        # So does one that is read as another type.
+        return g.cast(moved, g.element(INTEGERS)) if g.chance(0.4) else moved
     if g.chance(0.1):
         return g.value(element, shape)
 
