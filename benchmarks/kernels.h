@@ -12,7 +12,7 @@ inline constexpr int64_t tile_elements = 2048;
 
 /// One tile for each block.
 inline auto softmax_kernel(int64_t rows, int64_t columns) {
-  const auto softmax = [=](In in, Out out) {
+  const auto softmax = [=](const In& in, const Out& out) {
     const tw::Index row = tw::block_idx() * rows;
     auto x = tw::load(in, {row, 0}, {rows, columns}, tw::pad(-tw::inf));
     auto e = tw::exp(x - tw::max(x, 1));
@@ -21,25 +21,27 @@ inline auto softmax_kernel(int64_t rows, int64_t columns) {
   return tw::Kernel{"softmax", softmax};
 }
 
-inline tw::Tile<float> my_tile(In in) {
+inline tw::Tile<float> my_tile(const In& in) {
   return tw::load(in, {tw::block_idx() * tile_elements}, {tile_elements});
 }
 
-inline void store_my_tile(Out out, const tw::Tile<float>& tile) {
+inline void store_my_tile(const Out& out, const tw::Tile<float>& tile) {
   tw::store(out, {tw::block_idx() * tile_elements}, tile);
 }
 
-inline void add(In x, In y, Out out) { store_my_tile(out, my_tile(x) + my_tile(y)); }
+inline void add(const In& x, const In& y, const Out& out) {
+  store_my_tile(out, my_tile(x) + my_tile(y));
+}
 
-inline void fused(In x, Out out, tw::Scalar<float> bias, tw::Scalar<float> scale) {
+inline void fused(const In& x, const Out& out, tw::Scalar<float> bias, tw::Scalar<float> scale) {
   store_my_tile(out, tw::relu(my_tile(x) + bias) * scale);
 }
 
-inline void add_scalar(In x, Out out, tw::Scalar<float> bias) {
+inline void add_scalar(const In& x, const Out& out, tw::Scalar<float> bias) {
   store_my_tile(out, my_tile(x) + bias);
 }
-inline void relu(In x, Out out) { store_my_tile(out, tw::relu(my_tile(x))); }
-inline void multiply(In x, Out out, tw::Scalar<float> scale) {
+inline void relu(const In& x, const Out& out) { store_my_tile(out, tw::relu(my_tile(x))); }
+inline void multiply(const In& x, const Out& out, tw::Scalar<float> scale) {
   store_my_tile(out, my_tile(x) * scale);
 }
 

@@ -58,7 +58,7 @@ void compare(Example& example, double bound) {
     const double milliseconds = stream.record().since(start).count() * 1e3;
     char label[64];
     std::snprintf(label, sizeof label, "%s, %-13s %5.2f ms",
-                  tw::to_string(tw::element_type_of<T>).data(), how, milliseconds);
+                  std::string(tw::to_string(tw::element_type_of<T>)).c_str(), how, milliseconds);
     example.check(label, out.to_host(), expected, bound);
   };
 

@@ -74,15 +74,6 @@ struct Declared<Tensor<T>> {
       (std::is_const_v<T> && std::same_as<std::remove_cvref_t<A>, Buffer<Plain>>);
 };
 
-/// Lets a function that ends in a pack learn where it was called.
-template <class T>
-struct At {
-  template <std::convertible_to<T> U>
-  At(U&& value, Where where = Where::current()) : value(std::forward<U>(value)), where(where) {}
-  T value;
-  Where where;
-};
-
 }  // namespace detail
 
 /// A kernel whose parameters are known only at run time. Kernels are immutable shared handles.

@@ -14,6 +14,15 @@ class Event;
 class Stream;
 
 namespace detail {
+
+/// Lets `launch`, which ends in a pack, learn where it was called.
+struct Blocks {
+  Blocks(std::integral auto count, Where where = Where::current())
+      : count(static_cast<int64_t>(count)), where(where) {}
+  int64_t count;
+  Where where;
+};
+
 TILEWRIGHT_API void launch(const Stream& stream, const AnyKernel& kernel, int64_t blocks,
                            std::span<const Argument> arguments, Where where);
 }  // namespace detail
@@ -51,15 +60,15 @@ class TILEWRIGHT_API Stream {
   /// number, a View, or a Buffer, which stands for a view of rank 1. A wrong one throws UsageError
   /// here.
   template <class Signature, class... Args>
-  void launch(const Kernel<Signature>& kernel, detail::At<int64_t> blocks, Args&&... args) const {
-    detail::launch(*this, kernel, blocks.value, Kernel<Signature>::checked(args...), blocks.where);
+  void launch(const Kernel<Signature>& kernel, detail::Blocks blocks, Args&&... args) const {
+    detail::launch(*this, kernel, blocks.count, Kernel<Signature>::checked(args...), blocks.where);
   }
 
   /// The same, with types checked at run time.
   template <class... Args>
-  void launch(const AnyKernel& kernel, detail::At<int64_t> blocks, Args&&... args) const {
+  void launch(const AnyKernel& kernel, detail::Blocks blocks, Args&&... args) const {
     const std::array<detail::Argument, sizeof...(Args)> arguments{detail::argument(args)...};
-    detail::launch(*this, kernel, blocks.value, arguments, blocks.where);
+    detail::launch(*this, kernel, blocks.count, arguments, blocks.where);
   }
 
   /// Marks the point after everything queued so far.

@@ -131,9 +131,8 @@ void lower_operation(Lowering& to, mlir::Operation* op) {
             LoadScalarOp, StoreScalarOp, GatherOp, ScatterOp, PrintOp, AssertOp, mlir::scf::ForOp,
             mlir::scf::IfOp>([&](auto typed) { lower(to, typed); })
       .Case<MatmulOp, SortOp>([&](mlir::Operation*) {
-        Lowering::refuse(op, cat("Tilewright cannot emit it for ", to.chip().name, ", on tiles of ",
-                                 to_string(tile::element_type_of(op->getOperand(0))),
-                                 " or any other type; it runs on the cpu device"));
+        Lowering::refuse(op, cat("Tilewright cannot emit it for ", to.chip().name,
+                                 "; it runs on the cpu device"));
       })
       .Default([&](mlir::Operation*) { lower_elementwise(to, op); });
 }

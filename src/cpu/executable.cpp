@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "cpu/fiber.h"
+#include "cpu/float_mode.h"
 #include "cpu/pages.h"
 #include "support/text.h"
 
@@ -81,6 +82,12 @@ class FirstFailure {
 
 }  // namespace
 
+int64_t Executable::block_limit() const {
+  if (!has_barrier()) return max_blocks;
+  return std::min(max_blocks_with_barrier,
+                  max_bytes_with_barrier / std::max<int64_t>(needs_.scratch_bytes, 1));
+}
+
 Duration Executable::run(const abi::Argument* arguments, int64_t blocks, Duration alone) const {
   const Clock::time_point start = Clock::now();
   if (has_barrier()) {
@@ -91,6 +98,7 @@ Duration Executable::run(const abi::Argument* arguments, int64_t blocks, Duratio
   const auto run_range = [&](int64_t first, int64_t end) {
     if (failure.is_before(first)) return;
     try {
+      const DefaultFloatMode float_mode;
       abi::Worker worker;
       entry_(arguments, &worker, Scratch(needs_.scratch_bytes).data(), first, end, blocks);
       finish_streamed_stores();
@@ -129,6 +137,7 @@ void Executable::run_with_barriers(const abi::Argument* arguments, int64_t block
       return !is_abandoned;
     };
     fibers.emplace_back([&, block] {
+      const DefaultFloatMode float_mode;
       std::byte* own_scratch = scratch.get() + (block * needs_.scratch_bytes);
       entry_(arguments, &workers[block], own_scratch, block, block + 1, blocks);
     });
@@ -137,8 +146,9 @@ void Executable::run_with_barriers(const abi::Argument* arguments, int64_t block
     for (int64_t block = first; block < end; ++block) fibers[block].resume();
     finish_streamed_stores();
   };
-  while (blocks != 0 && std::ranges::none_of(fibers, &Fiber::is_finished))
+  while (blocks != 0 && std::ranges::none_of(fibers, &Fiber::is_finished)) {
     parallel_for(blocks, resume);
+  }
 
   const auto waiting = std::ranges::find_if_not(fibers, &Fiber::is_finished) - fibers.begin();
   const auto finished = std::ranges::find_if(fibers, &Fiber::is_finished) - fibers.begin();

@@ -12,6 +12,7 @@ namespace tw::cpu {
 inline constexpr int64_t max_blocks = (int64_t{1} << 31) - 1;
 /// With a barrier, all blocks are alive at once, each with its stack and its tiles.
 inline constexpr int64_t max_blocks_with_barrier = 4096;
+inline constexpr int64_t max_bytes_with_barrier = int64_t{128} << 20;
 
 class Executable {
  public:
@@ -20,6 +21,8 @@ class Executable {
   ~Executable();
 
   bool has_barrier() const { return needs_.has_barrier != 0; }
+  /// The most blocks that one launch may have.
+  int64_t block_limit() const;
 
   /// Runs the blocks: on this thread until `alone` has passed, and the rest on all threads. Returns
   /// the time that the threads spent in blocks, added up, which leaves out waking them. Throws

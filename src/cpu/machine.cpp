@@ -80,7 +80,11 @@ void Machine::optimize(llvm::Module& module) {
   passes.add(llvm::createTargetTransformInfoWrapperPass(machine_->getTargetIRAnalysis()));
   passes.add(llvm::createEarlyCSEPass());
   passes.add(llvm::createCFGSimplificationPass(keep_branches));
-  passes.add(llvm::createLICMPass());
+  // In a long unrolled kernel, this would pile thousands of addresses into one block. They would
+  // all be spilled, and the time to schedule a block grows with the square of its length.
+  constexpr unsigned max_instructions_for_hoisting = 2500;
+  if (module.getInstructionCount() <= max_instructions_for_hoisting)
+    passes.add(llvm::createLICMPass());
   passes.add(llvm::createEarlyCSEPass());
   passes.add(llvm::createDeadCodeEliminationPass());
   passes.run(module);

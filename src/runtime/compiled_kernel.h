@@ -16,7 +16,7 @@ class CompiledKernel {
   /// nor touches a file.
   static std::shared_ptr<CompiledKernel> of(const Program& program, const cpu::Target& target);
 
-  bool has_barrier() const { return executable_.has_barrier(); }
+  const cpu::Executable& executable() const { return executable_; }
 
   /// Whether one thread, going by the last launch, ends one of this size before another wakes.
   bool is_quick(double size) const;

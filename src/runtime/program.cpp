@@ -1,5 +1,7 @@
 #include "runtime/program.h"
 
+#include <mlir/Dialect/SCF/IR/SCF.h>
+
 #include "ascend/pipeline.h"
 #include "cpu/pipeline.h"
 #include "ir/tile/kernel.h"
@@ -10,8 +12,33 @@ namespace tw::runtime {
 
 using mlir::func::FuncOp;
 
+/// Takes whatever a loop or branch carries to come from data.
+static bool has_loop_on_data(FuncOp kernel) {
+  llvm::DenseSet<mlir::Value> from_data;
+  const auto uses_data = [&](mlir::ValueRange values) {
+    return llvm::any_of(values, [&](mlir::Value value) { return from_data.contains(value); });
+  };
+  const auto visit = [&](mlir::Operation* op) {
+    if (tile::reads_tensor(op) || op->getNumRegions() != 0 || uses_data(op->getOperands())) {
+      from_data.insert_range(op->getResults());
+    }
+    auto loop = llvm::dyn_cast<mlir::scf::ForOp>(op);
+    if (!loop) return mlir::WalkResult::advance();
+    from_data.insert_range(loop.getRegionIterArgs());
+    bool is_steered = uses_data(op->getOperands().take_front(loop.getNumControlOperands()));
+    for (auto branch = op->getParentOfType<mlir::scf::IfOp>(); branch;
+         branch = branch->getParentOfType<mlir::scf::IfOp>()) {
+      is_steered = is_steered || from_data.contains(branch.getCondition());
+    }
+    return is_steered ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+  };
+  return kernel.walk<mlir::WalkOrder::PreOrder>(visit).wasInterrupted();
+}
+
 Program::Program(FuncOp kernel)
-    : name_(kernel.getName()), text_(tile::print(kernel, tile::Locations::Keep)) {
+    : name_(kernel.getName()),
+      text_(tile::print(kernel, tile::Locations::Keep)),
+      loops_on_data_(has_loop_on_data(kernel)) {
   for (const mlir::Value value : kernel.getArguments()) {
     Parameter& parameter = parameters_.emplace_back(Parameter{tile::element_type_of(value)});
     Layout& layout = layouts_.emplace_back();

@@ -36,6 +36,8 @@ class Program {
   const std::string& text() const { return text_; }
   std::span<const Parameter> parameters() const { return parameters_; }
   const Layout& layout(size_t parameter) const { return layouts_[parameter]; }
+  /// Whether what it loads decides how long it runs, so that no earlier launch can tell.
+  bool loops_on_data() const { return loops_on_data_; }
 
   std::string emit_tile() const;
   std::string emit_pto(const chip::Chip& chip) const;
@@ -56,6 +58,7 @@ class Program {
 
   std::string name_;
   std::string text_;
+  bool loops_on_data_;
   std::vector<Parameter> parameters_;
   std::vector<Layout> layouts_;
   mutable std::array<std::shared_ptr<CompiledKernel>, 3> compiled_;

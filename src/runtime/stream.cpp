@@ -11,18 +11,22 @@ void Stream::launch(const Program& program, int64_t blocks,
                     std::span<const detail::Argument> arguments) {
   check_arguments(program, arguments);
   const std::shared_ptr<CompiledKernel> kernel = CompiledKernel::of(program, device_->target());
-  const int64_t most = kernel->has_barrier() ? cpu::max_blocks_with_barrier : cpu::max_blocks;
+  const int64_t most = kernel->executable().block_limit();
   if (blocks < 0 || blocks > most) {
-    throw UsageError(cat(program.name(), ": expected 0 to ", most, " blocks",
-                         kernel->has_barrier() ? " for a kernel with a barrier" : "", ", got ",
-                         blocks));
+    const char* reason =
+        kernel->executable().has_barrier()
+            ? " for a kernel with a barrier, which holds the tiles of all its blocks at once"
+            : "";
+    throw UsageError(
+        cat(program.name(), ": expected 0 to ", most, " blocks", reason, ", got ", blocks));
   }
   if (blocks == 0) return;
 
   PackedArguments packed = pack_arguments(program, arguments, blocks);
   Queue::Ticket ticket = 0;
   const auto run_here = [&] { kernel->run(packed.words.data(), blocks, packed.size); };
-  if (!kernel->is_quick(packed.size) || !queue_->try_run_here(run_here, ticket)) {
+  const bool is_quick = !program.loops_on_data() && kernel->is_quick(packed.size);
+  if (!is_quick || !queue_->try_run_here(run_here, ticket)) {
     // The copy of the arguments keeps their buffers alive.
     ticket = queue_->submit([kernel, blocks, packed = std::move(packed),
                              held = std::vector(arguments.begin(), arguments.end())](

@@ -123,7 +123,7 @@ func.func @k(%s: i64, %i: i64, %out: !tile.tensor<?x?xi1>) {
 
 func.func @k(%s: f32, %i: i64, %out: !tile.tensor<?x?xf32>) {
   %x = tile.splat %s : !tile<8x8xf32>
-  // expected-error @+1 {{matmul: Tilewright cannot emit it for Ascend910B1, on tiles of f32}}
+  // expected-error @+1 {{matmul: Tilewright cannot emit it for Ascend910B1; it runs on the cpu device}}
   %y = tile.matmul %x, %x, %x : !tile<8x8xf32>, !tile<8x8xf32> -> !tile<8x8xf32>
   tile.store %out[%i, %i], %y : !tile.tensor<?x?xf32>, !tile<8x8xf32>
   return
@@ -133,7 +133,7 @@ func.func @k(%s: f32, %i: i64, %out: !tile.tensor<?x?xf32>) {
 
 func.func @k(%s: f32, %i: i64, %out: !tile.tensor<?x?xf32>) {
   %x = tile.splat %s : !tile<8x8xf32>
-  // expected-error @+1 {{sort: Tilewright cannot emit it for Ascend910B1, on tiles of f32}}
+  // expected-error @+1 {{sort: Tilewright cannot emit it for Ascend910B1; it runs on the cpu device}}
   %y, %order = tile.sort %x axis 1 : !tile<8x8xf32>
   tile.store %out[%i, %i], %y : !tile.tensor<?x?xf32>, !tile<8x8xf32>
   return

@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <cfenv>
+
 #include "launching.h"
 
 namespace tw {
@@ -192,6 +194,19 @@ TEST(Numerics, ImpossiblePadValue) {
 
 TEST(Numerics, DeviceCompilerRejectsValidCode) {
   EXPECT_THAT(evaluate([] { return Scalar<f16>(1.5) + Scalar<f16>(2.25); }), ElementsAre(3.75));
+}
+
+TEST(Results, IgnoreTheCallersFloatingPointMode) {
+  const Kernel kernel{"nudge", [](Tensor<float> x) {
+                        store(x, {block_idx() * 16}, load(x, {block_idx() * 16}, {16}) + 0x1p-30F);
+                      }};
+  Buffer<float> x = buffer_of(Floats(64, 1));
+  // Threads that start now inherit the mode, so whichever runs a block would round up.
+  std::fesetround(FE_UPWARD);
+  run(kernel, 4, x);
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(x.to_host(), Floats(64, 1));
 }
 
 }  // namespace

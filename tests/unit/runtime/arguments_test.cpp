@@ -110,6 +110,13 @@ TEST(Launches, WrongArgumentAccepted) {
   EXPECT_REFUSED(stream.launch(kernel, int64_t{1} << 31, good, good, 2), "0 to 2147483647 blocks");
   const Kernel meet{"meet", [] { barrier(); }};
   EXPECT_REFUSED(stream.launch(meet, 4097), "4096 blocks for a kernel with a barrier");
+  const Kernel hoard{"hoard", [](Tensor<float> x) {
+                       const Tile<float> megabyte = load(x, {0}, {1 << 18});
+                       barrier();
+                       store(x, {1}, megabyte);
+                     }};
+  EXPECT_REFUSED(stream.launch(hoard, 200, zero_buffer(1).view({1})),
+                 "the tiles of all its blocks");
   EXPECT_NO_THROW(stream.synchronize());
 }
 

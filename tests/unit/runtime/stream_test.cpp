@@ -161,5 +161,23 @@ TEST_F(Streams, AnErrorThatNobodyAsksForIsPrinted) {
   EXPECT_THAT(testing::internal::GetCapturedStderr(), testing::HasSubstr("refused"));
 }
 
+TEST(Launches, WhoseLengthIsInTheirDataNeverHoldUpTheHost) {
+  const Kernel kernel{"repeat", [](Tensor<const int64_t> trips) {
+                        loop({0, load_scalar(trips, {0})}, [](Index) { print(""); });
+                      }};
+  const Stream stream{Device()};
+  const Buffer<int64_t> none = buffer_of(Longs{0});
+  for (int i = 0; i < 10; ++i) {
+    stream.launch(kernel, 1, none);
+    stream.synchronize();
+  }
+  // The lock is this thread's, so only on this thread could the launch finish.
+  flockfile(stdout);
+  stream.launch(kernel, 1, buffer_of(Longs{1}));
+  const bool is_done = stream.record().is_done();
+  funlockfile(stdout);
+  EXPECT_FALSE(is_done);
+}
+
 }  // namespace
 }  // namespace tw
