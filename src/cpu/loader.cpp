@@ -49,6 +49,23 @@ class Resolver : public llvm::JITSymbolResolver {
   llvm::Expected<LookupSet> getResponsibilitySet(const LookupSet& names) override { return names; }
 };
 
+/// One mapping for all of a kernel, since its code reaches the rest by 32-bit offsets.
+class ContiguousMemory : public llvm::SectionMemoryManager {
+ public:
+  ContiguousMemory() : SectionMemoryManager(nullptr, /*ReserveAlloc=*/true) {}
+
+  // The linker does not count the table in which it puts the services' addresses. That would get a
+  // mapping of its own, which in a process with large buffers can be gigabytes away.
+  void reserveAllocationSpace(uintptr_t code_bytes, llvm::Align code_alignment,
+                              uintptr_t constant_bytes, llvm::Align constant_alignment,
+                              uintptr_t data_bytes, llvm::Align data_alignment) override {
+    constexpr uintptr_t table_bytes = 1024;
+    SectionMemoryManager::reserveAllocationSpace(code_bytes, code_alignment, constant_bytes,
+                                                 constant_alignment, data_bytes + table_bytes,
+                                                 data_alignment);
+  }
+};
+
 [[noreturn]] void fail(const std::string& cause) {
   throw CompileError("cannot load the compiled kernel: " + cause);
 }
@@ -56,8 +73,7 @@ class Resolver : public llvm::JITSymbolResolver {
 }  // namespace
 
 struct Executable::Image {
-  // One reservation keeps code and constants within reach of each other.
-  llvm::SectionMemoryManager memory{nullptr, /*ReserveAlloc=*/true};
+  ContiguousMemory memory;
 };
 
 Executable::Executable(std::string_view object) : image_(std::make_unique<Image>()) {
