@@ -29,9 +29,8 @@ void print_scalar(Lowering& to, Value original, const std::string& before,
   Value scalar = to[original];
   std::string_view conversion = "%f";
   if (!is_float(type)) {
-    const bool has_sign = is_integer(type) && !is_unsigned(type);
-    scalar = to.resize(scalar, to.ops().getI64Type(), !has_sign);
-    conversion = has_sign ? "%lld" : "%llu";
+    scalar = to.resize(scalar, to.ops().getI64Type(), !is_signed(type));
+    conversion = is_signed(type) ? "%lld" : "%llu";
   } else if (type != ElementType::F32) {
     scalar = to.compute<arith::ExtFOp>(to.ops().getF32Type(), scalar);
   }

@@ -36,8 +36,6 @@ constexpr Comparison comparisons[] = {
     {FloatTest::OGE, IntegerTest::sge, IntegerTest::uge},
 };
 
-bool has_sign(ElementType type) { return is_integer(type) && !is_unsigned(type); }
-
 Value widen(Lowering& to, Value number) {
   if (number.getType().isF32()) return number;
   return to.compute<arith::ExtFOp>(to.ops().getF32Type(), number);
@@ -53,7 +51,7 @@ Value compare(Lowering& to, tile::Predicate predicate, Value a, Value b, Element
     const Value lhs = widen(to, a);
     return to.compute<arith::CmpFOp>(tests.floats, lhs, widen(to, b));
   }
-  return to.compute<arith::CmpIOp>(has_sign(type) ? tests.with_sign : tests.without_sign, a, b);
+  return to.compute<arith::CmpIOp>(is_signed(type) ? tests.with_sign : tests.without_sign, a, b);
 }
 
 Value divide(Lowering& to, Value a, Value b, ElementType type, bool wants_remainder) {
@@ -61,15 +59,15 @@ Value divide(Lowering& to, Value a, Value b, ElementType type, bool wants_remain
   const Value by_zero = to.equal(b, zero);
   // The smallest integer over -1 overflows. Dividing by 1 instead gives the right remainder, 0.
   const Value by_minus_one =
-      has_sign(type) ? to.equal(b, to.number(a.getType(), -1)) : to.truth(false);
+      is_signed(type) ? to.equal(b, to.number(a.getType(), -1)) : to.truth(false);
   const Value divisor =
       to.select(to.compute<arith::OrIOp>(by_zero, by_minus_one), to.number(a.getType(), 1), b);
   if (wants_remainder) {
-    return has_sign(type) ? to.compute<arith::RemSIOp>(a, divisor)
-                          : to.compute<arith::RemUIOp>(a, divisor);
+    return is_signed(type) ? to.compute<arith::RemSIOp>(a, divisor)
+                           : to.compute<arith::RemUIOp>(a, divisor);
   }
-  const Value quotient = has_sign(type) ? to.compute<arith::DivSIOp>(a, divisor)
-                                        : to.compute<arith::DivUIOp>(a, divisor);
+  const Value quotient = is_signed(type) ? to.compute<arith::DivSIOp>(a, divisor)
+                                         : to.compute<arith::DivUIOp>(a, divisor);
   return to.select(by_zero, zero, to.select(by_minus_one, to.sub(zero, a), quotient));
 }
 
@@ -77,7 +75,7 @@ Value shift(Lowering& to, Value a, Value count, ElementType type, bool to_the_le
   const Value last_bit = to.number(a.getType(), (8 * size_of(type)) - 1);
   const Value is_inside = to.compute<arith::CmpIOp>(IntegerTest::ule, count, last_bit);
   const Value clamped = to.select(is_inside, count, last_bit);
-  if (!to_the_left && has_sign(type)) return to.compute<arith::ShRSIOp>(a, clamped);
+  if (!to_the_left && is_signed(type)) return to.compute<arith::ShRSIOp>(a, clamped);
   const Value shifted =
       to_the_left ? to.compute<arith::ShLIOp>(a, clamped) : to.compute<arith::ShRUIOp>(a, clamped);
   return to.select(is_inside, shifted, to.number(a.getType(), 0));
@@ -86,7 +84,7 @@ Value shift(Lowering& to, Value a, Value count, ElementType type, bool to_the_le
 Value integer_arithmetic(Lowering& to, Operation* op, Value a, Value b, ElementType type) {
   const Value zero = to.number(a.getType(), 0);
   const auto max = [&](Value other) {
-    return has_sign(type) ? to.max(a, other) : to.compute<arith::MaxUIOp>(a, other);
+    return is_signed(type) ? to.max(a, other) : to.compute<arith::MaxUIOp>(a, other);
   };
   return llvm::TypeSwitch<Operation*, Value>(op)
       .Case([&](tile::AddOp) { return to.add(a, b); })
@@ -96,7 +94,7 @@ Value integer_arithmetic(Lowering& to, Operation* op, Value a, Value b, ElementT
       .Case([&](tile::RemOp) { return divide(to, a, b, type, /*wants_remainder=*/true); })
       .Case([&](tile::MaxOp) { return max(b); })
       .Case([&](tile::MinOp) {
-        return has_sign(type) ? to.min(a, b) : to.compute<arith::MinUIOp>(a, b);
+        return is_signed(type) ? to.min(a, b) : to.compute<arith::MinUIOp>(a, b);
       })
       .Case([&](tile::AndOp) { return to.both(a, b); })
       .Case([&](tile::OrOp) { return to.compute<arith::OrIOp>(a, b); })
@@ -104,7 +102,7 @@ Value integer_arithmetic(Lowering& to, Operation* op, Value a, Value b, ElementT
       .Case([&](tile::ShlOp) { return shift(to, a, b, type, /*to_the_left=*/true); })
       .Case([&](tile::ShrOp) { return shift(to, a, b, type, /*to_the_left=*/false); })
       .Case([&](tile::NegOp) { return to.sub(zero, a); })
-      .Case([&](tile::AbsOp) { return has_sign(type) ? max(to.sub(zero, a)) : a; })
+      .Case([&](tile::AbsOp) { return is_signed(type) ? max(to.sub(zero, a)) : a; })
       .Case([&](tile::ReluOp) { return max(zero); })
       .Case([&](tile::NotOp) {
         // As a difference, the bounds analysis can follow it. Loops that count down use it.
@@ -132,11 +130,11 @@ Value float_arithmetic(Lowering& to, Operation* op, Value a, Value b) {
 
 /// Truncates and saturates an f32. NaN fails every test, and so gives 0.
 Value float_to_integer(Lowering& to, Value number, ElementType target) {
-  const int value_bits = (8 * size_of(target)) - (has_sign(target) ? 1 : 0);
+  const int value_bits = (8 * size_of(target)) - (is_signed(target) ? 1 : 0);
   const auto largest = static_cast<int64_t>(~uint64_t{0} >> (64 - value_bits));
   const float limit = std::ldexp(1.0F, value_bits);
   const Value above = to.constant(to.ops().getF32FloatAttr(limit));
-  const Value below = to.constant(to.ops().getF32FloatAttr(has_sign(target) ? -limit : 0));
+  const Value below = to.constant(to.ops().getF32FloatAttr(is_signed(target) ? -limit : 0));
   const auto test = [&](FloatTest predicate, Value bound) {
     return to.compute<arith::CmpFOp>(predicate, number, bound);
   };
@@ -145,10 +143,10 @@ Value float_to_integer(Lowering& to, Value number, ElementType target) {
   const Value fits = to.both(is_above_least, test(FloatTest::OLT, above));
   const Value safe = to.select(fits, number, to.number(number.getType(), 0));
   const mlir::Type type = to.lane_type(target);
-  Value result = has_sign(target) ? to.compute<arith::FPToSIOp>(type, safe)
-                                  : to.compute<arith::FPToUIOp>(type, safe);
+  Value result = is_signed(target) ? to.compute<arith::FPToSIOp>(type, safe)
+                                   : to.compute<arith::FPToUIOp>(type, safe);
   result = to.select(test(FloatTest::OGE, above), to.number(type, largest), result);
-  if (has_sign(target)) {
+  if (is_signed(target)) {
     result = to.select(test(FloatTest::OLE, below), to.number(type, ~largest), result);
   }
   return to.lane_to_scalar(result, target);
@@ -168,8 +166,8 @@ Value cast(Lowering& to, Value a, ElementType from, ElementType target) {
   }
   if (is_integer(target)) return to.resize(a, type, is_unsigned(from));
   const Value sized = to.scalar_to_lane(a, from);
-  return has_sign(from) ? to.compute<arith::SIToFPOp>(type, sized)
-                        : to.compute<arith::UIToFPOp>(type, sized);
+  return is_signed(from) ? to.compute<arith::SIToFPOp>(type, sized)
+                         : to.compute<arith::UIToFPOp>(type, sized);
 }
 
 Value compute(Lowering& to, Operation* op) {

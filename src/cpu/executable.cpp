@@ -24,7 +24,7 @@ Pages allocate_scratch(int64_t bytes) {
 }
 
 /// Lends the thread's scratch memory, which stays warm from launch to launch. One launched from a
-/// static destructor finds that gone, and gets its own.
+/// thread-local destructor may find that gone, and then gets its own.
 class Scratch {
  public:
   explicit Scratch(int64_t bytes) {

@@ -11,6 +11,9 @@ namespace tw::cpu {
 
 mlir::Type register_type(Code& code, ElementType type);
 
+/// The bytes that an element takes while it is computed on.
+constexpr int computed_size(ElementType type) { return is_float(type) ? 4 : size_of(type); }
+
 /// f16 and bf16 as f32. Other types stay as they are.
 Value widen(Code& code, Value value, ElementType type);
 /// The reverse, rounding to nearest even.

@@ -11,8 +11,7 @@ Workload measure(const Frame& frame, llvm::ArrayRef<Value> tiles) {
   llvm::SetVector<Value> reached(tiles.begin(), tiles.end());
   for (size_t next = 0; next < reached.size(); ++next) {
     const Value tile = reached[next];
-    const ElementType element = tile::element_type_of(tile);
-    workload.widest = std::max(workload.widest, is_float(element) ? 4 : size_of(element));
+    workload.widest = std::max(workload.widest, computed_size(tile::element_type_of(tile)));
     if (frame.memory(tile) != nullptr) continue;
     workload.instructions += instruction_cost(tile.getDefiningOp());
     reached.insert_range(

@@ -7,7 +7,7 @@
 namespace tw::cpu {
 
 int max_lanes(const Code& code, ElementType element) {
-  const int size = is_float(element) ? 4 : std::min(size_of(element), 4);
+  const int size = std::min(computed_size(element), 4);
   return max_registers_per_vector * code.target().vector_bytes() / size;
 }
 
