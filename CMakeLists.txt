@@ -27,6 +27,10 @@ add_subdirectory(src/cli)
 
 add_subdirectory(examples)
 
+if(SKBUILD OR TILEWRIGHT_BUILD_TESTS)
+  add_subdirectory(python)
+endif()
+
 if(TILEWRIGHT_BUILD_TESTS)
   add_subdirectory(benchmarks)
   add_subdirectory(tests)

@@ -1,0 +1,16 @@
+// The parts of the extension module `tilewright._native`.
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace tw::python {
+
+namespace nb = nanobind;
+
+/// Makes the library's exceptions those of `tilewright.errors`.
+void bind_errors(nb::module_ module);
+
+/// The calls that record a kernel, as `_native.record`.
+void bind_recording(nb::module_ module);
+
+}  // namespace tw::python

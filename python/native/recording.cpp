@@ -1,0 +1,7 @@
+#include "bindings.h"
+
+namespace tw::python {
+
+void bind_recording(nb::module_ module) {}
+
+}  // namespace tw::python
