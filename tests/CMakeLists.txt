@@ -1,5 +1,15 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
+# tilewright_pytest(<name> [<argument of pytest>...])
+#
+# Adds the pytest suite of the calling folder to CTest.
+function(tilewright_pytest name)
+  add_test(NAME ${name}
+    COMMAND ${Python3_EXECUTABLE} -B -m pytest -q --tb=short ${ARGN} .
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT TILEWRIGHT_BUILD_DIR=${PROJECT_BINARY_DIR})
+endfunction()
+
 add_subdirectory(tools)
 add_subdirectory(check)
 add_subdirectory(docs)

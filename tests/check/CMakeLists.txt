@@ -6,7 +6,4 @@ tilewright_use_mlir(tw_random_check)
 add_executable(tilewright-random-check)
 target_link_libraries(tilewright-random-check PRIVATE tw_random_check)
 
-add_test(NAME check
-  COMMAND ${Python3_EXECUTABLE} -B -m pytest -q --tb=short .
-  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(check PROPERTIES ENVIRONMENT TILEWRIGHT_BUILD_DIR=${PROJECT_BINARY_DIR})
+tilewright_pytest(check)

@@ -5,7 +5,4 @@ tilewright_use_mlir(tw_random_sync)
 add_executable(tilewright-random-sync)
 target_link_libraries(tilewright-random-sync PRIVATE tw_random_sync)
 
-add_test(NAME sync
-  COMMAND ${Python3_EXECUTABLE} -B -m pytest -q --tb=short .
-  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(sync PROPERTIES ENVIRONMENT TILEWRIGHT_BUILD_DIR=${PROJECT_BINARY_DIR})
+tilewright_pytest(sync)
