@@ -61,13 +61,13 @@ Value add_parameter(Lowering& to, mlir::Type type, const std::string& name) {
   return Lowering::named(to.ops().getBlock()->addArgument(type, to.ops().getUnknownLoc()), name);
 }
 
-void lower_tensor_parameter(Lowering& to, mlir::BlockArgument parameter) {
+void lower_tensor_parameter(Lowering& to, mlir::BlockArgument parameter, bool changes) {
   const auto type = llvm::cast<tile::TensorType>(parameter.getType());
   mlir::MLIRContext* context = type.getContext();
   Tensor& tensor = to.tensor(parameter);
   tensor.name = parameter_name(parameter);
   tensor.element = tile::element_type_of(type);
-  tensor.is_written = llvm::any_of(parameter.getUsers(), tile::writes_tensor);
+  tensor.is_written = changes || llvm::any_of(parameter.getUsers(), tile::writes_tensor);
 
   const mlir::Type element =
       tensor.element == ElementType::Mask ? to.ops().getI8Type() : type.getElementType();
@@ -157,7 +157,7 @@ void lower_block(Lowering& to, mlir::Block& block) {
 }
 
 FuncOp lower_kernel(FuncOp kernel, const chip::Chip& chip, mlir::ModuleOp module,
-                    Extension extension) {
+                    llvm::ArrayRef<unsigned> changing, Extension extension) {
   mlir::OpBuilder ops = mlir::OpBuilder::atBlockEnd(module.getBody());
   auto function =
       FuncOp::create(ops, kernel.getLoc(), kernel.getName(), ops.getFunctionType({}, {}));
@@ -170,7 +170,7 @@ FuncOp lower_kernel(FuncOp kernel, const chip::Chip& chip, mlir::ModuleOp module
   to.extension() = extension;
   for (const mlir::BlockArgument parameter : kernel.getArguments()) {
     if (llvm::isa<tile::TensorType>(parameter.getType())) {
-      lower_tensor_parameter(to, parameter);
+      lower_tensor_parameter(to, parameter, llvm::is_contained(changing, parameter.getArgNumber()));
     } else {
       lower_scalar_parameter(to, parameter);
     }

@@ -35,9 +35,11 @@ class Lowering;
 using Extension = llvm::function_ref<bool(Lowering&, mlir::Operation*)>;
 
 /// Appends the kernel's PTO form to `module`. The kernel must have been legalized, and have no
-/// matmul.
+/// matmul. `changing` has the numbers of the parameters that change without a store of this
+/// function's naming them: through an alias, or by another core.
 mlir::func::FuncOp lower_kernel(mlir::func::FuncOp kernel, const chip::Chip& chip,
-                                mlir::ModuleOp module, Extension extension = nullptr);
+                                mlir::ModuleOp module, llvm::ArrayRef<unsigned> changing,
+                                Extension extension = nullptr);
 
 /// A tensor parameter.
 struct Tensor {
@@ -47,7 +49,7 @@ struct Tensor {
   Value view;
   Values sizes;
   Values strides;
-  bool is_written = false;  ///< Anywhere in the kernel.
+  bool is_written = false;  ///< Anywhere in the kernel, which the scalar cache would not see.
 };
 
 /// The state of one kernel's lowering: a builder, and what each tile value has become.

@@ -43,6 +43,33 @@ bool has_flags(mlir::ModuleOp module) {
   return module.walk(visit).wasInterrupted();
 }
 
+/// Ends with the verifiers, as `look` says. A quick look is only for the passes' own work.
+CheckResult run_passes(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
+                       const Options& options, CheckOptions look) {
+  const bool owns_sync = options.inserts_sync && !has_flags(module);
+  add_scratch(module, chip);
+  dump(name, "3-scratch.pto", module);
+
+  // It changes which bytes instructions use, for which a file's own sync would be wrong.
+  if (options.inserts_sync) multi_buffer(module, chip, options.may_alias);
+  dump(name, "4-buffered.pto", module);
+
+  look.planned = unplaced_buffers(module);
+  look.may_alias = options.may_alias;
+  plan_memory(module, chip, {.keeps_sync = !options.inserts_sync});
+  dump(name, "5-planned.pto", module);
+
+  if (options.inserts_sync) {
+    insert_sync(module, chip, {options.may_alias, options.barriers_only});
+    dump(name, "6-synced.pto", module);
+  }
+
+  if (look.is_quick && !owns_sync && look.planned.empty()) return {};
+  CheckResult result = check(module, chip, look);
+  require_no_bug(result, owns_sync);
+  return result;
+}
+
 }  // namespace
 
 mlir::OwningOpRef<mlir::ModuleOp> lower_to_pto(mlir::func::FuncOp kernel, const chip::Chip& chip,
@@ -66,14 +93,7 @@ mlir::OwningOpRef<mlir::ModuleOp> lower_to_pto(mlir::func::FuncOp kernel, const 
     if (is_dumping()) {
       dump_stage(kernel.getName(), "1-legal.mlir", tile::print(kernel, tile::Locations::Omit));
     }
-    lower_kernel(kernel, chip, *module, [&](Lowering& to, mlir::Operation* op) {
-      // The scalar cache would not see a store through another name for the same bytes.
-      if (tile::reads_tensor(op)) {
-        const Value tensor = op->getOperand(0);
-        to.tensor(tensor).is_written |= cube::may_change(tensor, options.may_alias);
-      }
-      return false;
-    });
+    lower_kernel(kernel, chip, *module, cube::find_changing(kernel, options.may_alias));
   }
   for (auto function : module->getOps<mlir::func::FuncOp>()) remove_dead_tiles(function);
   verify(*module);
@@ -81,49 +101,21 @@ mlir::OwningOpRef<mlir::ModuleOp> lower_to_pto(mlir::func::FuncOp kernel, const 
   return module;
 }
 
-/// Returns what the verifiers need to know.
-static CheckOptions run_passes(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
-                               const Options& options) {
-  add_scratch(module, chip);
-  dump(name, "3-scratch.pto", module);
-
-  // It changes which bytes instructions use, for which a file's own sync would be wrong.
-  if (options.inserts_sync) multi_buffer(module, chip, options.may_alias);
-  dump(name, "4-buffered.pto", module);
-
-  CheckOptions made{.planned = unplaced_buffers(module), .may_alias = options.may_alias};
-  plan_memory(module, chip, {.keeps_sync = !options.inserts_sync});
-  dump(name, "5-planned.pto", module);
-
-  if (!options.inserts_sync) return made;
-  insert_sync(module, chip, {options.may_alias, options.barriers_only});
-  dump(name, "6-synced.pto", module);
-  return made;
-}
-
 void finish(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
             const Options& options) {
-  const bool owns_sync = options.inserts_sync && !has_flags(module);
-  CheckOptions made = run_passes(module, name, chip, options);
-  if (!owns_sync && made.planned.empty()) return;
-  made.strict = made.is_quick = true;
-  require_no_bug(check(module, chip, made), owns_sync);
+  run_passes(module, name, chip, options, {.strict = true, .is_quick = true});
 }
 
 CheckResult finish_and_check(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
                              const Options& options, bool strict) {
-  const bool owns_sync = options.inserts_sync && !has_flags(module);
-  CheckOptions made = run_passes(module, name, chip, options);
-  made.strict = strict;
-  CheckResult result = check(module, chip, made);
-  require_no_bug(result, owns_sync);
-  return result;
+  return run_passes(module, name, chip, options, {.strict = strict});
 }
 
 mlir::OwningOpRef<mlir::ModuleOp> compile_to_pto(mlir::func::FuncOp kernel, const chip::Chip& chip,
-                                                 const Options& options) {
+                                                 Options options) {
+  options.inserts_sync = true;
   mlir::OwningOpRef<mlir::ModuleOp> module = lower_to_pto(kernel, chip, options);
-  finish(*module, kernel.getName(), chip, {.inserts_sync = true, .may_alias = options.may_alias});
+  finish(*module, kernel.getName(), chip, options);
   verify(*module);
   return module;
 }

@@ -42,7 +42,7 @@ CheckResult finish_and_check(mlir::ModuleOp module, std::string_view name, const
 
 /// `lower_to_pto`, then `finish`.
 mlir::OwningOpRef<mlir::ModuleOp> compile_to_pto(mlir::func::FuncOp kernel, const chip::Chip& chip,
-                                                 const Options& options = {});
+                                                 Options options = {});
 
 /// That module as the text that ptoas reads, under a comment that explains its parameters.
 std::string emit_pto(mlir::func::FuncOp kernel, const chip::Chip& chip,

@@ -123,6 +123,12 @@ bool may_change(Value tensor, bool may_alias) {
   });
 }
 
+llvm::SmallVector<unsigned> find_changing(mlir::func::FuncOp kernel, bool may_alias) {
+  return llvm::filter_to_vector(llvm::seq(kernel.getNumArguments()), [&](unsigned index) {
+    return may_change(kernel.getArgument(index), may_alias);
+  });
+}
+
 Value TileOps::number(mlir::Type type, int64_t value) {
   if (type.isFloat()) return make<ConstantOp>(ops.getFloatAttr(type, static_cast<double>(value)));
   const llvm::APInt bits = llvm::APInt(64, value, true).trunc(type.getIntOrFloatBitWidth());

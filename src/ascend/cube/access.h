@@ -50,6 +50,8 @@ inline bool overlap(Value first, Value second, bool may_alias) {
 bool may_change_between(mlir::Operation* first, mlir::Operation* end, Value tensor, bool may_alias);
 /// Whether anything in the kernel may.
 bool may_change(Value tensor, bool may_alias);
+/// The numbers of the parameters for which that holds.
+llvm::SmallVector<unsigned> find_changing(mlir::func::FuncOp kernel, bool may_alias);
 
 /// Builds tile operations at one place and location.
 struct TileOps {

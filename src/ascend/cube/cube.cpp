@@ -154,13 +154,14 @@ void lower_with_cube(FuncOp kernel, const chip::Chip& chip, mlir::ModuleOp modul
   cut_into_pieces(kernel, chip, may_alias);
   const Sums sums(kernel, may_alias);
   const Placement placement(kernel, sums, may_alias);
+  const llvm::SmallVector<unsigned> changing = find_changing(kernel, may_alias);
   CubeWork work;
   const auto foreign = [&](Lowering& to, Operation* op) { return lower_foreign(to, op, work); };
 
   mlir::OwningOpRef<FuncOp> cube_part = make_part(kernel, placement);
   Part(Core::Cube, kernel, sums, placement, *cube_part, work)
       .build_before(cube_part->front().getTerminator());
-  FuncOp cube = lower_kernel(*cube_part, chip, module, foreign);
+  FuncOp cube = lower_kernel(*cube_part, chip, module, changing, foreign);
   cube->setAttr(pto::kernel_kind_attribute,
                 pto::KernelKindAttr::get(kernel.getContext(), pto::KernelKind::Cube));
   if (!placement.is_mixed()) return;
@@ -174,15 +175,7 @@ void lower_with_cube(FuncOp kernel, const chip::Chip& chip, mlir::ModuleOp modul
   Part(Core::Shadow, kernel, sums, placement, *vector_part, work).build_before(choice.elseYield());
   legalize(*vector_part, chip.family());
   tile::simplify(*vector_part);
-  const FuncOp vector = lower_kernel(*vector_part, chip, module, [&](Lowering& to, Operation* op) {
-    // What the cube core writes must not be read through the scalar cache either.
-    if (tile::reads_tensor(op)) {
-      const unsigned index = llvm::cast<mlir::BlockArgument>(op->getOperand(0)).getArgNumber();
-      to.tensor(op->getOperand(0)).is_written |=
-          index < kernel.getNumArguments() && may_change(kernel.getArgument(index), may_alias);
-    }
-    return foreign(to, op);
-  });
+  const FuncOp vector = lower_kernel(*vector_part, chip, module, changing, foreign);
 
   merge_workspaces(vector, placement);
   add_entry(cube, vector, merge_workspaces(cube, placement));
