@@ -1,4 +1,4 @@
-"""Seeded random programs agree with the reference on the model of each chip, with no finding.
+"""Seeded random programs agree with the reference on the CPU and the models, with no finding.
 
 TILEWRIGHT_TEST_SEEDS=FIRST:END picks others, and TILEWRIGHT_TEST_JOBS how many run at once.
 """
@@ -11,7 +11,8 @@ from fuzz.devices import MODELS
 from fuzz.model import check
 
 BATCH = 25
-DEFAULT_SEEDS = "0:1500" if os.environ.get("TILEWRIGHT_TEST_LONG") else "0:300"
+# Both ranges hold long programs and compact ones.
+DEFAULT_SEEDS = "0:2000" if os.environ.get("TILEWRIGHT_TEST_LONG") else "850:1200"
 SEEDS = range(*map(int, os.environ.get("TILEWRIGHT_TEST_SEEDS", DEFAULT_SEEDS).split(":")))
 
 

@@ -25,6 +25,7 @@ class Generator(Program):
     max_lanes = MAX_LANES
     atomic_kinds = ("add", "max", "min")
     atomic_elements = NUMBERS
+    carried_counts = (0, 1, 2)
 
     def __init__(self, seed, rules, elements=ELEMENTS):
         """`rules` gives the weight of each function that adds operations to a generator."""

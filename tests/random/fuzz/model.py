@@ -3,10 +3,13 @@
 from collections import Counter
 
 from .check import assert_right
-from .devices import MODELS
+from .devices import DEVICES, MODELS
 from .elements import NUMBERS
 from .generator import Generator
-from .rules import ALL_RULES, grow_program
+from .rules import ALL_RULES, control, grow_program
+
+# From this seed on, programs are compact.
+FIRST_COMPACT_SEED = 1000
 
 
 class ChipGenerator(Generator):
@@ -15,8 +18,34 @@ class ChipGenerator(Generator):
     atomic_elements = tuple(element for element in NUMBERS if element.size <= 4)
 
 
+class CompactGenerator(ChipGenerator):
+    """One or two rules in a loop, and often in a loop or branch in that.
+
+    Compiling takes more than in proportion to a program's length, so these try many more programs
+    in the same time.
+    """
+
+    carried_counts = (0, 0, 0, 1)
+    rules_left = 2
+
+    def shape(self, rank=None):
+        return super().shape(rank or self.random.choice([1, 1, 1, 2, 2, 2, 2, 3]))
+
+    def grow(self, steps):
+        if len(self.open_regions) == 2 and self.rules_left == 2 and self.chance(0.5):
+            self.random.choice([control.loop, control.branch])(self)
+        elif steps and self.rules_left > 0:
+            self.rules_left -= 1
+            super().grow(1)
+
+
 def generate(seed):
-    g = grow_program(ChipGenerator(seed, ALL_RULES))
+    if seed < FIRST_COMPACT_SEED:
+        g = grow_program(ChipGenerator(seed, ALL_RULES))
+    else:
+        g = CompactGenerator(seed, ALL_RULES)
+        with g.scope():
+            control.loop(g)
     # The launch copies a view whose strides the code does not expect, which would part two aliases.
     views = Counter(tensor.buffer for tensor in g.tensors)
     for tensor in g.tensors:
@@ -37,9 +66,10 @@ def is_too_large(outcome):
 
 
 def check(seeds):
-    """Runs each program on both chips. Returns how many of those runs did not fit."""
+    """Runs each program on the CPU and both chips. Returns how many runs did not fit."""
     programs = [generate(seed) for seed in seeds]
-    runs = [run for m in MODELS.values() for run in zip(programs, m.run(programs), strict=True)]
+    devices = [DEVICES["host"], *MODELS.values()]
+    runs = [run for d in devices for run in zip(programs, d.run(programs), strict=True)]
     fitting = [run for run in runs if not is_too_large(run[1])]
     assert_right(fitting)
     return len(runs) - len(fitting)

@@ -67,15 +67,15 @@ class Program:
         self.scalars = {}
         self.body = Region()
         self.open_regions = [self.body]
-        self._value_count = 0
+        self.value_count = 0
 
     @property
     def buffers(self):
         return list(dict.fromkeys(tensor.buffer for tensor in self.tensors))
 
     def new_value(self, element, shape=()):
-        self._value_count += 1
-        return Value(f"%{self._value_count}", element, tuple(shape))
+        self.value_count += 1
+        return Value(f"%{self.value_count}", element, tuple(shape))
 
     def add_tensor(self, tensor):
         tensor.name = f"%t{len(self.tensors)}"

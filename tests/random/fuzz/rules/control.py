@@ -27,7 +27,7 @@ def yield_values(g, region, types):
 
 def carried_types(g):
     """Often the same twice, so that the two can trade places."""
-    values = [g.tile_or_scalar() for _ in range(g.random.randrange(3))]
+    values = [g.tile_or_scalar() for _ in range(g.random.choice(g.carried_counts))]
     return [(v.element, v.shape) for v in values + values[: g.random.randrange(2)]]
 
 
