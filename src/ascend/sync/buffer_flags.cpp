@@ -190,7 +190,7 @@ class Proposer {
     for (int at = loop; at < end_; ++at) llvm::append_range(classes_, program.nodes[at].classes);
     llvm::sort(classes_);
     classes_.erase(llvm::unique(classes_), classes_.end());
-    std::erase_if(classes_, [&](int number) { return program.classes[number].needs.none(); });
+    std::erase_if(classes_, [&](int number) { return program.classes[number].needs.empty(); });
 
     const Block& block = program.blocks[program.nodes[loop].block];
     const auto is_plain = [&](int at) {
@@ -235,8 +235,8 @@ class Proposer {
     const Pipe to = taker.access.pipe;
     std::array<std::vector<Event>, pipe_count> by_pipe;
     int previous = none;
-    for (const unsigned fact : taker.needs.set_bits()) {
-      if (std::exchange(previous, program_.facts[fact]) == program_.facts[fact]) continue;
+    for (const Need& need : taker.needs) {
+      if (std::exchange(previous, need.earlier) == need.earlier) continue;
       const Class& other = program_.classes[previous];
       if (other.access.pipe != to) add_events(other, false, by_pipe[index_of(other.access.pipe)]);
     }

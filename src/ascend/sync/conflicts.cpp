@@ -74,7 +74,7 @@ class Conflicts {
       for (size_t j = i; j < numbers.size() && tile_of(numbers[j]).begin < tile.end(); ++j) {
         if (!tile.overlaps(tile_of(numbers[j]))) continue;
         need(numbers[i], numbers[j], 0);
-        need(numbers[j], numbers[i], 0);
+        if (j != i) need(numbers[j], numbers[i], 0);
       }
     }
   }
@@ -149,16 +149,10 @@ class Conflicts {
   }
 
   void need(int first, int second, int level) {
-    Class& earlier = program_.classes[first];
     Class& later = program_.classes[second];
-    if (!must_follow(earlier.access, later.access, program_.family)) return;
-    if (earlier.first_fact == none) {
-      earlier.first_fact = static_cast<int>(program_.facts.size());
-      program_.facts.insert(program_.facts.end(), earlier.loops.size() + 1, first);
+    if (must_follow(program_.classes[first].access, later.access, program_.family)) {
+      later.needs.push_back({first, level});
     }
-    const unsigned fact = earlier.first_fact + level;
-    if (fact >= later.needs.size()) later.needs.resize(program_.facts.size());
-    later.needs.set(fact);
   }
 
   Program& program_;
@@ -171,22 +165,7 @@ class Conflicts {
 }  // namespace
 
 bool find_conflicts(Program& program, const Windows& windows, int64_t budget) {
-  if (!Conflicts(program, windows, budget).find()) return false;
-  llvm::DenseMap<mlir::Operation*, Node*> loops;
-  for (Node& node : program.nodes) {
-    if (node.kind == Node::Kind::Loop) loops[node.op] = &node;
-  }
-  for (const Class& each : program.classes) {
-    if (each.first_fact == none) continue;
-    for (const auto [level, loop] : llvm::enumerate(each.loops)) {
-      Node* node = loops.lookup(loop);
-      const int aged = each.first_fact + static_cast<int>(level);
-      for (int fact = aged + 1; node != nullptr && fact <= each.newest_fact(); ++fact) {
-        node->ageing.emplace_back(fact, aged);
-      }
-    }
-  }
-  return true;
+  return Conflicts(program, windows, budget).find();
 }
 
 }  // namespace tw::ascend::sync

@@ -12,19 +12,21 @@
 namespace tw::ascend::sync {
 namespace {
 
+/// A wait counts as known once so many later flags of its pair have been waited for. Its id has
+/// then been down longest, and would be taken anyway.
+constexpr size_t horizon = 32;
+
 /// From the gap of a flag's first set to that of its last wait.
 struct Life {
   int first = none;
   int last = none;
-  /// The flags whose last wait one of its sets may overtake.
-  Facts overtakes;
+  /// The flags of its pair whose last wait one of its sets may overtake, or the other way round.
+  llvm::SmallVector<int, 2> rivals;
 };
 
 struct Id {
   /// The lives of its flags, which are disjoint: the last gap by the first.
   std::map<int, int> lives;
-  Facts flags;
-  Facts overtakes;
 
   /// The gap since which it is down. Nothing if it is up during the life.
   std::optional<int> down_since(const Life& life) const {
@@ -45,10 +47,7 @@ class Colouring {
         life.last = gap;
       }
     }
-    const Flow flow(program, Flow::Subject::Waits);
-    Solution(flow).for_each_sync([&](const Sync& sync, const State& state) {
-      if (sync.kind == Sync::Kind::Set) lives_[sync.flag].overtakes |= state.of(sync.pipe);
-    });
+    find_rivals();
   }
 
   void run() {
@@ -83,18 +82,57 @@ class Colouring {
   }
 
  private:
+  void find_rivals() {
+    std::vector<int> flags;
+    for (int flag = 0; flag < program_.flag_count(); ++flag) {
+      if (lives_[flag].first != none) flags.push_back(flag);
+    }
+    const auto pair = [&](int flag) { return program_.flags[flag].pair(); };
+    std::ranges::sort(flags, {},
+                      [&](int flag) { return std::tuple(pair(flag), lives_[flag].last, flag); });
+    std::vector<Lifetime> lifetimes;
+    for (const auto [index, flag] : llvm::enumerate(flags)) {
+      const size_t later = index + horizon;
+      const bool is_forgotten = later < flags.size() && pair(flags[later]) == pair(flag);
+      const int last = is_forgotten ? lives_[flags[later]].last : program_.node_count() - 1;
+      lifetimes.push_back({lives_[flag].first, last, program_.flags[flag].to});
+    }
+    const FactBits bits = share_bits(program_, lifetimes);
+
+    std::vector<int> wait_facts(program_.flags.size(), none);
+    // For each bit, the flags that have it, by the node at which they give it up.
+    std::vector<std::map<int, int>> holders(bits.owners.size());
+    for (const auto& [flag, lifetime] : llvm::zip(flags, lifetimes)) {
+      wait_facts[flag] = lifetime.bit;
+      holders[lifetime.bit][lifetime.last] = flag;
+    }
+    const Flow flow(program_, bits, std::move(wait_facts));
+    Solution(flow).for_each_set([&](int flag, int gap, const State& state) {
+      Facts waits(state.of(program_.flags[flag].from));
+      keep(waits, flow.facts_of(program_.flags[flag].to));
+      for_each_bit(waits, [&](int bit) {
+        const int other = holders[bit].lower_bound(gap)->second;
+        if (pair(other) != pair(flag)) return;
+        lives_[flag].rivals.push_back(other);
+        lives_[other].rivals.push_back(flag);
+      });
+    });
+  }
+
   Id& id_of(int flag, int id) { return ids_[{program_.flags[flag].pair(), id}]; }
 
   bool colour(int flag) {
     const Life& life = lives_[flag];
+    std::array<bool, chip::flags_per_pair> has_rival{};
+    for (const int rival : life.rivals) {
+      if (program_.flags[rival].id != none) has_rival[program_.flags[rival].id] = true;
+    }
     std::optional<std::pair<int, int>> oldest;
     for (int id = 0; id < chip::flags_per_pair; ++id) {
       if ((program_.free_ids[program_.flags[flag].pair()] & (1U << id)) == 0) continue;
-      const Id& known = id_of(flag, id);
-      const std::optional<int> since = known.down_since(life);
+      const std::optional<int> since = id_of(flag, id).down_since(life);
       if (!since) continue;
-      if (known.lives.empty() ||
-          (!life.overtakes.anyCommon(known.flags) && !known.overtakes.test(flag))) {
+      if (!has_rival[id]) {
         take(flag, id);
         return true;
       }
@@ -106,11 +144,7 @@ class Colouring {
 
   void take(int flag, int id) {
     program_.flags[flag].id = id;
-    Id& known = id_of(flag, id);
-    known.lives.emplace(lives_[flag].first, lives_[flag].last);
-    known.flags.resize(program_.flag_count());
-    known.flags.set(flag);
-    known.overtakes |= lives_[flag].overtakes;
+    id_of(flag, id).lives.emplace(lives_[flag].first, lives_[flag].last);
   }
 
   Program& program_;

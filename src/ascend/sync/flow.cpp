@@ -1,158 +1,154 @@
 #include "ascend/sync/flow.h"
 
-#include <map>
-
 namespace tw::ascend::sync {
 namespace {
 
 constexpr int stretch_length = 12;
 
-auto* find_raised(auto& state, int flag) {
-  auto* found = llvm::find_if(state.raised, [&](const auto& each) { return each.first == flag; });
-  return found == state.raised.end() ? nullptr : &found->second;
-}
-
 }  // namespace
 
 bool State::includes(const State& other) const {
-  for (int pipe = 0; pipe < pipe_count; ++pipe) {
-    if (other.open[pipe].test(open[pipe])) return false;
-  }
-  return llvm::all_of(other.raised, [&](const auto& each) {
-    const Facts* own = find_raised(*this, each.first);
-    return own != nullptr && !each.second.test(*own);
+  if (raised_ == other.raised_) return has_all(words_, other.words_);
+  if (!has_all(words_, Row(other.words_).take_front(pipe_count * width_))) return false;
+  return llvm::all_of(llvm::seq<size_t>(pipe_count, other.row_count()), [&](size_t theirs) {
+    const size_t own = row_of(other.raised_[theirs - pipe_count]);
+    return own != row_count() && has_all(row(own), other.row(theirs));
   });
 }
 
 void State::join(const State& other) {
-  for (int pipe = 0; pipe < pipe_count; ++pipe) open[pipe] |= other.open[pipe];
-  for (const auto& [flag, facts] : other.raised) {
-    if (Facts* own = find_raised(*this, flag)) {
-      *own |= facts;
-    } else {
-      raised.emplace_back(flag, facts);
-    }
+  if (raised_ == other.raised_) return add(words_, other.words_);
+  add(words_, Row(other.words_).take_front(pipe_count * width_));
+  for (const auto [index, flag] : llvm::enumerate(other.raised_)) {
+    add(raise(flag), other.row(pipe_count + index));
   }
 }
 
-Flow::Flow(const Program& program, Subject subject)
-    : program_(program), follows_accesses_(subject == Subject::Hazards) {
-  std::vector<Pipe> owners;
-  if (follows_accesses_) {
-    for (const int number : program.facts) owners.push_back(program.classes[number].access.pipe);
+void State::learn(Pipe pipe, Row still_open) {
+  keep(of(pipe), still_open);
+  if (pipe != Pipe::S) return;
+  for (int index = 0; index < pipe_count; ++index) keep(row(index), of(Pipe::S));
+}
+
+MutableRow State::raise(int flag) {
+  const size_t index = row_of(flag);
+  if (index == row_count()) {
+    raised_.push_back(flag);
+    words_.append(width_, 0);
   }
-  unsigned pipes = 1U << index_of(Pipe::S);
-  std::map<std::pair<int, int>, int> by_id;
-  for (const auto [index, flag] : llvm::enumerate(program.flags)) {
-    pipes |= (1U << index_of(flag.from)) | (1U << index_of(flag.to));
-    const int key = follows_accesses_ ? flag.id : static_cast<int>(index);
-    if (key == none) {
+  return row(index);
+}
+
+void State::lower(size_t index) {
+  if (index + 1 != row_count()) {
+    llvm::copy(row(row_count() - 1), row(index).begin());
+    raised_[index - pipe_count] = raised_.back();
+  }
+  raised_.pop_back();
+  words_.pop_back_n(width_);
+}
+
+Flow::Flow(const Program& program)
+    : program_(program), bits_(program.facts), follows_accesses_(true) {
+  std::vector<Pipe> owners = bits_.owners;
+  std::vector<int> by_id(pair_count * chip::flags_per_pair, none);
+  for (const Flag& flag : program.flags) {
+    if (flag.id == none) {
       wait_facts_.push_back(none);
       continue;
     }
-    const auto [fact, is_new] = by_id.try_emplace({flag.pair(), key}, owners.size());
-    if (is_new) owners.push_back(flag.to);
-    wait_facts_.push_back(fact->second);
+    int& fact = by_id[(flag.pair() * chip::flags_per_pair) + flag.id];
+    if (fact == none) {
+      fact = static_cast<int>(owners.size());
+      owners.push_back(flag.to);
+    }
+    wait_facts_.push_back(fact);
   }
-  fact_count_ = static_cast<int>(owners.size());
-  own_.fill(Facts(fact_count_));
-  for (const auto [fact, pipe] : llvm::enumerate(owners)) own_[index_of(pipe)].set(fact);
-  for (const Class& each : program.classes) pipes |= 1U << index_of(each.access.pipe);
-  for (int pipe = 0; pipe < pipe_count; ++pipe) {
-    if ((pipes & (1U << pipe)) != 0) pipes_.push_back(pipe);
-  }
+  set_owners(owners);
 }
 
-State Flow::initial() const {
-  State state;
-  for (const int pipe : pipes_) state.open[pipe].resize(fact_count_);
-  return state;
+Flow::Flow(const Program& program, const FactBits& bits, std::vector<int> wait_facts)
+    : program_(program), bits_(bits), follows_accesses_(false), wait_facts_(std::move(wait_facts)) {
+  set_owners(bits.owners);
+}
+
+void Flow::set_owners(llvm::ArrayRef<Pipe> owners) {
+  fact_count_ = static_cast<int>(owners.size());
+  own_.fill(Facts(width()));
+  for (const auto [fact, pipe] : llvm::enumerate(owners)) add(own_[index_of(pipe)], fact);
 }
 
 bool Flow::is_safe(const State& state, const Sync& sync) const {
   if (sync.kind != Sync::Kind::Set || sync.is_removed) return true;
   const int fact = wait_fact(sync.flag);
-  return fact == none || !state.of(sync.pipe).test(fact);
+  return fact == none || !has(state.of(sync.pipe), fact);
 }
 
 bool Flow::is_safe(const State& state, const Node& node) const {
   if (node.kind == Node::Kind::Sync) return is_safe(state, node.sync);
   return llvm::none_of(node.classes, [&](int number) {
     const Class& each = program_.classes[number];
-    return each.needs.anyCommon(state.of(each.access.pipe));
+    return has_any(state.of(each.access.pipe), each.needed);
   });
 }
 
 void Flow::apply(State& state, const Sync& sync) const {
   if (sync.kind == Sync::Kind::Barrier) {
     if (sync.is_removed) return;
-    if (sync.pipe != Pipe::All) {
-      state.of(sync.pipe).reset(facts_of(sync.pipe));
-      return;
-    }
-    for (Facts& open : state.open) open.reset();
+    if (sync.pipe != Pipe::All) return drop(state.of(sync.pipe), facts_of(sync.pipe));
+    std::fill_n(state.words_.begin(), pipe_count * width(), 0);
     return;
   }
-  Facts* copy = find_raised(state, sync.flag);
   if (sync.kind == Sync::Kind::Set) {
-    if (copy == nullptr) {
-      state.raised.emplace_back(sync.flag, farewell(state, sync.pipe));
-    } else {
-      *copy = farewell(state, sync.pipe);
-    }
-    return;
+    const MutableRow copy = state.raise(sync.flag);
+    llvm::copy(state.of(sync.pipe), copy.begin());
+    return drop(copy, facts_of(sync.pipe));
   }
-  if (copy != nullptr) {
-    if (!sync.is_removed) learn(state, sync.pipe, *copy);
-    llvm::erase_if(state.raised, [&](const auto& each) { return each.first == sync.flag; });
+  if (const size_t copy = state.row_of(sync.flag); copy != state.row_count()) {
+    if (!sync.is_removed) state.learn(sync.pipe, state.row(copy));
+    state.lower(copy);
   }
   // The scalar unit's wait comes before all that it issues later.
   const int fact = wait_fact(sync.flag);
-  if (fact != none && !sync.is_removed && sync.pipe != Pipe::S) raise(state, fact);
+  if (fact != none && !sync.is_removed && sync.pipe != Pipe::S) open(state, fact);
 }
 
 void Flow::apply(State& state, const Node& node) const {
+  for (const int fact : bits_.forgotten[&node - program_.nodes.data()]) {
+    for (size_t index = 0; index < state.row_count(); ++index) drop(state.row(index), fact);
+  }
   if (node.kind == Node::Kind::Sync) apply(state, node.sync);
   if (!follows_accesses_) return;
   for (const int number : node.classes) {
     const Class& each = program_.classes[number];
-    if (each.first_fact != none) raise(state, each.newest_fact());
+    if (each.first_fact != none) open(state, each.newest_fact());
   }
 }
 
 void Flow::start_next_trip(State& state, const Node& loop) const {
   if (!follows_accesses_) return;
-  const auto age = [&](Facts& facts) {
+  for (size_t index = 0; index < state.row_count(); ++index) {
+    const MutableRow row = state.row(index);
     for (const auto& [fact, aged] : loop.ageing) {
-      if (facts.test(fact)) facts.reset(fact).set(aged);
+      if (!has(row, fact)) continue;
+      drop(row, fact);
+      add(row, aged);
     }
-  };
-  for (const int pipe : pipes_) age(state.open[pipe]);
-  for (auto& [flag, facts] : state.raised) age(facts);
+  }
 }
 
-Facts Flow::farewell(const State& state, Pipe pipe) const {
-  Facts open = state.of(pipe);
-  open.reset(facts_of(pipe));
-  return open;
-}
-
-void Flow::learn(State& state, Pipe pipe, const Facts& still_open) {
-  state.of(pipe) &= still_open;
-  if (pipe != Pipe::S) return;
-  for (Facts& open : state.open) open &= state.of(Pipe::S);
-}
-
-void Flow::raise(State& state, int fact) const {
-  for (const int pipe : pipes_) state.open[pipe].set(fact);
-  for (auto& [flag, facts] : state.raised) facts.set(fact);
+void Flow::open(State& state, int fact) {
+  const size_t width = state.width_;
+  const MutableRow words = state.words_;
+  for (size_t at = fact / word_bits; at < words.size(); at += width) words[at] |= mask_of(fact);
 }
 
 Solution::Solution(const Flow& flow)
     : flow_(flow),
       program_(flow.program()),
       starts_stretch_(program_.nodes.size()),
-      states_(program_.nodes.size()) {
+      states_(program_.nodes.size()),
+      is_stale_(program_.nodes.size()) {
   for (int gap = 0, length = 0; gap < program_.node_count(); ++gap, ++length) {
     if (gap == 0 || length == stretch_length || program_.nodes[gap - 1].has_blocks() ||
         program_.nodes[gap - 1].kind == Node::Kind::Close) {
@@ -164,12 +160,12 @@ Solution::Solution(const Flow& flow)
   settle(/*stops_at_hazard=*/false);
 }
 
-void Solution::for_each_sync(llvm::function_ref<void(const Sync&, const State&)> visit) const {
+void Solution::for_each_set(llvm::function_ref<void(int, int, const State&)> visit) const {
   State state;
   for (int gap = 0; gap < program_.node_count(); ++gap) {
     if (starts_stretch_[gap]) state = *states_[gap];
     for (const Sync& sync : program_.gaps[gap]) {
-      if (sync.kind != Sync::Kind::Barrier) visit(sync, state);
+      if (sync.kind == Sync::Kind::Set) visit(sync.flag, gap, state);
       flow_.apply(state, sync);
     }
     flow_.apply(state, program_.nodes[gap]);
@@ -180,13 +176,13 @@ void Solution::for_each_sync(llvm::function_ref<void(const Sync&, const State&)>
 bool Solution::absorb_removal(llvm::ArrayRef<int> gaps) {
   for (int gap : gaps) {
     while (!starts_stretch_[gap]) --gap;
-    stale_.insert(gap);
+    mark_stale(gap);
   }
   is_trial_ = true;
   const bool is_safe = settle(/*stops_at_hazard=*/true);
   if (!is_safe) {
-    for (auto& [gap, state] : replaced_) *states_[gap] = std::move(state);
-    stale_.clear();
+    for (auto& [gap, state] : replaced_) states_[gap] = std::move(state);
+    for (; !stale_.empty(); stale_.pop()) is_stale_[stale_.top()] = false;
   }
   replaced_.clear();
   return is_safe;
@@ -194,7 +190,10 @@ bool Solution::absorb_removal(llvm::ArrayRef<int> gaps) {
 
 bool Solution::settle(bool stops_at_hazard) {
   while (!stale_.empty()) {
-    if (!run(stale_.extract(stale_.begin()).value(), stops_at_hazard)) return false;
+    const int gap = stale_.top();
+    stale_.pop();
+    is_stale_[gap] = false;
+    if (!run(gap, stops_at_hazard)) return false;
   }
   return true;
 }
@@ -232,6 +231,11 @@ bool Solution::run(int gap, bool stops_at_hazard) {
   return true;
 }
 
+void Solution::mark_stale(int gap) {
+  if (!is_stale_[gap]) stale_.push(gap);
+  is_stale_[gap] = true;
+}
+
 void Solution::reach(int gap, const State& state) {
   std::unique_ptr<State>& known = states_[gap];
   if (!known) {
@@ -239,10 +243,10 @@ void Solution::reach(int gap, const State& state) {
   } else if (known->includes(state)) {
     return;
   } else {
-    if (is_trial_) replaced_.try_emplace(gap, *known);
+    if (is_trial_ && !replaced_.contains(gap)) replaced_[gap] = std::make_unique<State>(*known);
     known->join(state);
   }
-  stale_.insert(gap);
+  mark_stale(gap);
 }
 
 }  // namespace tw::ascend::sync

@@ -7,40 +7,58 @@
 #pragma once
 
 #include <memory>
-#include <set>
+#include <queue>
 
 #include "ascend/sync/program.h"
 
 namespace tw::ascend::sync {
 
-struct State {
-  std::array<Facts, pipe_count> open;
-  /// The copy of each flag that may be up.
-  llvm::SmallVector<std::pair<int, Facts>, 4> raised;
+/// A row of open facts for each pipe, then the copy of each flag that may be up.
+class State {
+ public:
+  explicit State(size_t width = 0) : width_(width), words_(pipe_count * width) {}
 
-  Facts& of(Pipe pipe) { return open[index_of(pipe)]; }
-  const Facts& of(Pipe pipe) const { return open[index_of(pipe)]; }
+  MutableRow of(Pipe pipe) { return row(index_of(pipe)); }
+  Row of(Pipe pipe) const { return row(index_of(pipe)); }
 
   bool includes(const State& other) const;
   void join(const State& other);
+  /// The end of a wait.
+  void learn(Pipe pipe, Row still_open);
+
+ private:
+  friend class Flow;
+
+  size_t row_count() const { return pipe_count + raised_.size(); }
+  MutableRow row(size_t index) { return {words_.data() + (index * width_), width_}; }
+  Row row(size_t index) const { return {words_.data() + (index * width_), width_}; }
+  /// `row_count()` if it is down.
+  size_t row_of(int flag) const {
+    return pipe_count + (llvm::find(raised_, flag) - raised_.begin());
+  }
+  /// Empty if it was down.
+  MutableRow raise(int flag);
+  void lower(size_t index);
+
+  size_t width_;
+  llvm::SmallVector<int, 12> raised_;
+  llvm::SmallVector<Word, 32> words_;
 };
 
 /// What each step does to a state.
 class Flow {
  public:
-  enum class Subject : uint8_t {
-    /// Accesses, and the waits of those flags that have ids.
-    Hazards,
-    /// Only waits. Fact n is the wait of flag n.
-    Waits,
-  };
-
-  Flow(const Program& program, Subject subject);
+  /// Follows accesses, and the waits of those flags that have ids.
+  explicit Flow(const Program& program);
+  /// Follows only the waits of flags, each as the bit in `wait_facts`.
+  Flow(const Program& program, const FactBits& bits, std::vector<int> wait_facts);
 
   const Program& program() const { return program_; }
   int fact_count() const { return fact_count_; }
-  State initial() const;
-  const Facts& facts_of(Pipe pipe) const { return own_[index_of(pipe)]; }
+  /// Of every row, in words.
+  size_t width() const { return words_for(fact_count_); }
+  State initial() const { return State(width()); }
+  Row facts_of(Pipe pipe) const { return own_[index_of(pipe)]; }
   int wait_fact(int flag) const {
     return flag >= 0 && flag < std::ssize(wait_facts_) ? wait_facts_[flag] : none;
   }
@@ -49,25 +67,20 @@ class Flow {
   bool is_safe(const State& state, const Node& node) const;
 
   void apply(State& state, const Sync& sync) const;
-  /// For a node without blocks.
+  /// Leaves out the node's blocks.
   void apply(State& state, const Node& node) const;
   void start_next_trip(State& state, const Node& loop) const;
 
-  /// What a set on this pipe would leave open.
-  Facts farewell(const State& state, Pipe pipe) const;
-  /// The end of a wait.
-  static void learn(State& state, Pipe pipe, const Facts& still_open);
-
  private:
-  void raise(State& state, int fact) const;
+  void set_owners(llvm::ArrayRef<Pipe> owners);
+  static void open(State& state, int fact);
 
   const Program& program_;
+  const FactBits& bits_;
   bool follows_accesses_;
   int fact_count_ = 0;
   std::vector<int> wait_facts_;
   std::array<Facts, pipe_count> own_;
-  /// The pipes that do anything.
-  llvm::SmallVector<int, pipe_count> pipes_;
 };
 
 /// The least states that hold on all paths. They are kept only at the start of each stretch of a
@@ -76,8 +89,8 @@ class Solution {
  public:
   explicit Solution(const Flow& flow);
 
-  /// Calls `visit` with each added set and wait, and the state before it.
-  void for_each_sync(llvm::function_ref<void(const Sync&, const State&)> visit) const;
+  /// Calls `visit` with the flag of each added set, its gap, and the state before it.
+  void for_each_set(llvm::function_ref<void(int, int, const State&)> visit) const;
 
   /// For sync that has been removed from these gaps: follows what that changes, as far as it goes.
   /// False, with the states as they were, if it lets a hazard through.
@@ -89,15 +102,18 @@ class Solution {
  private:
   bool settle(bool stops_at_hazard);
   bool run(int gap, bool stops_at_hazard);
+  void mark_stale(int gap);
   void reach(int gap, const State& state);
 
   const Flow& flow_;
   const Program& program_;
   std::vector<bool> starts_stretch_;
   std::vector<std::unique_ptr<State>> states_;
-  std::set<int> stale_;
+  /// The gaps whose states have changed since they were last run, the first on top.
+  std::priority_queue<int, std::vector<int>, std::greater<>> stale_;
+  std::vector<bool> is_stale_;
   /// The states that the current trial has replaced, by gap.
-  llvm::DenseMap<int, State> replaced_;
+  llvm::SmallDenseMap<int, std::unique_ptr<State>, 16> replaced_;
   bool is_trial_ = false;
   State current_;
   int64_t work_ = 0;

@@ -16,6 +16,7 @@ using pto::KernelKind;
 constexpr int max_answer_rounds = 4;
 
 void place_sync(Program& program) {
+  number_facts(program);
   add_buffer_flags(program);
   repair(program, Remedy::Flags);
   prune(program);

@@ -9,11 +9,10 @@
 // for what earlier trips of that loop have issued.
 #pragma once
 
-#include <llvm/ADT/BitVector.h>
-
 #include <array>
 
 #include "ascend/sync/accesses.h"
+#include "ascend/sync/facts.h"
 #include "chip/rules.h"
 
 namespace tw::ascend::sync {
@@ -23,7 +22,6 @@ inline constexpr int pair_count = pipe_count * pipe_count;
 /// Stands for no node, flag, fact or id.
 inline constexpr int none = -1;
 
-using Facts = llvm::BitVector;
 /// For each ordered pair of pipes, a bit for each flag id.
 using IdSets = std::array<uint8_t, pair_count>;
 
@@ -53,17 +51,25 @@ struct Sync {
   bool is_removed = false;
 };
 
+struct Need {
+  /// A class.
+  int earlier;
+  /// Which of its facts.
+  int level;
+};
+
 /// Accesses that are alike.
 struct Class {
   Access access;
   /// The loops around it, from the outermost. Empty for a tile, which does not tell trips apart.
   llvm::SmallVector<mlir::Operation*, 2> loops;
   std::vector<int> nodes;
+  /// What must be complete before it starts, and the same as facts.
+  llvm::SmallVector<Need, 2> needs;
+  Facts needed;
   /// The first of its facts, if anything depends on it. Fact `first_fact + n` is about executions
   /// in the current trip of the n outermost loops, and in an earlier trip of the next.
   int first_fact = none;
-  /// What must be complete before it starts.
-  Facts needs;
 
   int newest_fact() const { return first_fact + static_cast<int>(loops.size()); }
 };
@@ -108,14 +114,21 @@ struct Block {
   int end = 0;
 };
 
+/// Facts that never matter at the same time may have the same bit.
+struct FactBits {
+  /// The pipe whose work each bit is about.
+  std::vector<Pipe> owners;
+  /// For each node, the bits that are cleared there.
+  std::vector<llvm::SmallVector<int, 2>> forgotten;
+};
+
 struct Program {
   chip::Family family = chip::Family::A2A3;
   std::vector<Node> nodes;
   /// The first is the function's.
   std::vector<Block> blocks;
   std::vector<Class> classes;
-  /// The class of each fact.
-  std::vector<int> facts;
+  FactBits facts;
 
   std::vector<Flag> flags;
   std::vector<llvm::SmallVector<Sync, 2>> gaps;
@@ -152,8 +165,8 @@ IdSets ids_in_use(mlir::func::FuncOp function, const Scalars& scalars);
 Program read_program(mlir::func::FuncOp function, const Scalars& scalars,
                      const Surroundings& surroundings, std::optional<pto::KernelKind> core);
 
-/// Gives each class its facts and its needs, and each loop its `ageing`. False, with that half
-/// done, if it takes more than `budget` comparisons of windows.
+/// Gives each class its needs. False, with that half done, if it takes more than `budget`
+/// comparisons of windows.
 bool find_conflicts(Program& program, const Windows& windows, int64_t budget);
 
 /// Puts the added sync into the function. With a `core`, what stands in no section gets one.

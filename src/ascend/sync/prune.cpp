@@ -42,7 +42,7 @@ std::vector<Candidate> find_candidates(Program& program) {
 
 bool prune_once(Program& program) {
   const int64_t budget = 200'000 + (int64_t{60} * program.node_count());
-  const Flow flow(program, Flow::Subject::Hazards);
+  const Flow flow(program);
   Solution solution(flow);
   bool has_removed = false;
   for (const Candidate& candidate : find_candidates(program)) {

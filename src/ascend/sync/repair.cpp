@@ -34,14 +34,10 @@ class Repairer {
  public:
   Repairer(Program& program, Remedy remedy)
       : program_(program),
-        flow_(program, Flow::Subject::Hazards),
+        flow_(program),
         remedy_(remedy),
         places_(flow_.fact_count()),
         is_on_first_trip_(program.nodes.size()) {
-    for (const auto [fact, number] : llvm::enumerate(program.facts)) {
-      for (const int node : program.classes[number].nodes)
-        places_[fact].push_back(place_of_node(node));
-    }
     const auto note = [&](const Sync& sync, int place) {
       const int fact = sync.kind == Sync::Kind::Wait ? flow_.wait_fact(sync.flag) : none;
       if (fact != none) places_[fact].push_back(place);
@@ -49,6 +45,12 @@ class Repairer {
     for (int at = 0; at < program.node_count(); ++at) {
       for (const Sync& sync : program.gaps[at]) note(sync, place_of_gap(at));
       note(program.nodes[at].sync, place_of_node(at));
+      for (const int number : program.nodes[at].classes) {
+        const Class& each = program.classes[number];
+        for (int fact = each.first_fact; fact != none && fact <= each.newest_fact(); ++fact) {
+          places_[fact].push_back(place_of_node(at));
+        }
+      }
     }
   }
 
@@ -67,8 +69,9 @@ class Repairer {
     unsigned busy_pipes = ~0U;
     for (int gap = block.begin; gap <= block.end; gap = program_.nodes[gap].next) {
       for (int pipe = 0; pipe < pipe_count; ++pipe) {
-        if ((busy_pipes & (1U << pipe)) == 0 || state.open[pipe].empty()) continue;
-        known_at_[{gap, pipe}] = state.open[pipe];
+        if ((busy_pipes & (1U << pipe)) == 0) continue;
+        const Row open = state.of(static_cast<Pipe>(pipe));
+        known_at_[{gap, pipe}].assign(open.begin(), open.end());
       }
       for (size_t i = 0; i < program_.gaps[gap].size(); ++i) {
         const Sync sync = program_.gaps[gap][i];
@@ -91,6 +94,7 @@ class Repairer {
       Outcome fix;
       if (node.has_blocks()) {
         State after = state;
+        flow_.apply(after, node);
         fix = node.kind == Node::Kind::Loop ? walk_loop(at, after) : walk_branch(node, after);
         if (!fix) state = std::move(after);
       } else if (flow_.is_safe(state, node)) {
@@ -144,17 +148,17 @@ class Repairer {
   }
 
   Facts needs_of(const Sync& set) const {
-    Facts needs(flow_.fact_count());
-    needs.set(flow_.wait_fact(set.flag));
+    Facts needs(flow_.width());
+    add(needs, flow_.wait_fact(set.flag));
     return needs;
   }
 
   Fix plan_for(const Node& node, const State& state, int at) const {
     if (node.kind == Node::Kind::Sync) return plan(needs_of(node.sync), node.sync.pipe, at);
-    Facts missing;
-    for (const int number : node.classes) missing |= program_.classes[number].needs;
+    Facts missing(flow_.width());
+    for (const int number : node.classes) add(missing, program_.classes[number].needed);
     const Pipe pipe = program_.classes[node.classes.front()].access.pipe;
-    missing &= state.of(pipe);
+    keep(missing, state.of(pipe));
     return plan(missing, pipe, at);
   }
 
@@ -163,9 +167,9 @@ class Repairer {
     Outcome best;
     for (int index = 0; index < pipe_count; ++index) {
       const auto from = static_cast<Pipe>(index);
-      if (from == to || !missing.anyCommon(flow_.facts_of(from))) continue;
+      if (from == to || !has_any(missing, flow_.facts_of(from))) continue;
       Facts facts = missing;
-      facts &= flow_.facts_of(from);
+      keep(facts, flow_.facts_of(from));
       const Fix fix = locate(facts, from, to, gap);
       if (!best || fix.recency > best->recency) best = fix;
     }
@@ -186,11 +190,11 @@ class Repairer {
   /// The last place from `first` to `last` that makes one of the facts.
   int last_place(const Facts& facts, int first, int last) const {
     int found = none;
-    for (const unsigned fact : facts.set_bits()) found = std::max(found, last_place(fact, last));
+    for_each_bit(facts, [&](int fact) { found = std::max(found, last_place(fact, last)); });
     return found >= first ? found : none;
   }
 
-  int last_place(unsigned fact, int last) const {
+  int last_place(int fact, int last) const {
     const auto after = std::ranges::upper_bound(places_[fact], last);
     return after == places_[fact].begin() ? none : *std::prev(after);
   }
@@ -237,7 +241,7 @@ class Repairer {
                             : program_.nodes[program_.statement_in(block, source / 2)].next;
     list.insert(list.begin() + position, program_.wait_of(flag));
     program_.add_set(flag, set_gap);
-    Flow::learn(state, fix.to, left_open(fix, set_gap, state));
+    state.learn(fix.to, left_open(fix, set_gap, state));
     return set_gap == fix.gap ? 2 : 1;
   }
 
@@ -260,13 +264,13 @@ class Repairer {
   /// What the flag's copy would hold by now, had its set been there when the walk passed.
   Facts left_open(const Fix& fix, int set_gap, const State& state) const {
     const auto known = known_at_.find({set_gap, index_of(fix.from)});
-    Facts open = known == known_at_.end() ? Facts(flow_.fact_count(), true) : known->second;
-    open.reset(flow_.facts_of(fix.from));
-    Facts news = state.of(fix.to);
-    news.reset(open);
-    for (const unsigned fact : news.set_bits()) {
-      if (last_place(fact, place_of_gap(fix.gap)) >= place_of_gap(set_gap)) open.set(fact);
-    }
+    Facts open = known == known_at_.end() ? Facts(flow_.width(), ~Word{0}) : known->second;
+    drop(open, flow_.facts_of(fix.from));
+    Facts news(state.of(fix.to));
+    drop(news, open);
+    for_each_bit(news, [&](int fact) {
+      if (last_place(fact, place_of_gap(fix.gap)) >= place_of_gap(set_gap)) add(open, fact);
+    });
     return open;
   }
 

@@ -13,6 +13,21 @@ void resolve_calls(mlir::ModuleOp module);
 /// slots.cpp: rewrites loops that pick a buffer at run time, so that each use names one buffer.
 void name_slots(mlir::func::FuncOp function, const chip::Chip& chip);
 
+/// The first and the last node at which some facts of one pipe matter.
+struct Lifetime {
+  int first;
+  int last;
+  Pipe pipe;
+  int count = 1;
+  int bit = none;
+};
+
+/// fact_bits.cpp: gives each lifetime `count` bits from `bit` on, and widens it to where it has
+/// them.
+FactBits share_bits(const Program& program, llvm::MutableArrayRef<Lifetime> lifetimes);
+/// Does that for the classes that others need, and gives each loop its `ageing`.
+void number_facts(Program& program);
+
 /// buffer_flags.cpp: gives each buffer that a loop passes between two pipes a flag.
 void add_buffer_flags(Program& program);
 /// Brings them down to what the ids allow. True if it changed any.
