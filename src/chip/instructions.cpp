@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <unordered_map>
 
 namespace tw::chip {
 namespace {
@@ -180,8 +181,13 @@ std::span<const Instruction> instructions() { return table; }
 const Instruction& instruction(Opcode opcode) { return table[static_cast<size_t>(opcode)]; }
 
 const Instruction* find_instruction(std::string_view spelling) {
-  const auto* found = std::ranges::find(table, spelling, &Instruction::spelling);
-  return found == std::end(table) ? nullptr : found;
+  static const auto by_spelling = [] {
+    std::unordered_map<std::string_view, const Instruction*> rows;
+    for (const Instruction& row : table) rows.emplace(row.spelling, &row);
+    return rows;
+  }();
+  const auto found = by_spelling.find(spelling);
+  return found == by_spelling.end() ? nullptr : found->second;
 }
 
 TypeSet conversions_from(ElementType type, Family family) {

@@ -235,13 +235,7 @@ Poly Terms::rebuild(const Atom& atom, std::vector<Poly> operands) {
   return all;
 }
 
-Poly Terms::rewrite(const Poly& poly, int from, Replacement replacement) {
-  std::map<AtomId, Poly> done;
-  return rewrite(poly, from, replacement, done);
-}
-
-Poly Terms::rewrite(const Poly& poly, int from, Replacement replacement,
-                    std::map<AtomId, Poly>& done) {
+Poly Terms::rewrite(const Poly& poly, int from, Replacement replacement, Rewritten& done) {
   if (poly.is_constant() || poly.is_lost()) return poly;
   Poly sum = poly.constant;
   for (const auto& [id, count] : poly.terms) {

@@ -5,6 +5,7 @@
 // here: the verifiers take a kernel's index arithmetic not to overflow.
 #pragma once
 
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLFunctionalExtras.h>
 #include <llvm/ADT/SmallVector.h>
 
@@ -99,13 +100,14 @@ class Terms {
   std::optional<Poly> exact_quotient(const Poly& dividend, const Poly& divisor);
 
   using Replacement = llvm::function_ref<std::optional<Poly>(AtomId)>;
+  /// What one replacement has made of atoms so far.
+  using Rewritten = llvm::DenseMap<AtomId, Poly>;
   /// Replaces atoms at any depth. It looks only at those from position `from` on.
-  Poly rewrite(const Poly& poly, int from, Replacement replacement);
+  Poly rewrite(const Poly& poly, int from, Replacement replacement, Rewritten& done);
 
  private:
   Poly intern(Atom atom);
   Poly rebuild(const Atom& atom, std::vector<Poly> operands);
-  Poly rewrite(const Poly& poly, int from, Replacement replacement, std::map<AtomId, Poly>& done);
   std::vector<Poly> factors_of(AtomId id) const;
   Poly product_of(std::vector<Poly> factors);
 

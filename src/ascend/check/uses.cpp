@@ -13,6 +13,14 @@ using Kind = Step::Kind;
 
 constexpr int64_t max_period = int64_t{1} << 24;
 
+struct Loop {
+  /// Positions.
+  int first;
+  int last;
+  /// The index of the loop around it, or -1.
+  int outer;
+};
+
 class Uses {
  public:
   explicit Uses(Program& program) : program_(program), exprs_(program.exprs) {}
@@ -31,7 +39,11 @@ class Uses {
   void visit(const Block& block) {
     for (const Step& step : block) {
       const bool assigns = step.kind == Kind::Assign || step.kind == Kind::Pin;
-      if (step.kind == Kind::Loop) loops_.emplace_back(step.position, step.end);
+      const int outer = loop_;
+      if (step.kind == Kind::Loop) {
+        loop_ = static_cast<int>(loops_.size());
+        loops_.push_back({step.position, step.end, outer});
+      }
       for (const auto [index, value] : llvm::enumerate(step.values)) {
         if (assigns) {
           assignments_[step.variables[index]].emplace_back(value, step.position);
@@ -43,6 +55,7 @@ class Uses {
       for (const Operand& operand : step.operands) visit(operand, step.position);
       visit(step.first);
       visit(step.second);
+      loop_ = outer;
     }
   }
 
@@ -118,11 +131,9 @@ class Uses {
 
   /// What a loop uses from outside, it needs until it ends.
   int extended(int defined, int used) const {
-    auto loop = std::ranges::upper_bound(loops_, defined, {}, &std::pair<int, int>::first);
-    while (loop != loops_.end() && loop->first <= used) {
-      if (used <= loop->second) return loop->second;
-      loop = std::ranges::upper_bound(loop, loops_.end(), loop->second, {},
-                                      &std::pair<int, int>::first);
+    auto index = std::ranges::upper_bound(loops_, used, {}, &Loop::first) - loops_.begin() - 1;
+    for (; index >= 0 && loops_[index].first > defined; index = loops_[index].outer) {
+      used = std::max(used, loops_[index].last);
     }
     return used;
   }
@@ -131,8 +142,10 @@ class Uses {
   std::vector<Expr>& exprs_;
   std::vector<std::pair<ExprId, int>> uses_;
   llvm::DenseMap<ExprId, llvm::SmallVector<std::pair<ExprId, int>, 2>> assignments_;
-  /// The first and last position of each, in the order of the text.
-  std::vector<std::pair<int, int>> loops_;
+  /// In the order of the text.
+  std::vector<Loop> loops_;
+  /// The one that `visit` is in.
+  int loop_ = -1;
 };
 
 }  // namespace

@@ -27,13 +27,14 @@ bool has_same_flags(const Path& lhs, const Path& rhs) {
 /// accesses now speak of "its value in an earlier trip".
 void Walker::age(const Step& loop, bool ends_period, Path& path) {
   const Poly periods = terms_.trip(loop.position);
+  Ageing& known = ageing_[{loop.position, ends_period}];
   const auto in_next_trip = [&](AtomId id) -> std::optional<Poly> {
     if (!terms_[id].is_leaf()) return std::nullopt;
     if (Poly::of(id) == periods) return ends_period ? periods - 1 : periods;
     return is_in(loop, terms_[id]) ? Poly::lost() : Poly::of(id);
   };
   for (const Poly& fact : std::exchange(path.facts, {})) {
-    solver_.assume(path.facts, terms_.rewrite(fact, loop.position, in_next_trip));
+    solver_.assume(path.facts, terms_.rewrite(fact, loop.position, in_next_trip, known.in_facts));
   }
   if (ends_period && effort_.follows_conditions) solver_.assume(path.facts, periods - 1);
 
@@ -45,18 +46,22 @@ void Walker::age(const Step& loop, bool ends_period, Path& path) {
     return terms_.leaf(std::move(atom));
   };
   const auto aged = [&](int32_t id) {
+    const auto [older, is_new] = known.accesses.try_emplace(id);
+    if (!is_new) return older->second;
     spend(loop, 4);
     Access access = *accesses_[id];
     for (Poly& poly : llvm::concat<Poly>(access.place, access.guards)) {
-      poly = terms_.rewrite(poly, loop.position, as_earlier);
+      poly = terms_.rewrite(poly, loop.position, as_earlier, known.in_accesses);
     }
-    return number(std::move(access));
+    return older->second = number(std::move(access));
   };
+  spend(loop, path.ledger.size() / 16);
   for (Ledger::Batch& batch : path.ledger.batches()) {
     bool has_changed = false;
     for (Ledger::Entry& entry : batch.entries) {
-      if (!entry.is_constant) entry.id = aged(entry.id);
-      has_changed |= !entry.is_constant;
+      if (entry.is_constant) continue;
+      const int32_t older = aged(entry.id);
+      has_changed |= std::exchange(entry.id, older) != older;
     }
     if (!has_changed) continue;
     llvm::sort(batch.entries);

@@ -92,6 +92,12 @@ class Walker {
     Paths paths;
     std::vector<int> joins;
   };
+  /// What the end of a loop's trip makes of atoms and accesses, which is the same every time.
+  struct Ageing {
+    Terms::Rewritten in_facts;
+    Terms::Rewritten in_accesses;
+    llvm::DenseMap<int32_t, int32_t> accesses;
+  };
   using SeenValues = std::map<ExprId, std::set<Poly>>;
 
   void survey(const Block& block);
@@ -157,6 +163,8 @@ class Walker {
 
   std::map<Access, int32_t> numbers_;
   std::vector<const Access*> accesses_;
+  /// By the loop's position, and whether the trip ends its period.
+  std::map<std::pair<int, bool>, Ageing> ageing_;
   /// The pipes that an earlier access can matter to.
   Knowers watchers_;
   std::bitset<flag_count> flags_in_use_;
