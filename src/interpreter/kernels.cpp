@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "ir/pto/module.h"
 #include "ir/pto/ops.h"
 
 namespace tw::interpreter {
@@ -80,8 +81,8 @@ struct Survey {
 
   void visit(mlir::Operation* op, std::optional<CoreKind> core) {
     if (op->getNumRegions() != 0) enter(op, core);
-    if (auto call = llvm::dyn_cast<mlir::func::CallOp>(op); call && callee_of(call)) {
-      enter(callee_of(call), core);
+    if (auto call = llvm::dyn_cast<mlir::func::CallOp>(op); call && pto::callee_of(call)) {
+      enter(pto::callee_of(call), core);
     }
     if (const std::optional<CoreKind> implied = implied_core(op); implied && !core) {
       (pto::instruction_of(op) != nullptr ? worked_on : synchronised_on).insert(*implied);
@@ -216,11 +217,6 @@ std::optional<CoreKind> implied_core(mlir::Operation* op) {
       return CoreKind::Cube;
   }
   return std::nullopt;
-}
-
-FuncOp callee_of(mlir::func::CallOp call) {
-  auto callee = mlir::SymbolTable::lookupNearestSymbolFrom<FuncOp>(call, call.getCalleeAttr());
-  return callee && !callee.isExternal() ? callee : nullptr;
 }
 
 }  // namespace tw::interpreter

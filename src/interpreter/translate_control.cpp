@@ -10,6 +10,7 @@
 
 #include "interpreter/kernels.h"
 #include "interpreter/translator.h"
+#include "ir/pto/module.h"
 #include "support/text.h"
 
 namespace tw::interpreter {
@@ -110,7 +111,7 @@ void translate(Translator& to, scf::ExecuteRegionOp op) {
 }
 
 void translate(Translator& to, mlir::func::CallOp call) {
-  const mlir::func::FuncOp callee = callee_of(call);
+  const mlir::func::FuncOp callee = pto::callee_of(call);
   const std::string name = "@" + call.getCallee().str();
   if (!callee) refuse(call.getLoc(), cat("a call of ", name, ", whose body is not in this file"));
   if (llvm::is_contained(to.callers, callee)) {

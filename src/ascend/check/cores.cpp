@@ -3,6 +3,7 @@
 #include <set>
 
 #include "chip/rules.h"
+#include "ir/pto/module.h"
 #include "ir/pto/ops.h"
 
 namespace tw::ascend::checking {
@@ -31,7 +32,7 @@ Survey survey_of(FuncOp function) {
     for (mlir::Region& region : scope->getRegions()) {
       for (mlir::Operation& op : region.getOps()) {
         auto call = llvm::dyn_cast<mlir::func::CallOp>(op);
-        if (call && callee_of(call)) open.emplace_back(callee_of(call), core);
+        if (call && pto::callee_of(call)) open.emplace_back(pto::callee_of(call), core);
         if (op.getNumRegions() != 0) open.emplace_back(&op, core);
         const std::optional<Core> implied = core ? std::nullopt : implied_core(&op);
         if (!implied) continue;
@@ -123,11 +124,6 @@ std::optional<Core> implied_core(mlir::Operation* op) {
     if (pipe && !chip::vector_core_has(pipe.getValue())) return Core::Cube;
   }
   return std::nullopt;
-}
-
-FuncOp callee_of(mlir::func::CallOp call) {
-  auto callee = mlir::SymbolTable::lookupNearestSymbolFrom<FuncOp>(call, call.getCalleeAttr());
-  return callee && !callee.isExternal() ? callee : nullptr;
 }
 
 }  // namespace tw::ascend::checking

@@ -25,7 +25,4 @@ std::optional<Core> stated_core(mlir::Operation* op);
 /// The kind of core that has an instruction's tiles, a flag's pipes or a queue's end.
 std::optional<Core> implied_core(mlir::Operation* op);
 
-/// Null if it has no body.
-mlir::func::FuncOp callee_of(mlir::func::CallOp call);
-
 }  // namespace tw::ascend::checking

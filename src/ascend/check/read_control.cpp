@@ -10,6 +10,7 @@
 #include <mlir/Dialect/SCF/IR/SCF.h>
 
 #include "ascend/check/reader.h"
+#include "ir/pto/module.h"
 
 namespace tw::ascend::checking {
 namespace {
@@ -266,7 +267,7 @@ std::optional<Tuples> read_scope(Reader& reader, mlir::Operation* scope) {
 }
 
 void read(Reader& reader, mlir::func::CallOp op) {
-  mlir::func::FuncOp callee = callee_of(op);
+  mlir::func::FuncOp callee = pto::callee_of(op);
   if (!callee) reader.refuse("a call of a function with no body");
   for (const auto [given, taken] : llvm::zip_equal(op.getOperands(), callee.getArguments())) {
     reader.share(given, taken);

@@ -3,7 +3,6 @@
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/AsmParser/AsmParser.h>
 #include <mlir/AsmParser/AsmParserState.h>
-#include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/Math/IR/Math.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/IR/Verifier.h>
@@ -166,6 +165,12 @@ Module parse(mlir::MLIRContext& context, std::string_view text, std::string_view
   }
   error.raise(cat("; the file is written for ", named->pto_arch, " and was checked for ", chip.name,
                   ", so try --soc ", named->name));
+}
+
+mlir::func::FuncOp callee_of(mlir::func::CallOp call) {
+  auto callee =
+      mlir::SymbolTable::lookupNearestSymbolFrom<mlir::func::FuncOp>(call, call.getCalleeAttr());
+  return callee && !callee.isExternal() ? callee : nullptr;
 }
 
 }  // namespace tw::pto

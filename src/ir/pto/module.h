@@ -1,6 +1,7 @@
-// A .pto file as a whole: reading it for a chip.
+// A .pto file as a whole: reading it for a chip, and following its calls.
 #pragma once
 
+#include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/OwningOpRef.h>
 
@@ -34,5 +35,8 @@ const chip::Chip* named_chip(std::string_view text);
 /// - a `tmrgsort` of several tiles has a scratch tile.
 mlir::OwningOpRef<mlir::ModuleOp> parse(mlir::MLIRContext& context, std::string_view text,
                                         std::string_view file, const chip::Chip& chip);
+
+/// Null if the function has no body.
+mlir::func::FuncOp callee_of(mlir::func::CallOp call);
 
 }  // namespace tw::pto
