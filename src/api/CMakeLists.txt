@@ -1,5 +1,6 @@
 tilewright_layer(api MLIR
-  SOURCES buffer.cpp check.cpp kernel.cpp operations.cpp recording.cpp report.cpp stream.cpp
+  SOURCES buffer.cpp check.cpp kernel.cpp operations.cpp recording.cpp report.cpp revising.cpp
+    stream.cpp
   USES frontend runtime
   PUBLIC_HEADERS check.h report.h stream.h)
 

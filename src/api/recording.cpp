@@ -45,6 +45,9 @@ mlir::Value Recording::unwrap(detail::Handle handle) {
   if (handle.recording != id()) {
     builder_.fail("this uses a value of another kernel; compute it again, or pass it in a tensor");
   }
+  if (!values_[handle.index]) {
+    builder_.fail("this uses a value that has left its loop through an object; use a variable");
+  }
   return builder_.visible(values_[handle.index]);
 }
 
@@ -68,6 +71,19 @@ llvm::SmallVector<frontend::Operand> Recording::unwrap(detail::Operands operands
 void Recording::open_scope() {
   static std::atomic<uint64_t> last = 0;
   scopes_.push_back(++last);
+}
+
+size_t Recording::checkpoint() {
+  checkpoints_.push_back({builder_.position(), values_.size(), scopes_.size()});
+  return checkpoints_.size() - 1;
+}
+
+void Recording::roll_back(size_t checkpoint) {
+  const Checkpoint state = checkpoints_.at(checkpoint);
+  builder_.roll_back(state.position);
+  std::ranges::fill(llvm::drop_begin(values_, state.values), mlir::Value());
+  scopes_.resize(state.scopes);
+  checkpoints_.resize(checkpoint + 1);
 }
 
 void Recording::check_assignment(uint64_t scope, detail::Handle value) const {

@@ -36,13 +36,24 @@ class Recording {
   uint64_t scope() const { return scopes_.back(); }
   void check_assignment(uint64_t scope, detail::Handle value) const;
 
+  size_t checkpoint();
+  /// The handles made since the checkpoint become stale.
+  void roll_back(size_t checkpoint);
+
  private:
+  struct Checkpoint {
+    frontend::Builder::Position position;
+    size_t values;
+    size_t scopes;
+  };
+
   uint64_t id() const { return scopes_.front(); }
 
   frontend::Builder builder_;
   std::vector<mlir::Value> values_;
   /// The open scopes, from the kernel inwards. Their numbers are unique in the process.
   std::vector<uint64_t> scopes_;
+  std::vector<Checkpoint> checkpoints_;
   /// A kernel's function may itself record a kernel.
   Recording* outer_;
 };

@@ -1,3 +1,3 @@
 tilewright_layer(frontend MLIR
-  SOURCES arithmetic.cpp builder.cpp control.cpp memory.cpp shapes.cpp
+  SOURCES arithmetic.cpp builder.cpp control.cpp memory.cpp revising.cpp shapes.cpp unused.cpp
   USES ir)

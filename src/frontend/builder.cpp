@@ -39,6 +39,12 @@ Value Builder::add_tensor_parameter(ElementType element) {
   return tensor;
 }
 
+Value Builder::add_tensor_parameter(ElementType element, int rank) {
+  const Value tensor = add_tensor_parameter(element);
+  fix_rank("tensor", tensor, rank);
+  return tensor;
+}
+
 mlir::func::FuncOp Builder::finish() {
   location_ = kernel_.getLoc();
   if (ops_.getBlock() != &kernel_.front()) fail("a loop or branch was left by an exception");

@@ -33,6 +33,7 @@ class Builder {
   mlir::Value add_scalar_parameter(ElementType element);
   /// The first access to the tensor decides its rank.
   mlir::Value add_tensor_parameter(ElementType element);
+  mlir::Value add_tensor_parameter(ElementType element, int rank);
   /// Ends the kernel, which lives as long as the builder.
   mlir::func::FuncOp finish();
 
@@ -93,6 +94,18 @@ class Builder {
   void begin_branch(const Operand& condition);
   void begin_else(llvm::ArrayRef<mlir::Value> then_results);
   Values end_branch(llvm::ArrayRef<mlir::Value> else_results);
+
+  // Going back, for a front end that learns what a body carries by recording it.
+  /// The end of what has been recorded. `last` is null in an empty block.
+  struct Position {
+    mlir::Block* block;
+    mlir::Operation* last;
+  };
+  Position position() const;
+  /// Erases all that was recorded after the position.
+  void roll_back(Position position);
+  /// From the second arm of a branch to the end of the first. `begin_else` must follow.
+  void resume_then();
 
   /// The innermost loop or branch that has not ended, else the kernel.
   mlir::Operation* open_construct() const { return ops_.getBlock()->getParentOp(); }

@@ -108,8 +108,10 @@ void Builder::begin_else(llvm::ArrayRef<Value> then_results) {
                                   draft.getCondition(), /*addThenBlock=*/false,
                                   /*addElseBlock=*/false);
   branch.getThenRegion().takeBody(draft.getThenRegion());
+  branch.getElseRegion().takeBody(draft.getElseRegion());
   draft.erase();
-  enter(branch.getElseRegion().emplaceBlock());
+  if (branch.getElseRegion().empty()) branch.getElseRegion().emplaceBlock();
+  enter(*branch.elseBlock());
 }
 
 Values Builder::end_branch(llvm::ArrayRef<Value> else_results) {
