@@ -71,6 +71,13 @@ int Core::subblock() const { return state_.context.topology.subblock_of(state_.c
 const BlockShape& Core::block_shape() const { return state_.context.topology.shape; }
 int64_t Core::capacity(Space space) const { return state_.executor.buffers().capacity(space); }
 
+void Core::attach(void* attachment) { state_.attachment = attachment; }
+
+void* Core::running_attachment() {
+  const CoreState* state = CoreState::running();
+  return state != nullptr ? state->attachment : nullptr;
+}
+
 Operation& Core::operation(const Site& site, Pipe pipe) {
   Operation& operation = state_.operation;
   operation.parts.clear();
@@ -160,6 +167,14 @@ void Core::store(const Site& site, const Address& address, int64_t bytes, Scalar
   Pipes& pipes = state_.pipes;
   state_.executor.store(address, bytes, value, pipes.next_scalar_actor(site), pipes.scalar_clock());
 }
+
+void Core::admit(const Site& site, const Address& address, int64_t bytes, Use use) {
+  state_.step(site);
+  Pipes& pipes = state_.pipes;
+  state_.executor.admit({address, bytes}, use, pipes.next_scalar_actor(site), pipes.scalar_clock());
+}
+
+std::byte* Core::map_unified_buffer() { return state_.executor.buffers().map(Space::Ub); }
 
 void Core::flush_cache() {
   state_.context.outbox.flush = state_.pipes.next_scalar_actor(*state_.context.site);

@@ -7,6 +7,10 @@
 namespace tw::model {
 
 class CoreState;
+enum class Use : uint8_t;
+
+/// How much of the host's address space `Core::map_unified_buffer` takes.
+inline constexpr size_t mapped_unified_bytes = size_t{16} << 20;
 
 /// A value in a register of the scalar unit: the bits of its type, with zeros above them.
 struct Scalar {
@@ -34,6 +38,11 @@ class Core {
   const BlockShape& block_shape() const;
   int64_t capacity(Space space) const;
 
+  /// Native code has no `Core` at hand. It finds what it has attached to the one that it runs on.
+  void attach(void* attachment);
+  /// Null outside a core.
+  static void* running_attachment();
+
   /// An empty operation to fill and issue. Its storage is reused by the next call.
   Operation& operation(const Site& site, chip::Pipe pipe);
   /// Queues it on its pipe. One for PIPE_S runs at once.
@@ -52,6 +61,11 @@ class Core {
   /// An element of 1 to 8 bytes, in UB or global memory, by the scalar unit.
   Scalar load(const Site& site, const Address& address, int64_t bytes);
   void store(const Site& site, const Address& address, int64_t bytes, Scalar value);
+  /// Comes before a load or store that native code makes itself, in a tensor or in the mapped UB.
+  /// Checks it, and brings those bytes up to date. Ends the run if they are out of bounds.
+  void admit(const Site& site, const Address& address, int64_t bytes, Use use);
+  /// Moves UB to a multiple of 4 GiB in the host's memory, where it stays for the launch.
+  std::byte* map_unified_buffer();
   /// Writes the scalar unit's cache back to global memory.
   void flush_cache();
   /// The bytes as they are now, for printing. Nothing is checked. Null if they are out of bounds.

@@ -11,8 +11,7 @@
 namespace tw {
 namespace {
 
-/// Generated code keeps its tiles in scratch memory, so this is mostly for the services.
-constexpr size_t stack_bytes = size_t{256} << 10;
+constexpr size_t stack_bytes = Fiber::stack_bytes;
 /// A whole page on every system.
 constexpr size_t guard_bytes = size_t{64} << 10;
 

@@ -8,6 +8,9 @@ namespace tw {
 
 class Fiber {
  public:
+  /// Generated code keeps its tiles in scratch memory, and a core of the chip has 32 KiB of stack.
+  static constexpr size_t stack_bytes = size_t{256} << 10;
+
   /// Throws KernelError if there is no room for a stack. No exception may leave the body. Once it
   /// has started it must be run to its end, as generated code cannot be unwound.
   explicit Fiber(std::function<void()> body);

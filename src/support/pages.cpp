@@ -41,4 +41,15 @@ Pages allocate_pages(size_t bytes) {
 
 Pages reserve_pages(size_t bytes) { return map_pages(std::max<size_t>(bytes, 1), MAP_NORESERVE); }
 
+Pages reserve_aligned_pages(size_t bytes, size_t alignment) {
+  void* room = mmap(nullptr, bytes + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) return nullptr;
+  const size_t before = -reinterpret_cast<uintptr_t>(room) % alignment;
+  std::byte* start = static_cast<std::byte*>(room) + before;
+  if (before > 0) munmap(room, before);
+  munmap(start + bytes, alignment - before);
+  Pages pages(start, FreePages{bytes, true});
+  return mprotect(start, bytes, PROT_READ | PROT_WRITE) == 0 ? std::move(pages) : nullptr;
+}
+
 }  // namespace tw

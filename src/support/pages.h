@@ -23,5 +23,7 @@ Pages allocate_pages(size_t bytes);
 
 /// The same for a block of any size that will be touched only here and there.
 Pages reserve_pages(size_t bytes);
+/// Both numbers are whole pages, and the alignment is a power of two.
+Pages reserve_aligned_pages(size_t bytes, size_t alignment);
 
 }  // namespace tw

@@ -41,6 +41,20 @@ void Buffers::extend(Space space, int64_t end) {
   buffer.in_use = end;
 }
 
+std::byte* Buffers::map(Space space) {
+  const auto index = static_cast<size_t>(space);
+  Buffer& buffer = buffers_[index];
+  if (!buffer.data) extend(space, 0);
+  if (buffer.data.get_deleter().bytes != mapped_unified_bytes) {
+    Pages mapped = reserve_aligned_pages(mapped_unified_bytes, 4 * chip::gib);
+    if (!mapped) throw std::bad_alloc();
+    std::memcpy(mapped.get(), buffer.data.get(), buffer.peak);
+    buffer.data = std::move(mapped);
+    memory_.data.bases[index] = buffer.data.get();
+  }
+  return buffer.data.get();
+}
+
 Buffers::Tag Buffers::tag_of(Origin origin) {
   if (origins_.size() > UndefinedBytes::max_tag) return UndefinedBytes::never_written;
   const auto [entry, is_new] = tags_.try_emplace({origin.site, origin.tile}, origins_.size());

@@ -23,6 +23,9 @@ class Buffers {
     if (end > buffer(space).in_use) extend(space, end);
   }
 
+  /// Moves the buffer to a multiple of 4 GiB, so that the low half of a pointer is its offset.
+  std::byte* map(Space space);
+
   Memory& memory() { return memory_; }
   UndefinedBytes& undefined(Space space) { return *buffers_[static_cast<size_t>(space)].undefined; }
 

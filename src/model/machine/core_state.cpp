@@ -14,6 +14,8 @@ constexpr size_t steps_per_turn = 512;
 constexpr size_t accesses_per_turn = 128;
 constexpr size_t bytes_per_turn = 192 * chip::kib;
 
+thread_local CoreState* running_core = nullptr;
+
 }  // namespace
 
 CoreState::CoreState(const Launch& launch, const Topology& topology, int index,
@@ -54,13 +56,21 @@ void CoreState::run_blocks() {
 void CoreState::take_turn(int64_t allowance) {
   context.end_of_turn = context.spent + std::min(allowance, instructions_per_turn);
   has_started_ = true;
-  fiber_.resume();
+  resume();
 }
 
 void CoreState::stop() {
   context.must_stop = true;
-  while (has_started_ && !fiber_.is_finished()) fiber_.resume();
+  while (has_started_ && !fiber_.is_finished()) resume();
 }
+
+void CoreState::resume() {
+  running_core = this;
+  fiber_.resume();
+  running_core = nullptr;
+}
+
+CoreState* CoreState::running() { return running_core; }
 
 void CoreState::step(const Site& site, int64_t instructions) {
   context.site = &site;

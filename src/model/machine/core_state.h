@@ -16,6 +16,9 @@ class CoreState {
   /// Unwinds its kernel, if that has started.
   void stop();
 
+  /// The one whose turn it is on this thread, if any.
+  static CoreState* running();
+
   /// Comes before each instruction. May end the turn.
   void step(const Site& site, int64_t instructions = 1);
 
@@ -33,9 +36,11 @@ class CoreState {
   size_t output_bytes = 0;
   /// Something other than a finding that ended the kernel, such as a lack of memory.
   std::exception_ptr error;
+  void* attachment = nullptr;
 
  private:
   void run_blocks();
+  void resume();
 
   bool has_started_ = false;
   Fiber fiber_;

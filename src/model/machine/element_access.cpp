@@ -4,9 +4,9 @@
 
 namespace tw::model {
 
-bool Executor::begin_scalar_access(const Region& region, Use use, const Actor& actor,
-                                   const Clock& clock) {
-  placement_.check({region, region.run}, use, actor);
+bool Executor::begin_scalar_access(const Region& region, int64_t alignment, Use use,
+                                   const Actor& actor, const Clock& clock) {
+  placement_.check({region, alignment}, use, actor);
   if (!placement_.is_in_bounds(region)) return false;
   const Space space = region.start.space;
   if (context_.options().timing) {
@@ -30,7 +30,7 @@ Scalar Executor::load(const Address& address, int64_t bytes, const Actor& actor,
                       const Clock& clock) {
   const Region region{address, bytes};
   Scalar value;
-  if (!begin_scalar_access(region, Use::Read, actor, clock)) return value;
+  if (!begin_scalar_access(region, bytes, Use::Read, actor, clock)) return value;
   if (address.space == Space::Global) note_outer(region, Use::Read, actor, clock);
   std::memcpy(&value.bits, peek(address, bytes), bytes);
   if (checks_) value.undefined = find_undefined(region, actor);
@@ -40,7 +40,7 @@ Scalar Executor::load(const Address& address, int64_t bytes, const Actor& actor,
 void Executor::store(const Address& address, int64_t bytes, Scalar value, const Actor& actor,
                      const Clock& clock) {
   const Region region{address, bytes};
-  if (!begin_scalar_access(region, Use::Write, actor, clock)) return;
+  if (!begin_scalar_access(region, bytes, Use::Write, actor, clock)) return;
   const bool is_undefined = checks_ && value.undefined;
   if (address.space != Space::Global) {
     std::memcpy(buffers_.memory().data.at(address), &value.bits, bytes);
@@ -58,6 +58,22 @@ void Executor::store(const Address& address, int64_t bytes, Scalar value, const 
   access.is_wholly_undefined = true;
   access.undefined = outbox.allocate(bytes);
   std::memset(outbox.at(access.undefined), 0xff, bytes);
+}
+
+void Executor::admit(const Region& region, Use use, const Actor& actor, const Clock& clock) {
+  const bool is_global = region.start.space == Space::Global;
+  if (!placement_.is_in_bounds(region)) {
+    context_.fail(Finding::Kind::OutOfBounds, actor,
+                  placement_.out_of_bounds(region, use, *actor.site));
+  }
+  // A store that is still in the outbox would land on top of this one.
+  if (is_global && use == Use::Write) wait_until_current(region, Use::Read);
+  begin_scalar_access(region, /*alignment=*/1, use, actor, clock);
+  if (!is_global) {
+    if (use == Use::Write) define(region);
+  } else if (OuterAccess* access = note_outer(region, use, actor, clock)) {
+    access->has_landed = use == Use::Write;
+  }
 }
 
 const std::byte* Executor::peek(const Address& address, int64_t bytes) {

@@ -26,6 +26,7 @@ class Executor {
   Scalar load(const Address& address, int64_t bytes, const Actor& actor, const Clock& clock);
   void store(const Address& address, int64_t bytes, Scalar value, const Actor& actor,
              const Clock& clock);
+  void admit(const Region& region, Use use, const Actor& actor, const Clock& clock);
   const std::byte* peek(const Address& address, int64_t bytes);
 
   /// Takes in a neighbouring core's write.
@@ -59,7 +60,8 @@ class Executor {
   void send_to_neighbour(const Region& region, const Actor& actor, const Clock& clock);
   void judge_stores(size_t first_access, int64_t atomic_number);
   void spoil_scratch(const Operation& operation);
-  bool begin_scalar_access(const Region& region, Use use, const Actor& actor, const Clock& clock);
+  bool begin_scalar_access(const Region& region, int64_t alignment, Use use, const Actor& actor,
+                           const Clock& clock);
 
   CoreContext& context_;
   const GlobalMemory& global_;

@@ -79,7 +79,7 @@ void GlobalMemory::commit(std::span<const Outbox* const> outboxes) {
 
 void GlobalMemory::check(const OuterAccess& access, const Outbox& outbox) {
   races_.check(access.region.simplified(), access.use, access.actor, access.clock);
-  if (!access.data) return;
+  if (!access.data && !access.has_landed) return;
   UndefinedStores& undefined = undefined_[access.region.start.tensor];
   if (access.use == Use::Write) undefined.define(access.region);
   if (access.origin) {

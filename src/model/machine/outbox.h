@@ -25,6 +25,8 @@ struct OuterAccess {
   Origin origin;
   /// Its operation stores nothing that is defined.
   bool is_wholly_undefined = false;
+  /// Native code has made this write itself.
+  bool has_landed = false;
   Atomic atomic = Atomic::None;
   ElementType atomic_type = ElementType::F32;
   /// As `Timeline::AtomicStep` counts.

@@ -24,6 +24,7 @@ class Placement {
   /// Reports an access that is out of bounds or misaligned. Ends the run if this core has no way to
   /// that memory.
   void check(const Access& access, Use use, const Actor& actor);
+  Complaint out_of_bounds(const Region& region, Use use, const Site& site) const;
 
  private:
   int64_t size_at(const Address& address) const {
@@ -33,7 +34,6 @@ class Placement {
   }
 
   bool can_reach(const Address& address, Use use) const;
-  Complaint out_of_bounds(const Region& region, Use use, const Site& site) const;
 
   CoreContext& context_;
   const Buffers& buffers_;
