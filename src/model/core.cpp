@@ -43,7 +43,8 @@ bool flag_exists(Core& core, const Site& site, Pipe from, Pipe to, int64_t id) {
 
 bool counter_exists(Core& core, const Site& site, Pipe pipe, SignalScope scope, int64_t id) {
   const bool names_either_vector = scope == SignalScope::OneToOne && core.kind() == CoreKind::Cube;
-  const int64_t ids = chip::signal_ids * (names_either_vector ? 2 : 1);
+  const int64_t ids =
+      scope == SignalScope::Mail ? mail_channels : chip::signal_ids * (names_either_vector ? 2 : 1);
   if (id >= 0 && id < ids && has_pipe(core.kind(), pipe)) return true;
   core.report(Kind::Flag, site, [&]() -> Complaint {
     if (has_pipe(core.kind(), pipe)) {
@@ -96,13 +97,16 @@ void Core::issue(const Operation& operation) {
   if (!operation.parts.empty()) state_.pipes.issue(operation);
 }
 
-void Core::set_flag(const Site& site, Pipe from, Pipe to, int64_t id) {
+bool Core::has_caught_up(Pipe pipe) const { return state_.pipes.has_caught_up(pipe); }
+
+void Core::set_flag(const Site& site, Pipe from, Pipe to, int64_t id, bool takes_turns) {
   state_.step(site);
   if (!flag_exists(*this, site, from, to, id)) return;
   state_.pipes.issue({.kind = Step::Kind::SetFlag,
                       .actor = state_.context.actor(site, from),
                       .peer = to,
-                      .id = static_cast<int>(id)});
+                      .id = static_cast<int>(id),
+                      .takes_turns = takes_turns});
 }
 
 void Core::wait_flag(const Site& site, Pipe from, Pipe to, int64_t id) {
@@ -132,7 +136,8 @@ void Core::signal(const Site& site, Pipe pipe, SignalScope scope, int64_t id) {
               " blocks can run at once on ", chip().name),
           cat("launch at most ", slots, " blocks")});
   }
-  if (scope >= SignalScope::CubeVectors && block_shape().vector_cores == 0) {
+  if (scope >= SignalScope::CubeVectors && scope != SignalScope::Mail &&
+      block_shape().vector_cores == 0) {
     report(Kind::Flag, site, [&] {
       return Complaint{cat(site.name, " signals between cube and vector cores, but this kernel ",
                            "runs on one kind only"),
@@ -149,7 +154,9 @@ void Core::signal(const Site& site, Pipe pipe, SignalScope scope, int64_t id) {
 void Core::await(const Site& site, Pipe pipe, SignalScope scope, int64_t id) {
   state_.step(site);
   if (!counter_exists(*this, site, pipe, scope, id)) return;
-  const int64_t counter = id + (scope == SignalScope::OneToOne ? one_to_one_counters : 0);
+  const int64_t counter = id + (scope == SignalScope::OneToOne ? one_to_one_counters
+                                : scope == SignalScope::Mail   ? counter_count
+                                                               : 0);
   state_.pipes.issue({.kind = Step::Kind::Await,
                       .actor = state_.context.actor(site, pipe),
                       .scope = scope,

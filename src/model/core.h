@@ -48,14 +48,20 @@ class Core {
   /// Queues it on its pipe. One for PIPE_S runs at once.
   void issue(const Operation& operation);
 
-  void set_flag(const Site& site, chip::Pipe from, chip::Pipe to, int64_t id);
+  /// Whether all that has been issued to the pipe has run, so that `peek` sees its results.
+  bool has_caught_up(chip::Pipe pipe) const;
+
+  /// With `takes_turns`, the caller vouches that the wait for the last set has been issued, and
+  /// that this is enough. Ascend C's own queues count on it.
+  void set_flag(const Site& site, chip::Pipe from, chip::Pipe to, int64_t id,
+                bool takes_turns = false);
   void wait_flag(const Site& site, chip::Pipe from, chip::Pipe to, int64_t id);
   void barrier(const Site& site, chip::Pipe pipe);
 
   /// Signals other cores once the work on `pipe` is done.
   void signal(const Site& site, chip::Pipe pipe, SignalScope scope, int64_t id);
   /// Stalls `pipe` until a signal has come. PIPE_S stalls all issue, as every such wait does on A2
-  /// and A3. The scope only says whether the counter is a `OneToOne` one.
+  /// and A3. The scope only says which set of counters the id is in.
   void await(const Site& site, chip::Pipe pipe, SignalScope scope, int64_t id);
 
   /// An element of 1 to 8 bytes, in UB or global memory, by the scalar unit.

@@ -105,6 +105,7 @@ class Switchboard {
       }
       case SignalScope::CubeVectors:
         return leads ? Route{{cube}, vectors, id} : Route{vectors, {cube}, id};
+      case SignalScope::Mail: return {{core}, {0, topology_.cores(), 1, 1}, counter_count + id};
       case SignalScope::OneToOne: break;
     }
     if (!leads) return {{core}, {cube}, one_to_one_counters + id + (16 * (core - vectors.first))};

@@ -47,10 +47,15 @@ enum class SignalScope : uint8_t {
   /// The 950's: between the cube core and one vector core. The cube core adds 16 to the id, both
   /// to send and to wait, when it means the second.
   OneToOne,
+  /// Stands for a word of global memory that a library writes and polls. It reaches every core,
+  /// and those that have no use for it leave it unread.
+  Mail,
 };
 
 /// Counters 0 to 15 serve the first three scopes. `OneToOne` has 32 more, from this one on.
 inline constexpr int one_to_one_counters = 16;
 inline constexpr int counter_count = one_to_one_counters + 32;
+/// Each channel of `Mail` is a further counter.
+inline constexpr int mail_channels = 4096;
 
 }  // namespace tw::model

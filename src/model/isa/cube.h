@@ -52,6 +52,20 @@ struct Mmad {
   std::optional<Address> bias;
   /// The matrix-vector mode: m is 1, a is a plain row, and only that row of c is written.
   bool a_is_row = false;
+  /// Each byte of an i8 operand is two signed elements, the low nibble first.
+  bool of_nibbles = false;
+};
+
+/// How the fixpipe scales sums on their way to f16, i8 or u8. Each column has a word of 64 bits:
+///
+///   13 to 31  the upper bits of an f32 factor
+///   32 to 36  if bit 36 is set, an integer sum is first shifted right by bits 32 to 35, plus 1
+///   37 to 45  a signed offset, which is added to an 8-bit result
+///   46        whether an 8-bit result is signed
+struct Quantization {
+  /// For all columns, unless there is a table.
+  uint64_t word = 0;
+  std::optional<Address> table;
 };
 
 /// Moves `rows` by `cols` sums from L0C to global memory, L1 or UB.
@@ -68,12 +82,14 @@ struct Fixpipe {
   int64_t panel_cols = 0;
   int64_t to_row_pitch = 0;
   int64_t to_panel_pitch = 0;
-  /// The same, or f32 to f16 or bf16, which rounds to nearest, ties to even.
+  /// The same, or f32 to f16 or bf16, which rounds to nearest, ties to even. A quantization
+  /// gives f16, i8 or u8.
   ElementType from_type = ElementType::F32;
   ElementType to_type = ElementType::F32;
   bool relu = false;
   /// Only for global memory.
   Atomic atomic = Atomic::None;
+  std::optional<Quantization> quantization;
 };
 
 void describe(const Mmad& mmad, Footprint& footprint);

@@ -17,7 +17,8 @@ enum class Space : uint8_t {
   Bias,
   Scaling,
   /// Stands for the scratch tiles that a kernel leaves to its compiler. It holds `private_bytes`,
-  /// means nothing from one operation to the next, and is not checked for races.
+  /// means nothing from one operation to the next, and is not checked for races. Its start
+  /// holds the registers that instructions write, such as the result of a comparison.
   Private,
   Global,
 };

@@ -10,7 +10,7 @@ namespace tw::model {
 
 /// What a copy writes around each burst, so that it fills whole blocks.
 struct Padding {
-  enum class Kind : uint8_t { None, Undefined, Value };
+  enum class Kind : uint8_t { None, Undefined, Value, FirstElement };
 
   Kind kind = Kind::None;
   /// The value, repeated to fill eight bytes.
@@ -18,6 +18,8 @@ struct Padding {
   int64_t bytes_before = 0;
   /// At least this many, and then up to the end of the block.
   int64_t bytes_after = 0;
+  /// For `FirstElement`, which is that of each burst.
+  int element_bytes = 0;
 };
 
 /// An element's bits, repeated to fill eight bytes.
@@ -67,6 +69,42 @@ struct LoadFractals {
   /// Whether the lanes of the source become lines, over the whole grid.
   bool transposes = false;
   int element_bytes = 2;
+  /// Each element of one byte is two lanes, the low nibble first.
+  bool of_nibbles = false;
+  /// It does all that again, this much further on each time.
+  int64_t repeats = 1;
+  int64_t to_repeat_pitch = 0;
+  int64_t from_repeat_pitch = 0;
+};
+
+/// Fills fractals with a part of the matrix that a convolution multiplies ("im2col"). A line is a
+/// place of the filter. Its blocks go by block of channels, then by row and column of the filter.
+struct LoadWindows {
+  struct Axis {
+    int64_t size = 1;
+    int64_t pad_before = 0;
+    int64_t pad_after = 0;
+    int64_t filter = 1;
+    int64_t stride = 1;
+    int64_t dilation = 1;
+
+    int64_t places() const {
+      return ((size + pad_before + pad_after - ((filter - 1) * dilation) - 1) / stride) + 1;
+    }
+  };
+
+  Fractals to;
+  /// In L1: for each block of channels, an image with one block for each pixel.
+  Address from;
+  /// Each has at least one place.
+  Axis height;
+  Axis width;
+  Range lines;
+  Range blocks;
+  /// How many fractals across it fills. Those past `blocks`, like spare lines, are padding.
+  int64_t across = 0;
+  /// The padding's value, repeated to fill eight bytes.
+  uint64_t pattern = 0;
 };
 
 /// Widens a row of 16-bit floats in L1 to f32 in the bias table. Other biases are copied.
@@ -100,6 +138,11 @@ void execute(const LoadFractals& load, Memory& memory);
 void follow_undefined(const LoadFractals& load, Memory& memory);
 Cost cost_of(const LoadFractals& load, const chip::Chip& chip);
 
+void describe(const LoadWindows& load, Footprint& footprint);
+void execute(const LoadWindows& load, Memory& memory);
+void follow_undefined(const LoadWindows& load, Memory& memory);
+Cost cost_of(const LoadWindows& load, const chip::Chip& chip);
+
 void describe(const WidenBias& load, Footprint& footprint);
 void execute(const WidenBias& load, Memory& memory);
 void follow_undefined(const WidenBias& load, Memory& memory);
@@ -113,4 +156,5 @@ Cost cost_of(const FillBlocks& fill, const chip::Chip& chip);
 }  // namespace tw::model
 
 /// The instructions of this file and of cube.h, for `Instruction`.
-#define TW_TRANSFER_INSTRUCTIONS Copy, NdToNz, LoadFractals, WidenBias, FillBlocks, Mmad, Fixpipe
+#define TW_TRANSFER_INSTRUCTIONS \
+  Copy, NdToNz, LoadFractals, LoadWindows, WidenBias, FillBlocks, Mmad, Fixpipe

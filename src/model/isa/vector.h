@@ -57,6 +57,8 @@ struct VectorOp {
   Sweep sweep;
   /// The chip lacks it, and the library loops on the scalar unit.
   bool is_scalar_loop = false;
+  /// It is a stage of an instruction that does several things, and another stage bears the cost.
+  bool is_fused = false;
 };
 
 /// The wider type sets the lanes of a repeat. From f32 to f32, it rounds to a whole number.
@@ -67,6 +69,17 @@ struct VectorConvert {
   bool saturates = false;
   Strided to;
   Strided from;
+  Sweep sweep;
+  /// As for `VectorOp`.
+  bool is_fused = false;
+};
+
+/// Keeps the low nibble of each of 128 lanes of i8 in a repeat, two to a byte with the first below;
+/// or widens them again. It is always a stage of a conversion.
+struct PackNibbles {
+  bool unpacks = false;
+  Strided nibbles;
+  Strided bytes;
   Sweep sweep;
 };
 
@@ -90,11 +103,19 @@ struct VectorSelect {
   Sweep sweep;
 };
 
-/// The sum, maximum or minimum of each repeat or block of f16 or f32 lanes. A sum is a tree of
-/// neighbours in f32. The results of a repeat lie together, at `to.repeat_pitch` from the last's.
+/// The sum, maximum or minimum of each repeat, block or pair of f16 or f32 lanes. A sum is a tree
+/// of neighbours in f32. The results of a repeat lie together, at `to.repeat_pitch` from the
+/// last's.
 struct VectorReduce {
   /// An index is that of the first lane with the value, as an integer of the lanes' size.
-  enum class Result : uint8_t { OfEachBlock, Value, Index, ValueAndIndex, IndexAndValue };
+  enum class Result : uint8_t {
+    OfEachPair,
+    OfEachBlock,
+    Value,
+    Index,
+    ValueAndIndex,
+    IndexAndValue
+  };
 
   Reduction reduction = Reduction::Sum;
   Result result = Result::Value;
@@ -110,6 +131,34 @@ struct VectorBroadcast {
   Strided to;
   Address from;
   int64_t count = 0;
+};
+
+/// Moves the lanes whose bit is set together. The sweep has no bitmap.
+struct VectorCompact {
+  ElementType type = ElementType::F32;
+  Address to;
+  /// How many lanes that leaves. It writes no more than these.
+  int64_t kept = 0;
+  Strided from;
+  /// An immediate gives the bits of each eight lanes.
+  Input bits;
+  Sweep sweep;
+};
+
+/// Transposes 16 blocks that lie anywhere: lane i of each makes line i of the result. A line of
+/// 32-bit lanes takes two blocks. Of bytes, it reads and writes one half of each block.
+struct TransposeBlocks {
+  struct Side {
+    Address base;
+    std::array<int32_t, 16> offsets{};
+    int64_t repeat_pitch = 0;
+    bool is_upper_half = false;
+  };
+
+  int64_t lane_bytes = 2;
+  Side to;
+  Side from;
+  int64_t repeats = 1;
 };
 
 /// to[i,j] = from[i,j]. The pitches make it a transpose, a broadcast or a choice of lanes.
@@ -177,6 +226,8 @@ struct Sequence {
   int64_t count = 0;
   Immediate start;
   int64_t step = 1;
+  /// As for `VectorOp`.
+  bool is_fused = false;
 };
 
 /// Reduces whole rows, where a library goes through the scalar unit. So the library knows the cost.
@@ -222,6 +273,9 @@ TW_DECLARE_INSTRUCTION(VectorCompare);
 TW_DECLARE_INSTRUCTION(VectorSelect);
 TW_DECLARE_INSTRUCTION(VectorReduce);
 TW_DECLARE_INSTRUCTION(VectorBroadcast);
+TW_DECLARE_INSTRUCTION(PackNibbles);
+TW_DECLARE_INSTRUCTION(VectorCompact);
+TW_DECLARE_INSTRUCTION(TransposeBlocks);
 TW_DECLARE_INSTRUCTION(Rearrange);
 TW_DECLARE_INSTRUCTION(IndexedMove);
 TW_DECLARE_INSTRUCTION(Sort32);
@@ -237,4 +291,5 @@ TW_DECLARE_INSTRUCTION(CountedConcat);
 /// This file's instructions, for `Instruction`.
 #define TW_VECTOR_INSTRUCTIONS                                                                    \
   VectorOp, VectorConvert, VectorCompare, VectorSelect, VectorReduce, VectorBroadcast, Rearrange, \
-      IndexedMove, Sort32, MergeSort, Sequence, RowReduce, CountedConcat
+      IndexedMove, Sort32, MergeSort, Sequence, RowReduce, CountedConcat, PackNibbles,            \
+      VectorCompact, TransposeBlocks

@@ -81,7 +81,7 @@ void Pipes::add_step(const Command& command) {
                                    .pipe = pipe,
                                    .peer = command.peer,
                                    .scope = command.scope,
-                                   .id = static_cast<uint8_t>(command.id),
+                                   .id = static_cast<uint16_t>(command.id),
                                    .may_overfill_queue = pipe != Pipe::All && !queue(pipe).empty(),
                                    .site = command.actor.site});
 }
@@ -156,7 +156,7 @@ void Pipes::set(const Command& command) {
   const Actor& actor = command.actor;
   // Even if the flag is down now, nothing may keep this set from overtaking the wait.
   const bool follows_wait = state.last_wait.epoch <= clock(actor.pipe).own[wait_lane(command.peer)];
-  if (state.rises > 0 || !follows_wait) report_double_set(command, state);
+  if (!command.takes_turns && (state.rises > 0 || !follows_wait)) report_double_set(command, state);
   (state.rises++ == 0 ? state.oldest : state.newest) = {actor, farewell(actor)};
   may_advance_ |= !queue(command.peer).empty();
 }
@@ -188,7 +188,7 @@ bool Pipes::try_await(const Command& command) {
   clock(command.actor.pipe).join({(*epochs)[context_.index], epochs});
   counter.unread.pop_front();
   const Actor wait = pass(command);
-  if (!counter.has_overflowed) counter.waits.push_back(wait);
+  if (!counter.has_overflowed && command.id < counter_count) counter.waits.push_back(wait);
   return true;
 }
 
@@ -207,6 +207,7 @@ void Pipes::deliver(int index, const Tidings& tidings) {
   if (context_.status == CoreContext::Status::NeedsSignal) {
     context_.status = CoreContext::Status::Ready;
   }
+  if (index >= counter_count) return;
 
   bool may_overflow = counter.unread.size() > max_held_signals;
   if (++counter.deliveries > chip::max_pending_signals && !counter.has_overflowed) {

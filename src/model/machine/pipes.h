@@ -33,6 +33,8 @@ class Pipes {
     SignalScope scope = SignalScope::AllOfKind;
     /// Of a flag or a signal; for `Await`, the counter.
     int id = 0;
+    /// See `Core::set_flag`.
+    bool takes_turns = false;
   };
 
   Pipes(CoreContext& context, Executor& executor) : context_(context), executor_(executor) {}
@@ -43,6 +45,8 @@ class Pipes {
   /// For a load or store of the scalar unit's own.
   Actor next_scalar_actor(const Site& site);
   const Clock& scalar_clock() const { return clocks_[0]; }
+
+  bool has_caught_up(Pipe pipe) const { return queues_[static_cast<size_t>(pipe)].empty(); }
 
   /// Between rounds.
   void deliver(int counter, const Tidings& tidings);

@@ -27,6 +27,7 @@ struct FlagName {
 }  // namespace
 
 std::string counter_text(int counter) {
+  if (counter >= counter_count) return "another core";
   return counter < one_to_one_counters ? cat("cross-core flag ", counter)
                                        : cat("intra-block flag ", counter - one_to_one_counters);
 }
@@ -96,7 +97,7 @@ void Pipes::report_overflow(int index, const Tidings& tidings) {
 
 void Pipes::report_unread_signals() {
   for (const auto& [index, counter] : counters_) {
-    if (counter.unread.empty() || counter.has_overflowed) continue;
+    if (counter.unread.empty() || counter.has_overflowed || index >= counter_count) continue;
     const Actor& sender = counter.unread.front().sender;
     context_.report({Kind::Flag, sender.site}, sender, [&] {
       return Complaint{cat(counter_text(index), " of ",

@@ -155,7 +155,7 @@ bool CoreClock::run_local(int index, const Task& task) {
       if (!pass_wait(pipe, task, flag(task.peer, task.pipe, task.id))) return false;
       break;
     case Await:
-      if (!pass_wait(pipe, task, counters_[task.id % counter_count])) return false;
+      if (!pass_wait(pipe, task, counters_[task.id])) return false;
       break;
     case Barrier: pipe.open_at = std::max(start, pipe.done_at); break;
     case Signal:
@@ -189,7 +189,7 @@ double CoreClock::start_signal(int pipe) {
 }
 
 void CoreClock::receive(int counter, double time) {
-  counters_[counter % counter_count].add(time + delays_.signal);
+  counters_[counter].add(time + delays_.signal);
   woken_ = (1U << pipe_count) - 1;
 }
 

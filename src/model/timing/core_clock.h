@@ -6,6 +6,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "chip/timing.h"
@@ -40,7 +41,7 @@ class CoreClock {
     chip::Pipe pipe = chip::Pipe::S;
     chip::Pipe peer = chip::Pipe::S;
     SignalScope scope = SignalScope::AllOfKind;
-    uint8_t id = 0;
+    uint16_t id = 0;
     Space from = Space::Ub;
     Space to = Space::Ub;
     bool may_overfill_queue = false;
@@ -148,7 +149,7 @@ class CoreClock {
   /// By pair of pipes and id. Few are ever used, so `flag_slots_` counts from 1 into `flags_`.
   std::array<uint16_t, size_t{pipe_count} * pipe_count * flag_ids> flag_slots_{};
   std::vector<Rises> flags_;
-  std::array<Rises, counter_count> counters_;
+  std::map<int, Rises> counters_;
   /// The lines in the scalar unit's cache, mapped directly.
   std::vector<uint64_t> scalar_lines_;
   std::array<std::array<int64_t, space_count>, space_count> moved_{};

@@ -29,7 +29,7 @@ struct Step {
   chip::Pipe pipe = chip::Pipe::S;
   chip::Pipe peer = chip::Pipe::S;
   SignalScope scope = SignalScope::AllOfKind;
-  uint8_t id = 0;
+  uint16_t id = 0;
   /// Its pipe is waiting for something that may come later in the program. So the scalar unit must
   /// not stall for room in that queue.
   bool may_overfill_queue = false;

@@ -10,6 +10,7 @@ target_sources(tw_model PRIVATE
   vector_floats.cpp
   vector_lanes.cpp
   vector_moves.cpp
+  vector_packing.cpp
   vector_reduce.cpp
   vector_scalars.cpp
   vector_sort.cpp

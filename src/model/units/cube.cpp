@@ -12,7 +12,9 @@ namespace {
 
 using chip::block_bytes;
 
-int64_t depth_bytes(const Mmad& mmad) { return mmad.k * size_of(mmad.type); }
+int64_t depth_bytes(const Mmad& mmad) {
+  return mmad.of_nibbles ? units_for(mmad.k, 2) : mmad.k * size_of(mmad.type);
+}
 
 bool any_set(const std::byte* bytes, int64_t count) {
   std::byte all{0};

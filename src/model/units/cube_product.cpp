@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "model/isa/cube.h"
+#include "model/units/nibbles.h"
 
 namespace tw::model {
 namespace {
@@ -29,14 +30,15 @@ template <class Element, class Sum>
 }
 
 /// Widens the elements of one block.
-[[gnu::always_inline]] inline void widen(ElementType type, const std::byte* from, uint32_t* to) {
-  widen_as<int8_t>(from, to);
+[[gnu::always_inline]] inline void widen(const Mmad& mmad, const std::byte* from, uint32_t* to) {
+  if (!mmad.of_nibbles) return widen_as<int8_t>(from, to);
+  for (int64_t i = 0; i < 2 * block_bytes; ++i) to[i] = nibble_at(from, i);
 }
 
-[[gnu::always_inline]] inline void widen(ElementType type, const std::byte* from, float* to) {
-  if (type == ElementType::F16) {
+[[gnu::always_inline]] inline void widen(const Mmad& mmad, const std::byte* from, float* to) {
+  if (mmad.type == ElementType::F16) {
     widen_as<f16>(from, to);
-  } else if (type == ElementType::BF16) {
+  } else if (mmad.type == ElementType::BF16) {
     widen_as<bf16>(from, to);
   } else {
     widen_as<float>(from, to);
@@ -89,7 +91,7 @@ template <class Sum, int Rows, bool Fuses>
 
 template <class Sum, int Rows, bool Fuses>
 [[gnu::always_inline]] inline void multiply_as(const Mmad& mmad, const Plane& data) {
-  const int64_t lanes = block_bytes / size_of(mmad.type);
+  const int64_t lanes = mmad.of_nibbles ? 2 * block_bytes : block_bytes / size_of(mmad.type);
   const int64_t depth = units_for(mmad.k, lanes);
   const int64_t rows = mmad.a_is_row ? 1 : whole_units(mmad.m, fractal_lines);
   // The extra line keeps long rows out of each other's sets in the host's cache.
@@ -103,15 +105,15 @@ template <class Sum, int Rows, bool Fuses>
         data.at(mmad.a.at(row / fractal_lines, 0) + (row % fractal_lines * block_bytes));
     const int64_t pitch = mmad.a_is_row ? block_bytes : mmad.a.across_pitch;
     for (int64_t i = 0; i < depth; ++i) {
-      widen(mmad.type, line + (i * pitch), &a[(row * a_pitch) + (i * lanes)]);
+      widen(mmad, line + (i * pitch), &a[(row * a_pitch) + (i * lanes)]);
     }
   }
   for (int64_t panel = 0; panel < units_for(mmad.n, fractal_lines); ++panel) {
     for (int64_t i = 0; i < depth; ++i) {
       const std::byte* fractal = data.at(mmad.b.at(panel, i));
-      Sum wide[fractal_lines][block_bytes];
+      Sum wide[fractal_lines][2 * block_bytes];
       for (int64_t col = 0; col < fractal_lines; ++col) {
-        widen(mmad.type, fractal + (col * block_bytes), wide[col]);
+        widen(mmad, fractal + (col * block_bytes), wide[col]);
       }
       for (int64_t lane = 0; lane < lanes; ++lane) {
         Sum* to = &b[((i * lanes) + lane) * fractal_lines];

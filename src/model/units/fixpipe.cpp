@@ -1,6 +1,7 @@
-// The fixpipe, which takes sums out of L0C, and can clamp and narrow them on the way.
+// The fixpipe, which takes sums out of L0C, and can clamp, scale and narrow them on the way.
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "chip/cube_costs.h"
@@ -9,10 +10,10 @@
 namespace tw::model {
 namespace {
 
-/// Writes `convert(bits of a sum)` for each sum.
+/// Writes `convert(bits of a sum, its column)` for each sum.
 template <class Convert>
 void move(const Fixpipe& fixpipe, const Plane& plane, std::byte* outgoing, Convert convert) {
-  constexpr int64_t size = sizeof(convert(uint32_t{}));
+  constexpr int64_t size = sizeof(convert(uint32_t{}, 0));
   const bool leaves = fixpipe.to.space == Space::Global;
   std::byte* start = leaves ? outgoing : plane.at(fixpipe.to);
   const int64_t row_pitch = leaves ? fixpipe.panel_cols * size : fixpipe.to_row_pitch;
@@ -29,11 +30,33 @@ void move(const Fixpipe& fixpipe, const Plane& plane, std::byte* outgoing, Conve
       for (int64_t i = 0; i < width; ++i) {
         uint32_t bits = 0;
         std::memcpy(&bits, from + (row * sum_line_bytes) + (i * sum_bytes), sizeof bits);
-        const auto result = convert(bits);
+        const auto result = convert(bits, col + i);
         std::memcpy(to + (row * row_pitch) + (i * size), &result, size);
       }
     }
   }
+}
+
+uint64_t word_of(const Quantization& quantization, const Plane& plane, int64_t col) {
+  uint64_t word = quantization.word;
+  if (quantization.table)
+    std::memcpy(&word, plane.at(*quantization.table) + (col * 8), sizeof word);
+  return word;
+}
+
+float scale(uint32_t bits, ElementType type, uint64_t word) {
+  const auto factor = std::bit_cast<float>(static_cast<uint32_t>(word) & 0xffffe000U);
+  if (is_float(type)) return std::bit_cast<float>(bits) * factor;
+  auto sum = static_cast<int32_t>(bits);
+  if (((word >> 36) & 1) != 0) sum = std::clamp(sum >> (((word >> 32) & 15) + 1), -32768, 32767);
+  return static_cast<float>(sum) * factor;
+}
+
+uint8_t to_byte(float scaled, uint64_t word) {
+  const auto offset = static_cast<int>(static_cast<int64_t>(word << 18) >> 55);
+  const float whole = std::isnan(scaled) ? 0 : std::nearbyint(std::clamp(scaled, -256.0F, 255.0F));
+  const int lowest = ((word >> 46) & 1) != 0 ? -128 : 0;
+  return std::clamp(static_cast<int>(whole) + offset, lowest, lowest + 255);
 }
 
 }  // namespace
@@ -47,6 +70,9 @@ void describe(const Fixpipe& fixpipe, Footprint& footprint) {
                   fixpipe.cols % fractal_lines * sum_bytes,
                   {fixpipe.rows, sum_line_bytes}},
                  sum_line_bytes);
+  if (fixpipe.quantization && fixpipe.quantization->table) {
+    footprint.read({*fixpipe.quantization->table, fixpipe.cols * 8}, chip::block_bytes);
+  }
 
   const int64_t run = fixpipe.panel_cols * size_of(fixpipe.to_type);
   const Repeat panels{fixpipe.cols / fixpipe.panel_cols, fixpipe.to_panel_pitch};
@@ -64,27 +90,42 @@ void execute(const Fixpipe& fixpipe, Memory& memory) {
   const uint32_t last_negative = !fixpipe.relu                 ? 0
                                  : is_float(fixpipe.from_type) ? 0xff800000U
                                                                : 0xffffffffU;
-  const auto clamp = [=](uint32_t bits) {
+  const auto clamp = [=](uint32_t bits, int64_t /*col*/ = 0) {
     return bits >= sign && bits <= last_negative ? 0 : bits;
   };
-  if (fixpipe.to_type == ElementType::F16) {
+  const auto word = [&](int64_t col) { return word_of(*fixpipe.quantization, memory.data, col); };
+  if (fixpipe.quantization && fixpipe.to_type == ElementType::F16) {
+    move(fixpipe, memory.data, memory.outgoing_data, [&](uint32_t bits, int64_t col) {
+      return f16(scale(clamp(bits), fixpipe.from_type, word(col))).bits;
+    });
+  } else if (fixpipe.quantization) {
+    move(fixpipe, memory.data, memory.outgoing_data, [&](uint32_t bits, int64_t col) {
+      return to_byte(scale(clamp(bits), fixpipe.from_type, word(col)), word(col));
+    });
+  } else if (fixpipe.to_type == ElementType::F16) {
     move(fixpipe, memory.data, memory.outgoing_data,
-         [=](uint32_t bits) { return f16(std::bit_cast<float>(clamp(bits))).bits; });
+         [=](uint32_t bits, int64_t) { return f16(std::bit_cast<float>(clamp(bits))).bits; });
   } else if (fixpipe.to_type == ElementType::BF16) {
     move(fixpipe, memory.data, memory.outgoing_data,
-         [=](uint32_t bits) { return bf16(std::bit_cast<float>(clamp(bits))).bits; });
+         [=](uint32_t bits, int64_t) { return bf16(std::bit_cast<float>(clamp(bits))).bits; });
   } else {
     move(fixpipe, memory.data, memory.outgoing_data, clamp);
   }
 }
 
 void follow_undefined(const Fixpipe& fixpipe, Memory& memory) {
-  if (size_of(fixpipe.to_type) == 2) {
-    move(fixpipe, memory.undefined, memory.outgoing_undefined,
-         [](uint32_t bits) -> uint16_t { return bits == 0 ? 0 : 0xffff; });
-  } else {
-    move(fixpipe, memory.undefined, memory.outgoing_undefined,
-         [](uint32_t bits) { return bits == 0 ? 0 : 0xffffffffU; });
+  const bool has_table = fixpipe.quantization && fixpipe.quantization->table;
+  const auto follow_as = [&]<class T>(T all_ones) {
+    move(fixpipe, memory.undefined, memory.outgoing_undefined, [&](uint32_t bits, int64_t col) {
+      const bool is_undefined =
+          bits != 0 || (has_table && word_of(*fixpipe.quantization, memory.undefined, col) != 0);
+      return is_undefined ? all_ones : T{0};
+    });
+  };
+  switch (size_of(fixpipe.to_type)) {
+    case 1: return follow_as(uint8_t{0xff});
+    case 2: return follow_as(uint16_t{0xffff});
+    default: return follow_as(uint32_t{0xffffffff});
   }
 }
 

@@ -53,6 +53,10 @@ void move(const Copy& copy, const Plane& plane, std::byte* outgoing, uint64_t fi
   for (int64_t i = 0; i < copy.bursts; ++i) {
     std::byte* burst = to + (i * to_pitch);
     std::memmove(burst + before, from + (i * copy.from_pitch), length);
+    if (copy.padding.kind == Padding::Kind::FirstElement) {
+      std::memcpy(&filler, burst + before, copy.padding.element_bytes);
+      filler = repeat_bits(filler, copy.padding.element_bytes);
+    }
     fill_with(burst, before, filler);
     fill_with(burst + before + length, written - before - length, filler);
   }

@@ -201,7 +201,7 @@ void follow_undefined(const VectorConvert& op, Memory& memory) {
 }
 
 Cost cost_of(const VectorConvert& op, const chip::Chip& chip) {
-  return walk_of(op).cost(chip::vector_costs::convert);
+  return op.is_fused ? Cost{} : walk_of(op).cost(chip::vector_costs::convert);
 }
 
 }  // namespace tw::model

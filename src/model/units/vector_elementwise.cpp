@@ -202,6 +202,7 @@ void follow_undefined(const VectorOp& op, Memory& memory) {
 
 Cost cost_of(const VectorOp& op, const chip::Chip& chip) {
   const Walk walk(op.sweep, lanes_per_repeat(op.type));
+  if (op.is_fused) return {};
   if (op.is_scalar_loop) return cost_of_scalar_loop(walk.enabled_lanes());
   const auto* a = std::get_if<Strided>(&op.a);
   const auto* b = std::get_if<Strided>(&op.b);

@@ -158,10 +158,11 @@ void describe(const IndexedMove& op, Footprint& footprint) {
   const Region table{op.table, op.table_bytes};
   footprint.read(op.indices.region(op.rows, op.units, size_of(op.index_type)).simplified(),
                  block_bytes);
-  footprint.read(op.scatters ? data : table, block_bytes);
-  footprint.write(op.scatters ? table : data, block_bytes);
+  const int64_t entry = op.index_scale == 1 ? std::min(op.unit_bytes, block_bytes) : block_bytes;
+  footprint.read(op.scatters ? data : table, op.scatters ? block_bytes : entry);
+  footprint.write(op.scatters ? table : data, op.scatters ? entry : block_bytes);
   // What a scatter misses stays as it was, and may be undefined.
-  if (op.scatters) footprint.read(table, block_bytes);
+  if (op.scatters) footprint.read(table, entry);
 }
 
 void execute(const IndexedMove& op, Memory& memory) {
@@ -265,7 +266,7 @@ void follow_undefined(const Sequence& op, Memory& memory) {
 }
 
 Cost cost_of(const Sequence& op, const chip::Chip& chip) {
-  return {costs::scalar_lane * static_cast<double>(op.count)};
+  return {op.is_fused ? 0 : costs::scalar_lane * static_cast<double>(op.count)};
 }
 
 }  // namespace tw::model

@@ -25,6 +25,7 @@ bool beats(Reduction reduction, T value, T best) {
 
 /// How many lanes go into one group of results, and how many results that is.
 int64_t group_lanes(const VectorReduce& op) {
+  if (op.result == Result::OfEachPair) return 2;
   return op.result == Result::OfEachBlock ? lanes_per_block(op.type) : lanes_per_repeat(op.type);
 }
 
@@ -53,7 +54,7 @@ void reduce_step(const VectorReduce& op, Memory& memory, const Walk& walk, Step 
   widen(values, lanes, op.type, width);
 
   int64_t index = -1;
-  if (op.result != Result::OfEachBlock && op.result != Result::Value) {
+  if (op.result > Result::Value) {
     for (int64_t lane = 0; lane < step.lanes; ++lane) {
       if (!walk.is_enabled(lane)) continue;
       if (index < 0 || beats(op.reduction, values[lane], values[index])) index = lane;
@@ -62,10 +63,13 @@ void reduce_step(const VectorReduce& op, Memory& memory, const Walk& walk, Step 
 
   // The tree's first three levels leave one value of every eight, in place.
   auto* bytes = reinterpret_cast<std::byte*>(values.data());
-  reduce_blocks(op.reduction, {.to = {.start = bytes, .repeat_pitch = chip::block_bytes},
-                               .a = {.start = bytes, .repeat_pitch = repeat_bytes},
-                               .repeats = width / 64});
-  const int64_t partials = group_lanes(op) / 8;
+  const int64_t reduced = op.result == Result::OfEachPair ? 1 : 8;
+  if (reduced > 1) {
+    reduce_blocks(op.reduction, {.to = {.start = bytes, .repeat_pitch = chip::block_bytes},
+                                 .a = {.start = bytes, .repeat_pitch = repeat_bytes},
+                                 .repeats = width / 64});
+  }
+  const int64_t partials = group_lanes(op) / reduced;
   std::byte* to = memory.data.at(step.in(op.to));
   for (int64_t group = 0; group < divide_up(step.lanes, group_lanes(op)); ++group) {
     const float value = reduce_tree(op.reduction, &values[group * partials], partials);
@@ -140,7 +144,7 @@ void follow_undefined(const VectorReduce& op, Memory& memory) {
     std::byte* to = memory.undefined.at(step.in(op.to));
     for (int64_t first = 0; first < step.lanes * size; first += group_bytes, to += result_bytes) {
       uint64_t any = 0;
-      for (int64_t at = 0; at < group_bytes; at += 8) any |= read_as<uint64_t>(&lanes[first + at]);
+      for (int64_t at = 0; at < group_bytes; at += 4) any |= read_as<uint32_t>(&lanes[first + at]);
       write_lane(to, result_bytes, any != 0 ? all_bits : 0);
     }
   });
@@ -149,7 +153,7 @@ void follow_undefined(const VectorReduce& op, Memory& memory) {
 Cost cost_of(const VectorReduce& op, const chip::Chip& chip) {
   const Walk walk(op.sweep, lanes_per_repeat(op.type));
   const bool adds = op.reduction == Reduction::Sum;
-  if (op.result == Result::OfEachBlock)
+  if (op.result <= Result::OfEachBlock)
     return walk.cost(adds ? costs::block_sum : costs::block_max);
   return walk.cost(adds ? costs::repeat_sum : costs::repeat_max);
 }
