@@ -1,4 +1,4 @@
-"""Runs clang-tidy in parallel, and skips each file that has passed with the same inputs.
+"""Runs clang-tidy on batches of files, and skips each file that has passed with the same inputs.
 
 A pass is filed under the tool's version, its configuration, the flags and the file's name. It
 lists the digest of every project file that the run read. Nothing in it depends on where the
@@ -15,9 +15,12 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
+
+from tidy_batches import Batch, split_into_batches
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
@@ -81,19 +84,63 @@ def record_pass(folder: Path, inputs: list[str]) -> None:
         (folder / f"{digest(text.encode())}.json").write_text(text)
 
 
-def check(source: Path, command: list[str]) -> bool:
+def run_tidy(source: Path, command: list[str], *flags: str) -> tuple[str | None, list[str]]:
+    """What it found, or None if the file passed, and the project's files that it then read."""
     with tempfile.TemporaryDirectory() as scratch:
         depfile = Path(scratch) / "inputs.d"
         # clang-tidy drops a plain -MD.
-        flags = [*command[1:], f"-Wp,-MD,{depfile}"]
-        result = subprocess.run(
-            ["clang-tidy", "--quiet", source, "--", *flags], capture_output=True, text=True
-        )
-        if result.returncode != 0:
-            print(result.stdout + result.stderr, end="", flush=True)
-            return False
-        record_pass(passes_folder(source, command), project_inputs(depfile))
+        arguments = [str(source), "--", *command[1:], *flags, f"-Wp,-MD,{depfile}"]
+        done = subprocess.run(["clang-tidy", "--quiet", *arguments], capture_output=True, text=True)
+        if done.returncode != 0:
+            return done.stdout + done.stderr, []
+        return None, project_inputs(depfile)
+
+
+def check_alone(source: Path, command: list[str]) -> bool:
+    findings, inputs = run_tidy(source, command)
+    if findings is None:
+        record_pass(passes_folder(source, command), inputs)
+    else:
+        print(findings, end="", flush=True)
+    return findings is None
+
+
+def check(batch: Batch, command: list[str]) -> bool:
+    if len(batch.files) < 2:
+        return all(check_alone(file, command) for file in batch.files)
+
+    lines = batch.lines()
+    # Under the root, where clang-tidy finds its configuration.
+    with tempfile.TemporaryDirectory(dir=BUILD) as scratch:
+        joined = Path(scratch) / "batch.cpp"
+        joined.write_text("".join(f"{line}\n" for _, line in lines))
+        folder = f"-iquote{batch.files[0].parent}"
+        findings, inputs = run_tidy(joined, command, folder, "-ferror-limit=0")
+
+    if findings is None:
+        headers = [name for name in inputs if ROOT / name != joined]
+        for file in batch.files:
+            record_pass(passes_folder(file, command), [*headers, str(file.relative_to(ROOT))])
         return True
+
+    numbers = re.findall(r"batch\.cpp:(\d+):\d+: error", findings)
+    suspects = {lines[int(number) - 1][0] for number in numbers} or {batch.files[0]}
+    results = [check_alone(file, command) for file in sorted(suspects)]
+    if not numbers and not all(results):
+        return False  # The fault is in a header, and the other files would only repeat it.
+    return check(Batch([f for f in batch.files if f not in suspects]), command) and all(results)
+
+
+def plan(commands: dict[Path, list[str]]) -> list[tuple[Batch, list[str]]]:
+    """Batches of files that share a folder and their flags, the largest first."""
+    alike = defaultdict(list)
+    for source, command in commands.items():
+        has_own_rules = any(
+            (f / ".clang-tidy").exists() for f in source.parents if ROOT in f.parents
+        )
+        alike[source if has_own_rules else source.parent, tuple(command)].append(source)
+    batches = [(b, list(key[1])) for key, files in alike.items() for b in split_into_batches(files)]
+    return sorted(batches, key=lambda pair: -len(pair[0].files))
 
 
 def main() -> int:
@@ -116,7 +163,7 @@ def main() -> int:
     }
     print(f"clang-tidy: checking {len(stale)} of {len(commands)} files", flush=True)
     with ThreadPoolExecutor(arguments.jobs) as pool:
-        results = list(pool.map(check, stale.keys(), stale.values()))
+        results = list(pool.map(lambda pair: check(*pair), plan(stale)))
     return 0 if all(results) else 1
 
 
