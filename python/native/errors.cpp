@@ -9,36 +9,48 @@ nb::object from_errors(const char* name) {
   return nb::module_::import_("tilewright.errors").attr(name);
 }
 
-/// A message may quote bytes of the user's that are no UTF-8.
-nb::object to_python(std::string_view text) {
-  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
-}
-
-nb::object to_python(const Location& location) {
+nb::object place_of(const Location& location) {
   const std::string& file = location.file;
   return from_errors("Location")(
       nb::steal(PyUnicode_DecodeFSDefaultAndSize(file.data(), std::ssize(file))), location.line,
       location.column);
 }
 
-void raise(const char* type, const Error& error, const std::vector<Finding>& findings = {}) {
-  nb::object raised = from_errors(type)(to_python(error.message()), to_python(error.location()),
-                                        to_python(error.what()));
-  if (!findings.empty()) raised.attr("findings") = python::to_python(findings);
-  PyErr_SetObject(raised.type().ptr(), raised.ptr());
+nb::object exception(const char* type, const Error& error) {
+  return from_errors(type)(to_python(error.message()), place_of(error.location()),
+                           to_python(error.what()));
 }
 
+nb::object exception(const KernelError& error) {
+  nb::object made = exception("KernelError", error);
+  made.attr("findings") = to_python(error.findings());
+  return made;
+}
+
+void set_error(nb::handle exception) { PyErr_SetObject(exception.type().ptr(), exception.ptr()); }
+
 }  // namespace
+
+nb::object to_python(std::string_view text) {
+  return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+void raise_with_report(const KernelError& error, nb::handle report) {
+  const nb::object made = exception(error);
+  made.attr("report") = report;
+  set_error(made);
+  throw nb::python_error();
+}
 
 nb::list to_python(const std::vector<Finding>& findings) {
   nb::list list;
   for (const Finding& finding : findings) {
     nb::list notes;
     for (const Finding::Note& note : finding.notes) {
-      notes.append(nb::make_tuple(to_python(note.message), to_python(note.location)));
+      notes.append(nb::make_tuple(to_python(note.message), place_of(note.location)));
     }
     list.append(from_errors("Finding").attr("of")(
-        to_python(to_string(finding.kind)), to_python(finding.message), to_python(finding.location),
+        to_python(to_string(finding.kind)), to_python(finding.message), place_of(finding.location),
         notes, to_python(finding.fix), finding.count));
   }
   return list;
@@ -53,13 +65,13 @@ void bind_errors(nb::module_ module) {
     try {
       std::rethrow_exception(thrown);
     } catch (const CompileError& error) {
-      raise("CompileError", error);
+      set_error(exception("CompileError", error));
     } catch (const KernelError& error) {
-      raise("KernelError", error, error.findings());
+      set_error(exception(error));
     } catch (const UsageError& error) {
-      raise("UsageError", error);
+      set_error(exception("UsageError", error));
     } catch (const Error& error) {
-      raise("Error", error);
+      set_error(exception("Error", error));
     }
   });
 }

@@ -1,12 +1,83 @@
+// The module itself, with kernels and reports.
+
 #include <nanobind/stl/string.h>
 
-#include "bindings.h"
-#include "tilewright/kernel.h"
+#include "errors.h"
+#include "platform.h"
+
+namespace tw::python {
+namespace {
+
+void bind_kernel(nb::module_ module) {
+  nb::enum_<Stage>(module, "Stage")
+      .value("tile", Stage::Tile)
+      .value("pto", Stage::Pto)
+      .value("pto-cpp", Stage::PtoCpp)
+      .value("llvm", Stage::Llvm);
+
+  using Unlocked = nb::call_guard<WithoutGil>;
+  nb::class_<AnyKernel>(module, "Kernel")
+      .def_prop_ro("name", &AnyKernel::name)
+      .def_prop_ro("ranks",
+                   [](const AnyKernel& kernel) {
+                     nb::list ranks;
+                     for (const Parameter& each : kernel.parameters()) ranks.append(each.rank);
+                     return ranks;
+                   })
+      .def(
+          "emit",
+          [](const AnyKernel& kernel, Stage stage, const std::string& soc) {
+            return kernel.emit(stage, soc);
+          },
+          Unlocked())
+      .def("save", [](const AnyKernel& kernel,
+                      const nb::bytes& path) { save_kernels(path.c_str(), {kernel}); })
+      .def_static("load", [](const nb::bytes& path, const std::string& name) {
+        const std::string file = path.c_str();
+        const WithoutGil unlocked;
+        return AnyKernel::load(file, name);
+      });
+}
+
+nb::object report_text(std::string (Report::*method)() const, const Report& report) {
+  return to_python((report.*method)());
+}
+
+void bind_report(nb::module_ module) {
+  nb::class_<Report>(
+      module, "Report",
+      "What the model learnt from a launch. It is empty for a tile kernel on the cpu.")
+      .def(nb::init<>())
+      .def_prop_ro("cycles", &Report::cycles, "An estimate.")
+      .def_prop_ro("findings", [](const Report& report) { return to_python(report.findings()); })
+      .def_prop_ro("warnings", [](const Report& report) { return to_python(report.warnings()); })
+      .def("diagnostics",
+           [](const Report& self) { return report_text(&Report::diagnostics, self); })
+      .def("summary", [](const Report& self) { return report_text(&Report::summary, self); })
+      .def("json", &Report::json)
+      .def("trace", &Report::trace)
+      .def("__repr__",
+           [](const Report& report) {
+             if (report.cycles() == 0) return nb::str("<Report>");
+             return nb::str("<Report: an estimated {} cycles, {} warnings>")
+                 .format(report.cycles(), report.warnings().size());
+           })
+      .attr("__module__") = "tilewright";
+}
+
+}  // namespace
+}  // namespace tw::python
 
 NB_MODULE(_native, module) {
   using namespace tw::python;
+  // Kernels in globals, and daemon threads, rightly hold objects until the process ends.
+  nb::set_leak_warnings(false);
   module.attr("version") = TILEWRIGHT_VERSION;
   bind_errors(module);
-  nb::class_<tw::AnyKernel>(module, "Kernel").def_prop_ro("name", &tw::AnyKernel::name);
+  bind_kernel(module);
+  bind_report(module);
+  bind_platform(module);
+  bind_arrays(module);
+  bind_call(module);
   bind_recording(module.def_submodule("record"));
 }

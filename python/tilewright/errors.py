@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
+import itertools
 import linecache
 import os
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any, Self
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, ParamSpec, Self, TypeVar
 
 from . import _native
 
 __all__ = ["CompileError", "Error", "Finding", "KernelError", "Location", "UsageError"]
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class _Record(dict[str, Any]):
@@ -77,7 +83,8 @@ class Error(RuntimeError):
         super().__init__(quote_cells(text))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _restore, (type(self), self.args), self.__dict__
+        state = {name: value for name, value in vars(self).items() if name != "report"}
+        return _restore, (type(self), self.args), state
 
 
 class CompileError(Error):
@@ -88,6 +95,8 @@ class KernelError(Error):
     """The kernel went wrong while it ran. `findings` is empty for a tile kernel on the cpu."""
 
     findings: Sequence[Finding] = ()
+    report: _native.Report | None = None
+    """That of the launch, if this process made it."""
 
 
 class UsageError(Error, TypeError, ValueError):
@@ -111,3 +120,32 @@ def quote_cells(text: str) -> str:
         return f"{match[0]}\n{source}" + (f"\n{indent}^" if column else "")
 
     return re.sub(r"(?m)^(.+?):(\d+)(?::(\d+))?: (?:error|warning|note): .*$", quote, text)
+
+
+def blame_caller(error: Error) -> None:
+    """Drops our frames, which a bare `raise` does not add again, and names the user's line."""
+    error.__traceback__ = None
+    if error.location.file or not isinstance(error, UsageError):
+        return
+    frame = inspect.currentframe()
+    while frame and str(frame.f_globals.get("__name__")).partition(".")[0] == __package__:
+        frame = frame.f_back
+    if frame:
+        positions = itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None)
+        line, _, column, _ = next(positions)
+        place = Location(frame.f_code.co_filename, line or 0, 0 if column is None else column + 1)
+        Error.__init__(error, error.message, place)
+
+
+def user_facing(function: Callable[P, T]) -> Callable[P, T]:
+    """Makes the function's errors seem to come from its caller."""
+
+    @functools.wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return function(*args, **kwargs)
+        except Error as error:
+            blame_caller(error)
+            raise
+
+    return call

@@ -1,0 +1,38 @@
+// The memory of a Python array, read with no copy.
+#pragma once
+
+#include "bindings.h"
+#include "tilewright/buffer.h"
+
+namespace tw::python {
+
+struct Array {
+  struct Axis {
+    int64_t size;
+    /// In bytes, as NumPy's need not be whole elements.
+    int64_t stride;
+  };
+
+  /// From a PyTorch tensor, a buffer or a DLPack capsule. Nothing for any other object, for memory
+  /// that is not the host's, and for an element type that kernels lack.
+  static std::optional<Array> of(nb::handle value);
+
+  int64_t count() const;
+  /// Whether a kernel can work on it in place. `is_flat` asks for row-major order with no gaps.
+  bool is_usable(bool is_flat) const;
+  /// It must be usable. A flat view has rank 1.
+  detail::RawView view(const Device& device, bool is_flat) const;
+  /// Its address, shape, strides and element size.
+  nb::tuple layout() const;
+
+  std::byte* data;
+  ElementType element;
+  bool is_writable;
+  std::vector<Axis> axes;
+  nb::object owner;
+};
+
+/// If the value is a PyTorch tensor, tells autograd that it has changed.
+void note_write(nb::handle value);
+
+}  // namespace tw::python

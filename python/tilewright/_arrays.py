@@ -1,0 +1,151 @@
+"""The arguments that the extension cannot use as they are: odd types, and arrays that need a copy."""
+
+from __future__ import annotations
+
+import itertools
+import sys
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from . import _native
+from .errors import UsageError
+from .language import DataType
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
+_INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
+_FLOATS = ["float16", "bfloat16", "float32"]
+_ELEMENTS: dict[str, Any] = {name: DataType(name).element for name in _INTEGERS + _FLOATS}
+_ELEMENTS["bool"] = DataType("int1").element
+
+DTYPES = {code: DataType("int1" if name == "bool" else name) for name, code in _ELEMENTS.items()}
+"""By the number that the extension gives an element type."""
+
+
+def adapt(value: Any, label: str, wants_array: bool) -> tuple[object, int]:
+    """A Python number or something that the extension reads as an array, and its element type."""
+    numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
+    is_tensor = torch is not None and isinstance(value, torch.Tensor)
+    dtype = str(getattr(value, "dtype", "")).removeprefix("torch.")
+    if (numpy and isinstance(value, numpy.generic)) or (
+        is_tensor and value.ndim == 0 and not wants_array
+    ):
+        if dtype == "float64" or dtype in _FLOATS:
+            return float(value.item()), _ELEMENTS.get(dtype, _ELEMENTS["float32"])
+        if dtype in _ELEMENTS:
+            return value.item(), _ELEMENTS[dtype]
+        raise UsageError(f"{label}: expected an integer, a float or a bool, got a {dtype}")
+    if isinstance(value, float):
+        return float(value), _ELEMENTS["float32"]
+    if isinstance(value, int):
+        if not -(2**63) <= value < 2**63:
+            raise UsageError(f"{label}: expected an integer that fits in 64 bits, got {value}")
+        return int(value), _ELEMENTS["int64"]
+    if numpy and isinstance(value, numpy.ndarray) and dtype == "bfloat16":
+        return value.view(numpy.uint16), _ELEMENTS[dtype]
+
+    if torch and is_tensor:
+        _native.meet_torch(torch.Tensor, torch.autograd.graph.increment_version)
+        if value.is_neg():
+            raise UsageError(f"{label}: the tensor is lazily negated; pass its resolve_neg()")
+    if (element := _native.element_of(value)) is not None:
+        return value, element
+    cause = "its memory is not in this process"
+    if hasattr(value, "__dlpack__"):
+        try:
+            capsule = _export(value.detach() if is_tensor else value)
+            if (element := _native.element_of(capsule)) is not None:
+                return capsule, element
+        except (BufferError, RuntimeError, TypeError, ValueError) as error:
+            cause = str(error).partition("\n")[0]
+    raise UsageError(f"{label}: {_refusal(value, dtype, cause)}")
+
+
+def _export(array: Any) -> object:
+    with suppress(TypeError):  # From a producer that is older than DLPack 1.0.
+        return array.__dlpack__(max_version=(1, 0))
+    return array.__dlpack__()
+
+
+def _refusal(value: object, dtype: str, cause: str) -> str:
+    if dtype and dtype not in _ELEMENTS:
+        way_out = "convert it to float32" if "float" in dtype else "convert it"
+        return f"expected an array of {', '.join(_ELEMENTS)}, got one of {dtype}; {way_out}"
+    if not hasattr(value, "__dlpack__"):
+        return (
+            f"expected an array or a number, got a {type(value).__name__}; to use it while"
+            " compiling, annotate the parameter with ConstExpr"
+        )
+    if (device := str(getattr(value, "device", "cpu"))) != "cpu":
+        return f"expected an array in the host's memory, got one on {device}; move it to the cpu"
+    return f"expected a dense array in the host's memory, but {cause}"
+
+
+class Layout(NamedTuple):
+    """Where an array is. Strides count bytes."""
+
+    address: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    itemsize: int
+
+    def view(self) -> NDArray[Any]:
+        """The elements as unsigned integers. It does not keep them alive."""
+        import numpy
+
+        if 0 in self.shape:
+            return numpy.empty(self.shape, f"u{self.itemsize}")
+        interface = {"version": 3, "data": (self.address, False), "typestr": f"<u{self.itemsize}"}
+        interface |= {"shape": self.shape, "strides": self.strides}
+        return numpy.asarray(SimpleNamespace(__array_interface__=interface))
+
+    def may_overlap_itself(self) -> bool:
+        reach = self.itemsize
+        for stride, size in sorted(zip(map(abs, self.strides), self.shape, strict=True)):
+            if size > 1 and stride < reach:
+                return True
+            reach += stride * (size - 1)
+        return False
+
+    def may_overlap(self, other: Layout) -> bool:
+        import numpy
+
+        try:
+            return bool(numpy.shares_memory(self.view(), other.view(), max_work=1_000_000))
+        except numpy.exceptions.TooHardError:
+            return True
+
+
+class Copies:
+    """Row-major copies of the arrays that need one. Arguments that are one array share theirs."""
+
+    def __init__(self, arrays: Iterable[_native.ArrayUse], label: Callable[[int], str]) -> None:
+        uses = [(index, Layout(*layout), *flags) for index, layout, *flags in arrays]
+        copied = {layout for _, layout, is_usable, _ in uses if not is_usable}
+        self._written = {layout for _, layout, _, is_written in uses if is_written}
+
+        def refuse(index: int, cause: str) -> UsageError:
+            return UsageError(
+                f"{label(index)}: it is not contiguous, so the kernel would get a copy, but"
+                f" {cause}; pass a contiguous array, or annotate the parameter with Tensor"
+            )
+
+        for index, layout, *_ in uses:
+            if layout in copied & self._written and layout.may_overlap_itself():
+                raise refuse(index, "it is written and its elements overlap")
+        for (index, one, *_), (position, other, *_) in itertools.permutations(uses, 2):
+            is_hazard = one in copied and one != other and self._written & {one, other}
+            if is_hazard and one.may_overlap(other):
+                raise refuse(index, f"it overlaps {label(position).partition(': ')[2]}")
+
+        self._copies = {layout: layout.view().copy() for layout in copied}
+        self.by_position = {
+            index: self._copies[layout] for index, layout, *_ in uses if layout in copied
+        }
+
+    def copy_back(self) -> None:
+        for layout in self._copies.keys() & self._written:
+            layout.view()[...] = self._copies[layout]

@@ -1,0 +1,76 @@
+"""Times the launches in a `with` block: on the model by its estimate, else by the clock."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from ._native import Report
+from .errors import UsageError, user_facing
+
+__all__ = ["Profiler", "ProfilingResult", "ProfilingTask", "task_time_median"]
+
+
+class ProfilingTask(NamedTuple):
+    """One launch. By the clock, a kernel's first includes compiling it."""
+
+    id: int
+    name: str
+    type: str
+    """Where the duration comes from: model or cpu."""
+    duration: float
+    """In microseconds."""
+
+
+class ProfilingResult(NamedTuple):
+    tasks: tuple[ProfilingTask, ...]
+
+
+active: dict[object, list[ProfilingTask]] = {}
+"""The launches so far of each `profile` block that is open."""
+
+
+def record(name: str, launch: Callable[[], Report]) -> Report:
+    start = time.perf_counter()
+    report = launch()
+    duration = 1e6 * (time.perf_counter() - start)
+    if active and report.cycles:
+        import json
+
+        duration = json.loads(report.json())["microseconds"]
+    for tasks in list(active.values()):
+        tasks.append(ProfilingTask(len(tasks), name, "model" if report.cycles else "cpu", duration))
+    return report
+
+
+class Profiler:
+    """Results stay in memory. The arguments are AscTile's, for its files and cards."""
+
+    def __init__(self, result_path: str | None = None) -> None:
+        self.last_result = ProfilingResult(())
+
+    @contextmanager
+    def profile(self, device_id: int | None = None, cleanup: bool = True) -> Iterator[None]:
+        """Makes the launches of all threads in the block the `last_result`."""
+        block = object()
+        active[block] = []
+        try:
+            yield
+        finally:
+            self.last_result = ProfilingResult(tuple(active.pop(block)))
+
+
+@user_facing
+def task_time_median(
+    tasks: Iterable[ProfilingTask], name: str | None = None, skip: int = 0
+) -> float:
+    """Of one kernel, by default the first. Leaves out its first `skip` launches, if more remain."""
+    import statistics
+
+    tasks = list(tasks)
+    times = [task.duration for task in tasks if task.name == (name or tasks[0].name)]
+    if not times:
+        raise UsageError(f"task_time_median: there is no launch of {name or 'any kernel'}")
+    return statistics.median(times[skip:] or times)

@@ -1,0 +1,48 @@
+"""Questions about the current device, under the names that AscTile gives them."""
+
+from __future__ import annotations
+
+from .. import _native
+from ..errors import user_facing
+from . import config
+
+__all__ = [
+    "Stream",
+    "config",
+    "current_platform",
+    "current_stream",
+    "get_soc_version",
+    "is_model",
+    "synchronize",
+]
+
+
+class Stream:
+    """For `kernel[blocks, stream]`. A launch ends before it returns, so all streams are in order."""
+
+
+_STREAM = Stream()
+
+
+def current_stream() -> Stream:
+    return _STREAM
+
+
+def synchronize(stream: Stream | None = None) -> None:
+    """Returns at once, as every launch has ended."""
+
+
+@user_facing
+def current_platform() -> str:
+    """The chip's name."""
+    return _native.platform()[1]
+
+
+@user_facing
+def get_soc_version() -> config.Platform:
+    return config.Platform(current_platform())
+
+
+@user_facing
+def is_model() -> bool:
+    return _native.platform()[0] == "model"
