@@ -1,4 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
+if(SKBUILD)
+  include(cmake/PipToolchain.cmake)
+endif()
 project(Tilewright VERSION 0.1.0 LANGUAGES C CXX)
 
 option(TILEWRIGHT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
@@ -25,6 +28,8 @@ add_subdirectory(src/interpreter)
 add_subdirectory(src/runtime)
 add_subdirectory(src/api)
 add_subdirectory(src/cli)
+
+include(Install)
 
 add_subdirectory(examples)
 

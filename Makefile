@@ -1,6 +1,6 @@
 # Each target first installs whatever it lacks. JOBS=N sets the number of parallel jobs.
 
-.PHONY: build demo test test-full bench lint format docs clean setup setup-tests build-tests
+.PHONY: build demo test test-full wheel bench lint format docs clean setup setup-tests build-tests
 .NOTPARALLEL:
 
 export JOBS ?= $(shell scripts/jobs.sh)
@@ -24,9 +24,14 @@ test-full: test
 	$(run) scripts/build.sh build/sanitize all $(with_tests) -DTILEWRIGHT_SANITIZE=ON
 	$(ctest) --test-dir build/sanitize --no-tests=error
 
+wheel: setup-tests
+	$(run) scripts/build.sh build tilewright_package $(with_tests)
+	$(run) scripts/package.sh wheel build/dist
+
 bench: setup-tests
 	$(run) scripts/build.sh build tilewright_benchmarks $(with_tests)
-	.venv/bin/python benchmarks/run.py
+	scripts/package.sh link
+	$(run) .venv/bin/python benchmarks/run.py
 
 # clang-tidy reads the generated and the precompiled headers.
 lint: build-tests
@@ -50,3 +55,4 @@ setup-tests:
 
 build-tests: setup-tests
 	$(run) scripts/build.sh build all $(with_tests)
+	scripts/package.sh link
