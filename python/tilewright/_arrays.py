@@ -1,4 +1,4 @@
-"""The arguments that the extension cannot use as they are: odd types, and arrays that need a copy."""
+"""Arguments that the extension cannot use as they are: odd types, and arrays that need a copy."""
 
 from __future__ import annotations
 

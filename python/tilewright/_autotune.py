@@ -21,7 +21,7 @@ Config: TypeAlias = Mapping[str, Any]
 class Trial(NamedTuple):
     config: Config
     cost: float
-    """Estimated cycles on the model, else the median of the seconds. Infinite if it does not fit."""
+    """Estimated cycles on the model, else the median seconds. Infinite if it does not fit."""
 
 
 class Autotuner:

@@ -63,8 +63,8 @@ class JitFunction(KernelFunction, Launchable):
     """A kernel, or a helper that kernels call."""
 
     def __init__(self, fn: Callable[..., Any], options: CompileOptions) -> None:
-        functools.update_wrapper(self, fn)
         super().__init__(fn)
+        functools.update_wrapper(self, self.fn, updated=())
         self.options = options
         self._may_print = options.debug
         parameters = self.signature.parameters
@@ -174,12 +174,9 @@ def jit(fn: Callable[..., Any] | None = None, /, **options: Any) -> Any:
     `CompileOptions` lists the options.
     """
     if unknown := sorted(options.keys() - OPTIONS):
-        raise UsageError(
-            f"jit: unknown option {', '.join(unknown)}; expected any of {', '.join(sorted(OPTIONS))}"
-        )
+        known = ", ".join(sorted(OPTIONS))
+        raise UsageError(f"jit: unknown option {', '.join(unknown)}; expected any of {known}")
     chosen = CompileOptions(**options)
     if fn is None:
         return functools.partial(jit, **options)
-    if not inspect.isfunction(fn):
-        raise UsageError(f"jit: expected a function that is defined with def, got {fn!r}")
     return JitFunction(fn, chosen)

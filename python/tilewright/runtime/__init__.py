@@ -18,7 +18,7 @@ __all__ = [
 
 
 class Stream:
-    """For `kernel[blocks, stream]`. A launch ends before it returns, so all streams are in order."""
+    """For `kernel[blocks, stream]`. A launch ends before it returns, so any order holds."""
 
 
 _STREAM = Stream()
