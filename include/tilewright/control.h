@@ -54,9 +54,8 @@ struct Carried {
                 "number as tw::Index(0) or tw::Scalar<float>(0)");
   static std::array<Handle, 1> pack(const V& value) { return {Access::handle(value)}; }
   static V unpack(Handles handles) { return Access::make<V>(handles[0]); }
-  template <class Body>
-  static auto call(Body& body, const Index& index, Handles handles) {
-    return body(index, unpack(handles));
+  static auto call(auto& body, Handles handles, const auto&... first) {
+    return body(first..., unpack(handles));
   }
 };
 
@@ -70,9 +69,8 @@ struct Carried<std::tuple<Vs...>> {
         values);
   }
   static std::tuple<Vs...> unpack(Handles handles) { return Access::make_tuple<Vs...>(handles); }
-  template <class Body>
-  static auto call(Body& body, const Index& index, Handles handles) {
-    return std::apply([&](const Vs&... each) { return body(index, each...); }, unpack(handles));
+  static auto call(auto& body, Handles handles, const auto&... first) {
+    return std::apply([&](const Vs&... each) { return body(first..., each...); }, unpack(handles));
   }
 };
 
@@ -89,8 +87,8 @@ auto call_arm(Arm& arm) {
 
 }  // namespace detail
 
-/// `{begin, end}`, then optionally a step and `buffers(n)`. The end is excluded. A constant step
-/// may be negative; a run-time one must be positive.
+/// `{begin, end}`, then optionally a step and `buffers(n)`. The end is excluded. A negative step
+/// counts down.
 struct Range {
   template <detail::Bound B, detail::Bound E, detail::Bound S = int>
   Range(const B& begin, const E& end, const S& step = 1, Buffers buffers = {})
@@ -114,7 +112,7 @@ State loop(const Range& range, const State& initial, Body&& body,
   using Values = Carried<State>;
   const std::vector<Handle> arguments = record::begin_loop(
       range.begin, range.end, range.step, range.buffers.count, Values::pack(initial), where);
-  auto next = Values::call(body, Access::make<Index>(arguments[0]), Handles(arguments).subspan(1));
+  auto next = Values::call(body, Handles(arguments).subspan(1), Access::make<Index>(arguments[0]));
   static_assert(std::same_as<decltype(next), State>,
                 "the body must return the types that the loop started with");
   return Values::unpack(record::end_loop(Values::pack(next), where));
@@ -130,6 +128,21 @@ void loop(const Range& range, Body&& body, detail::Where where = detail::Where::
     return std::tuple{};
   };
   loop(range, std::tuple{}, carry_nothing, where);
+}
+
+/// Runs `body(carried...)` as long as `test(carried...)` gives a set `Scalar<bool>`, and returns
+/// what the last run returned.
+template <class State, class Test, class Body>
+State loop_while(const State& initial, Test&& test, Body&& body,
+                 detail::Where where = detail::Where::current()) {
+  using namespace detail;
+  using Values = Carried<State>;
+  const Scalar<bool> goes_on =
+      Values::call(test, record::begin_while(Values::pack(initial), where));
+  auto next = Values::call(body, record::begin_while_body(operand(goes_on), where));
+  static_assert(std::same_as<decltype(next), State>,
+                "the body must return the types that the loop started with");
+  return Values::unpack(record::end_while(Values::pack(next), where));
 }
 
 /// Runs one of the arms, and returns what it returned.

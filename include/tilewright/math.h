@@ -45,17 +45,23 @@ TILEWRIGHT_UNARY(relu)
 TILEWRIGHT_UNARY(floor)
 TILEWRIGHT_UNARY(ceil)
 TILEWRIGHT_UNARY(exp)
+TILEWRIGHT_UNARY(exp2)
 TILEWRIGHT_UNARY(log)
+TILEWRIGHT_UNARY(log2)
 TILEWRIGHT_UNARY(sqrt)
 TILEWRIGHT_UNARY(rsqrt)
+TILEWRIGHT_UNARY(sinh)
+TILEWRIGHT_UNARY(cosh)
 TILEWRIGHT_UNARY(tanh)
 TILEWRIGHT_UNARY(erf)
 TILEWRIGHT_UNARY(sin)
 TILEWRIGHT_UNARY(cos)
+TILEWRIGHT_UNARY(tan)
 TILEWRIGHT_UNARY(sigmoid)
 
 TILEWRIGHT_BINARY(maximum, "max")
 TILEWRIGHT_BINARY(minimum, "min")
+TILEWRIGHT_BINARY(pow, "pow")
 TILEWRIGHT_BINARY(floor_div, "floor_div")
 TILEWRIGHT_BINARY(floor_mod, "floor_mod")
 TILEWRIGHT_BINARY(ceil_div, "ceil_div")
@@ -102,6 +108,24 @@ Tile<T> softmax(const Tile<T>& x, int64_t axis = -1,
                 detail::Where where = detail::Where::current()) {
   using namespace detail;
   return Access::make<Tile<T>>(record::softmax(Access::handle(x), axis, where));
+}
+
+/// `(x - mean) / sqrt(variance + epsilon) * gamma + beta` along the last axis, computed in f32.
+template <class T, detail::AnyOperand G, detail::AnyOperand B, detail::Uniform E>
+Tile<T> layer_norm(const Tile<T>& x, const G& gamma, const B& beta, const E& epsilon,
+                   detail::Where where = detail::Where::current()) {
+  using namespace detail;
+  return Access::make<Tile<T>>(record::layer_norm(Access::handle(x), operand(gamma), operand(beta),
+                                                  operand(epsilon), where)[0]);
+}
+
+/// `x / sqrt(mean(x * x) + epsilon) * gamma` along the last axis, computed in f32.
+template <class T, detail::AnyOperand G, detail::Uniform E>
+Tile<T> rms_norm(const Tile<T>& x, const G& gamma, const E& epsilon,
+                 detail::Where where = detail::Where::current()) {
+  using namespace detail;
+  return Access::make<Tile<T>>(
+      record::rms_norm(Access::handle(x), operand(gamma), operand(epsilon), where));
 }
 
 enum class Order : uint8_t { Ascending, Descending };

@@ -31,6 +31,26 @@ Handle writable(const Tensor<T>& tensor) {
 
 }  // namespace detail
 
+/// The elements of a tensor of rank 1 from `offset` on, as a row-major tensor of these sizes. The
+/// launch fails unless they lie inside it.
+template <class T, detail::Integer O>
+  requires detail::Uniform<O>
+Tensor<T> view(const Tensor<T>& tensor, const O& offset, const Offsets& sizes,
+               detail::Where where = detail::Where::current()) {
+  using namespace detail;
+  return Access::make<Tensor<T>>(
+      record::view(Access::handle(tensor), operand(offset), sizes, where));
+}
+
+/// The same tensor, ending `counts` elements past the offsets. A tile at those offsets then moves
+/// only that many lanes on each axis.
+template <class T>
+Tensor<T> clip(const Tensor<T>& tensor, const Offsets& offsets, const Offsets& counts,
+               detail::Where where = detail::Where::current()) {
+  using namespace detail;
+  return Access::make<Tensor<T>>(record::clip(Access::handle(tensor), offsets, counts, where));
+}
+
 /// The tile whose first lane is at the offsets.
 template <class T>
 detail::TileOf<T> load(const Tensor<T>& tensor, const Offsets& offsets, const Shape& shape,

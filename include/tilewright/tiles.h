@@ -73,6 +73,15 @@ Tile<T> concat(std::initializer_list<Tile<T>> tiles, int64_t axis,
   return concat(std::vector<Tile<T>>(tiles), axis, where);
 }
 
+/// The lanes of x, counted in row-major order, at the indices and in their shape. An index outside
+/// x gives 0.
+template <class T, std::integral I>
+Tile<T> reindex(const Tile<T>& x, const Tile<I>& indices,
+                detail::Where where = detail::Where::current()) {
+  using namespace detail;
+  return Access::make<Tile<T>>(record::reindex(Access::handle(x), Access::handle(indices), where));
+}
+
 /// The scalar in a tile of one element.
 template <class T>
 Scalar<T> item(const Tile<T>& x, detail::Where where = detail::Where::current()) {

@@ -17,6 +17,8 @@ auto translate(Recording& recording, const T& argument) {
     return recording.unwrap(argument);
   } else if constexpr (std::same_as<T, std::optional<Handle>>) {
     return argument ? recording.unwrap(*argument) : mlir::Value();
+  } else if constexpr (std::same_as<T, std::optional<Operand>>) {
+    return argument ? std::optional(recording.unwrap(*argument)) : std::nullopt;
   } else {
     return argument;
   }
@@ -98,10 +100,23 @@ Handle slice(Handle source, Operands offsets, Extents shape, Where where) {
 Handle concat(Handles sources, int64_t axis, Where where) {
   return call(where, &Builder::concat, sources, axis);
 }
+Handle reindex(Handle source, Handle indices, Where where) {
+  return call(where, &Builder::reindex, source, indices);
+}
 Handle item(Handle source, Where where) { return call(where, &Builder::item, source); }
 
 Handle reduce(std::string_view op, Handle source, std::optional<int64_t> axis, Where where) {
   return call(where, &Builder::reduce, op, source, axis);
+}
+Handle reduce_axes(std::string_view op, Handle source, Extents axes, bool keep_dims, Where where) {
+  return call(where, &Builder::reduce_axes, op, source, axes, keep_dims);
+}
+std::vector<Handle> layer_norm(Handle source, Operand gamma, Operand beta, Operand epsilon,
+                               Where where) {
+  return call(where, &Builder::layer_norm, source, gamma, beta, epsilon);
+}
+Handle rms_norm(Handle source, Operand gamma, Operand epsilon, Where where) {
+  return call(where, &Builder::rms_norm, source, gamma, epsilon);
 }
 Handle softmax(Handle source, int64_t axis, Where where) {
   return call(where, &Builder::softmax, source, axis);
@@ -115,6 +130,12 @@ Handle matmul(Handle lhs, Handle rhs, std::optional<Handle> accumulator, Where w
 
 Handle size(Handle tensor, int64_t axis, Where where) {
   return call(where, &Builder::size, tensor, axis);
+}
+Handle view(Handle tensor, Operand offset, Operands sizes, Where where) {
+  return call(where, &Builder::view, tensor, offset, sizes);
+}
+Handle clip(Handle tensor, Operands offsets, Operands counts, Where where) {
+  return call(where, &Builder::clip, tensor, offsets, counts);
 }
 Handle load(std::string_view op, Handle tensor, Operands offsets, Extents shape, Operand pad,
             Where where) {
@@ -135,6 +156,14 @@ Handle gather(Handle tensor, Operands indices, Operand pad, Where where) {
 void scatter(Handle tensor, Operands indices, Operand value, Where where) {
   call(where, &Builder::scatter, tensor, indices, value);
 }
+Handle gather_rows(Handle tensor, Operands offsets, Handle indices, Extents row_shape,
+                   std::optional<Operand> count, Operand pad, Where where) {
+  return call(where, &Builder::gather_rows, tensor, offsets, indices, row_shape, count, pad);
+}
+void scatter_rows(Handle tensor, Operands offsets, Handle indices, Handle value,
+                  std::optional<Operand> count, Where where) {
+  call(where, &Builder::scatter_rows, tensor, offsets, indices, value, count);
+}
 
 Handle block_idx(Where where) { return call(where, &Builder::block_idx); }
 Handle block_num(Where where) { return call(where, &Builder::block_num); }
@@ -154,6 +183,22 @@ std::vector<Handle> begin_loop(Operand begin, Operand end, Operand step, int buf
 }
 std::vector<Handle> end_loop(Handles carried, Where where) {
   auto results = call(where, &Builder::end_loop, carried);
+  Recording::current()->close_scope();
+  return results;
+}
+std::vector<Handle> begin_while(Handles initial, Where where) {
+  auto arguments = call(where, &Builder::begin_while, initial);
+  Recording::current()->open_scope();
+  return arguments;
+}
+std::vector<Handle> begin_while_body(Operand condition, Where where) {
+  auto arguments = call(where, &Builder::begin_while_body, condition);
+  Recording::current()->close_scope();
+  Recording::current()->open_scope();
+  return arguments;
+}
+std::vector<Handle> end_while(Handles carried, Where where) {
+  auto results = call(where, &Builder::end_while, carried);
   Recording::current()->close_scope();
   return results;
 }

@@ -36,6 +36,22 @@ void Bounds::assume_range(Value value, int64_t min, int64_t max) {
   set_range(value, ConstantIntRanges::fromSigned(bits(min), bits(max)));
 }
 
+void Bounds::narrow(Value value, int64_t min, int64_t max) {
+  min = std::max(min, this->min(value));
+  max = std::min(max, this->max(value));
+  // After a check that always fails, the facts would contradict each other.
+  if (min > max) return;
+  narrowed_.emplace_back(value, range(value));
+  assume_range(value, min, max);
+}
+
+void Bounds::forget_narrowings_after(size_t count) {
+  while (narrowed_.size() > count) {
+    const auto [value, before] = narrowed_.pop_back_val();
+    set_range(value, before);
+  }
+}
+
 void Bounds::assume_loop_index(Value index, Value begin, Value end, Value step) {
   const int64_t factor = std::max<int64_t>(std::gcd(divisor(begin), divisor(step)), 1);
   const Wide below_end = Wide{max(end)} - 1;

@@ -18,6 +18,11 @@ class Bounds {
  public:
   void assume_range(mlir::Value value, int64_t min, int64_t max);
 
+  /// What a check has shown, which holds only in the code that follows it in its block.
+  void narrow(mlir::Value value, int64_t min, int64_t max);
+  size_t narrowings() const { return narrowed_.size(); }
+  void forget_narrowings_after(size_t count);
+
   /// `index` takes the values `begin`, `begin + step` and so on below `end`, and never wraps.
   void assume_loop_index(mlir::Value index, mlir::Value begin, mlir::Value end, mlir::Value step);
 
@@ -48,6 +53,8 @@ class Bounds {
   llvm::DenseMap<mlir::Value, mlir::ConstantIntRanges> ranges_;
   llvm::DenseMap<mlir::Value, int64_t> divisors_;
   llvm::DenseMap<mlir::Value, mlir::Value> loop_ends_;
+  /// With the range that each had before.
+  llvm::SmallVector<std::pair<mlir::Value, mlir::ConstantIntRanges>> narrowed_;
 };
 
 }  // namespace tw::ascend

@@ -36,6 +36,16 @@ void bind_scalars(Lowering& to, mlir::ValueRange originals, mlir::ValueRange low
   }
 }
 
+/// Binds the values that a loop carries, as one of its blocks sees them.
+void bind_carried(Lowering& to, mlir::Operation* loop, mlir::ValueRange arguments,
+                  mlir::ValueRange scalars) {
+  bind_scalars(to, arguments, scalars);
+  for (const Value scalar : scalars) Lowering::named(scalar, "carried");
+  for (const auto [argument, result] : llvm::zip_equal(arguments, loop->getResults())) {
+    if (tile::is_tile(result)) to.bind(argument, to[result]);
+  }
+}
+
 /// Copies the tiles among `values` into the buffers of `op`'s results, all as if at once. Returns
 /// the scalars.
 Values hand_over(Lowering& to, mlir::Operation* op, mlir::ValueRange values) {
@@ -120,12 +130,26 @@ void lower(Lowering& to, scf::ForOp op) {
   // With a step of 0 the sum folds to `begin`, of which nothing may be assumed outside the loop.
   if (index != begin && !known(index)) to.bounds().assume_loop_index(index, begin, end, step);
   to.bind(op.getInductionVar(), Lowering::named(index, "i"));
-  bind_scalars(to, op.getRegionIterArgs(), loop.getRegionIterArgs());
-  for (const Value scalar : loop.getRegionIterArgs()) Lowering::named(scalar, "carried");
-  for (const auto [argument, result] : llvm::zip_equal(op.getRegionIterArgs(), op.getResults())) {
-    if (tile::is_tile(result)) to.bind(argument, to[result]);
-  }
+  bind_carried(to, op, op.getRegionIterArgs(), loop.getRegionIterArgs());
   lower_body(to, op, *op.getBody());
+}
+
+void lower(Lowering& to, scf::WhileOp op) {
+  const llvm::SmallVector<mlir::Type> types = define_results(to, op);
+  const auto leave_empty = [](mlir::OpBuilder&, mlir::Location, mlir::ValueRange) {};
+  auto loop =
+      to.create<scf::WhileOp>(types, hand_over(to, op, op.getInits()), leave_empty, leave_empty);
+  bind_scalars(to, op.getResults(), loop.getResults());
+
+  const InsertionGuard guard(to.ops());
+  to.ops().setInsertionPointToEnd(loop.getBeforeBody());
+  bind_carried(to, op, op.getBeforeArguments(), loop.getBeforeArguments());
+  lower_block(to, *op.getBeforeBody());
+  to.create<scf::ConditionOp>(to[op.getConditionOp().getCondition()], loop.getBeforeArguments());
+
+  to.ops().setInsertionPointToEnd(loop.getAfterBody());
+  bind_carried(to, op, op.getAfterArguments(), loop.getAfterArguments());
+  lower_body(to, op, *op.getAfterBody());
 }
 
 void lower(Lowering& to, scf::IfOp op) {

@@ -81,9 +81,16 @@ void lower(Lowering& to, tile::AssertOp op) {
   trap_if(to, to.negation(to[op.getCondition()]), op.getMessage());
 }
 
-void trap_if(Lowering& to, Value fails, llvm::StringRef message) {
+void trap_if(Lowering& to, Value fails, llvm::StringRef message, llvm::ArrayRef<Value> numbers) {
   to.branch(Lowering::named(fails, "fails"), [&] {
-    print_text(to, cat("assertion failed: ", escaped(message), "\n"));
+    const std::string line = cat("assertion failed: ", escaped(message), "\n");
+    llvm::StringRef rest = line;
+    for (const Value number : numbers) {
+      const auto [text, after] = rest.split("{}");
+      print_scalar(to, number, ElementType::I64, text.str(), "");
+      rest = after;
+    }
+    print_text(to, rest.str());
     to.create<pto::TrapOp>();
   });
 }

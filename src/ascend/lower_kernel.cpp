@@ -14,8 +14,6 @@ namespace {
 
 using mlir::func::FuncOp;
 
-/// No memory holds a longer axis. The limit lets the bounds analysis rule out wrapping.
-constexpr int64_t max_tensor_extent = int64_t{1} << 48;
 /// The most blocks that CANN launches.
 constexpr int64_t max_blocks = 65535;
 
@@ -33,6 +31,9 @@ Granules find_granules(FuncOp kernel, chip::Family family) {
     if (llvm::isa<tile::CastOp, tile::SortOp>(op)) {
       is_converted(op->getOperand(0));
       is_converted(op->getResult(0));
+    } else if (auto take = llvm::dyn_cast<tile::TakeOp>(op)) {
+      is_converted(take.getIndices());
+      is_converted(take);
     } else if (goes_in_strips(op)) {
       // Its casts are yet to be made. The last strip of a long row has a length of its own.
       is_converted(op->getResult(0));
@@ -67,7 +68,7 @@ void lower_tensor_parameter(Lowering& to, mlir::BlockArgument parameter, bool ch
   Tensor& tensor = to.tensor(parameter);
   tensor.name = parameter_name(parameter);
   tensor.element = tile::element_type_of(type);
-  tensor.is_written = changes || llvm::any_of(parameter.getUsers(), tile::writes_tensor);
+  tensor.is_written = changes || tile::is_written(parameter);
 
   const mlir::Type element =
       tensor.element == ElementType::Mask ? to.ops().getI8Type() : type.getElementType();
@@ -78,7 +79,8 @@ void lower_tensor_parameter(Lowering& to, mlir::BlockArgument parameter, bool ch
   };
   for (const auto [axis, size] : llvm::enumerate(type.getShape())) {
     tensor.sizes.push_back(fixed_or_passed(size, "_size", axis));
-    if (size == pto::dynamic) to.bounds().assume_range(tensor.sizes.back(), 0, max_tensor_extent);
+    if (size == pto::dynamic)
+      to.bounds().assume_range(tensor.sizes.back(), 0, tile::max_tensor_extent);
   }
   for (const auto [axis, stride] : llvm::enumerate(type.getStrides().drop_back())) {
     tensor.strides.push_back(fixed_or_passed(stride, "_stride", axis));
@@ -142,9 +144,10 @@ void lower_operation(Lowering& to, mlir::Operation* op) {
   llvm::TypeSwitch<mlir::Operation*>(op)
       .Case<ConstantOp, DimOp, BlockIdxOp, BlockNumOp, BarrierOp, CmpOp, SelectOp, CastOp,
             BitcastOp, FloorOp, CeilOp, SplatOp, IotaOp, BroadcastOp, ReshapeOp, TransposeOp,
-            SliceOp, ConcatOp, ItemOp, ReduceOp, ArgReduceOp, SortOp, LoadOp, PrefetchOp, StoreOp,
-            AtomicOp, LoadScalarOp, StoreScalarOp, GatherOp, ScatterOp, PrintOp, AssertOp,
-            mlir::scf::ForOp, mlir::scf::IfOp>([&](auto typed) { lower(to, typed); })
+            SliceOp, ConcatOp, TakeOp, ItemOp, ReduceOp, ArgReduceOp, SortOp, ViewOp, ClipOp,
+            LoadOp, PrefetchOp, StoreOp, AtomicOp, LoadScalarOp, StoreScalarOp, GatherOp, ScatterOp,
+            PrintOp, AssertOp, mlir::scf::ForOp, mlir::scf::WhileOp, mlir::scf::IfOp>(
+          [&](auto typed) { lower(to, typed); })
       .Default([&](mlir::Operation*) { lower_elementwise(to, op); });
 }
 
@@ -152,7 +155,9 @@ void lower_operation(Lowering& to, mlir::Operation* op) {
 
 void lower_block(Lowering& to, mlir::Block& block) {
   const mlir::Location outer = to.location();
+  const size_t narrowings = to.bounds().narrowings();
   for (mlir::Operation& op : block.without_terminator()) lower_operation(to, &op);
+  to.bounds().forget_narrowings_after(narrowings);
   to.set_location(outer);
 }
 

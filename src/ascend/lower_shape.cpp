@@ -170,6 +170,26 @@ void lower(Lowering& to, tile::ConcatOp op) {
   }
 }
 
+void lower(Lowering& to, tile::TakeOp op) {
+  const Value indices = to[op.getIndices()];
+  const mlir::Type i32 = to.ops().getI32Type();
+  const Value first = to.number(i32, 0);
+  const Value last = to.number(i32, count_lanes(op.getSource()) - 1);
+  const pto::TileSpec source = pto::spec_of(to[op.getSource()]);
+  if (source.element_bytes() > 1 && to.has(Opcode::TGather, source.element)) {
+    const Value raised = to.allocate_like(indices, i32, "raised");
+    to.emit(Opcode::TMaxS, {indices, first, raised});
+    const Value clamped = to.allocate_like(indices, i32, "clamped");
+    to.emit(Opcode::TMinS, {raised, last, clamped});
+    to.emit(Opcode::TGather, {to[op.getSource()], clamped, to.define(op)});
+    return;
+  }
+  gather_lanes(to, op, op.getSource(), [&](Position position) {
+    const Value index = to.get_lane(indices, to.indices(shape_of(op.getType())), position);
+    return Values{to.resize(to.min(to.max(index, first), last), to.ops().getIndexType())};
+  });
+}
+
 void lower(Lowering& to, tile::ItemOp op) {
   const Value lane = Lowering::named(to.first_lane(to[op.getSource()]), "item");
   to.bind(op, to.lane_to_scalar(lane, tile::element_type_of(op.getType())));

@@ -41,7 +41,7 @@ mlir::func::FuncOp lower_kernel(mlir::func::FuncOp kernel, const chip::Chip& chi
                                 mlir::ModuleOp module, llvm::ArrayRef<unsigned> changing,
                                 Extension extension = nullptr);
 
-/// A tensor parameter.
+/// A tensor parameter, or a view or a clip of one.
 struct Tensor {
   std::string name;
   ElementType element;
@@ -63,7 +63,7 @@ class Lowering : public TileBuilder {
   void bind(Value original, Value lowered) { values_.map(original, lowered); }
 
   Extension& extension() { return extension_; }
-  Tensor& tensor(Value parameter) { return tensors_[parameter]; }
+  Tensor& tensor(Value original) { return tensors_[original]; }
   /// A comparison's result as the hardware gives it; null for any other mask.
   Value& packed_bits(Value mask) { return packed_bits_[mask]; }
 
@@ -159,12 +159,15 @@ void lower(Lowering& to, tile::ReshapeOp op);
 void lower(Lowering& to, tile::TransposeOp op);
 void lower(Lowering& to, tile::SliceOp op);
 void lower(Lowering& to, tile::ConcatOp op);
+void lower(Lowering& to, tile::TakeOp op);
 void lower(Lowering& to, tile::ItemOp op);
 
 void lower(Lowering& to, tile::ReduceOp op);
 void lower(Lowering& to, tile::ArgReduceOp op);
 void lower(Lowering& to, tile::SortOp op);
 
+void lower(Lowering& to, tile::ViewOp op);
+void lower(Lowering& to, tile::ClipOp op);
 void lower(Lowering& to, tile::LoadOp op);
 void lower(Lowering& to, tile::PrefetchOp op);
 void lower(Lowering& to, tile::StoreOp op);
@@ -175,11 +178,14 @@ void lower(Lowering& to, tile::GatherOp op);
 void lower(Lowering& to, tile::ScatterOp op);
 
 void lower(Lowering& to, mlir::scf::ForOp op);
+void lower(Lowering& to, mlir::scf::WhileOp op);
 void lower(Lowering& to, mlir::scf::IfOp op);
 
 void lower(Lowering& to, tile::PrintOp op);
 void lower(Lowering& to, tile::AssertOp op);
-/// Prints the message and stops the core, if the condition holds.
-void trap_if(Lowering& to, Value fails, llvm::StringRef message);
+/// Prints the message and stops the core, if the condition holds. The first `{}`s in it stand for
+/// the numbers.
+void trap_if(Lowering& to, Value fails, llvm::StringRef message,
+             llvm::ArrayRef<Value> numbers = {});
 
 }  // namespace tw::ascend

@@ -16,6 +16,7 @@
 #include "ascend/plan/scratch.h"
 #include "ascend/sync/insert_sync.h"
 #include "ir/diagnostics.h"
+#include "ir/pto/atomic_extreme.h"
 #include "ir/tile/kernel.h"
 #include "support/environment.h"
 #include "support/text.h"
@@ -41,6 +42,14 @@ bool has_flags(mlir::ModuleOp module) {
                : mlir::WalkResult::advance();
   };
   return module.walk(visit).wasInterrupted();
+}
+
+mlir::Operation* find_atomic_extreme(mlir::ModuleOp module) {
+  mlir::Operation* found = nullptr;
+  module.walk([&](mlir::Operation* op) {
+    if (found == nullptr && pto::atomic_extreme_of(op)) found = op;
+  });
+  return found;
 }
 
 /// Ends with the verifiers, as `look` says. A quick look is only for the passes' own work.
@@ -122,6 +131,12 @@ mlir::OwningOpRef<mlir::ModuleOp> compile_to_pto(mlir::func::FuncOp kernel, cons
 
 std::string emit_pto(mlir::func::FuncOp kernel, const chip::Chip& chip, const Options& options) {
   const mlir::OwningOpRef<mlir::ModuleOp> module = compile_to_pto(kernel, chip, options);
+  if (mlir::Operation* store = find_atomic_extreme(*module)) {
+    throw CompileError(
+        "atomic: ptoas has no max or min; for a card, emit pto-cpp, which sets the chip's mode "
+        "itself",
+        ir::to_location(store->getLoc()));
+  }
   return cat(
       "// ", kernel.getName().str(), " for ", chip.name, ", compiled by Tilewright.\n",
       "// Each tensor is a pointer, then an index for each size and each stride (in "

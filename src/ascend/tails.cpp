@@ -115,7 +115,7 @@ bool hoist(Value scalar, Operation* op, int depth = 0) {
     return true;
   }
   const bool is_movable =
-      is_lanewise(maker) || llvm::isa<ConstantOp, DimOp, BlockIdxOp, BlockNumOp>(maker);
+      is_lanewise(maker) || llvm::isa<ConstantOp, DimOp, ClipOp, BlockIdxOp, BlockNumOp>(maker);
   if (depth == max_depth || !is_movable ||
       !llvm::all_of(maker->getOperands(), [&](Value v) { return hoist(v, op, depth + 1); })) {
     return false;
@@ -126,7 +126,9 @@ bool hoist(Value scalar, Operation* op, int depth = 0) {
 
 void keep_if_known(Reach& reach, Operation* op) {
   const auto is_known = [&](const Edge& edge) {
-    return llvm::all_of(offsets_of(edge.access), [&](Value offset) { return hoist(offset, op); });
+    // The tensor, and the offsets.
+    return llvm::all_of(edge.access->getOperands().drop_back(),
+                        [&](Value operand) { return hoist(operand, op); });
   };
   if (reach && !llvm::all_of(*reach, is_known)) reach.reset();
 }

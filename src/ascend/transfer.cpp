@@ -83,7 +83,9 @@ void for_each_piece(Lowering& to, const Spot& spot, const Window& window, mlir::
   const auto axes = long_axes(spot.shape);
   const size_t axis = axes.empty() ? 0 : axes.back();
   const Value stride = spot.tensor.strides[axis];
-  const bool is_single = axes.empty() || known(stride).value_or(1) < 1;
+  // A view's strides are multiples of its innermost one.
+  const bool is_single =
+      axes.empty() || known(stride).value_or(known(spot.tensor.strides.back()).value_or(1)) < 1;
   const bool is_dense = is_single || known(stride) == 1;
   const int64_t length =
       is_single ? 1 : std::min(spot.shape[axis], is_dense ? max_dense_piece : max_strided_piece);
@@ -178,13 +180,17 @@ Value read_tile(Lowering& to, const Spot& spot, Value pad, Corner needed) {
   const mlir::Type element = pad.getType();
   const std::string name = spot.tensor.name + "_tile";
   const Extents layout = layout_of(spot.shape);
-  const bool as_matrix = moves_as_matrix(spot);
-  const bool is_turned = as_matrix && layout != matrix_of(spot.shape);
+  const bool is_turned = moves_as_matrix(spot) && layout != matrix_of(spot.shape);
   const Value buffer =
       is_turned
           ? to.allocate(element, matrix_of(spot.shape), name)
           : to.allocate({element, {layout.rows, to.padded(element, layout.cols)}}, needed, name);
+  read_into(to, spot, pad, buffer);
+  return is_turned ? to.reshape(buffer, layout) : buffer;
+}
 
+void read_into(Lowering& to, const Spot& spot, Value pad, Value buffer) {
+  const bool as_matrix = moves_as_matrix(spot);
   const auto read = [&](const Spot& band, Value part) {
     const Window window(to, band.tensor, band.starts, band.shape);
     const Value direct = as_matrix ? is_direct(to, band, window) : to.truth(false);
@@ -202,7 +208,6 @@ Value read_tile(Lowering& to, const Spot& spot, Value pad, Corner needed) {
   } else {
     read(spot, buffer);
   }
-  return is_turned ? to.reshape(buffer, layout) : buffer;
 }
 
 void write_tile(Lowering& to, const Spot& spot, Value buffer, Settings settings) {

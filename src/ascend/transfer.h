@@ -24,6 +24,9 @@ struct Spot {
 /// A new buffer that holds the tile's `needed` lanes, with the lane `pad` outside the tensor.
 Value read_tile(Lowering& to, const Spot& spot, Value pad, Corner needed);
 
+/// The same into a buffer, or a part of one, that has the layout of the tile's matrix.
+void read_into(Lowering& to, const Spot& spot, Value pad, Value buffer);
+
 void write_tile(Lowering& to, const Spot& spot, Value buffer,
                 llvm::ArrayRef<mlir::NamedAttribute> settings = {});
 

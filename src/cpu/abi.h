@@ -102,12 +102,16 @@ void tilewright_prefetch(const Argument* tensor, const Window* window);
 /// Sorts `values` in place.
 void tilewright_sort(const Window* shape, std::byte* values, int32_t* indices, int64_t axis,
                      int64_t descending);
+/// Copies the lanes of `source` at `count` indices, which are clamped.
+void tilewright_take(const Window* shape, const std::byte* source, const int32_t* indices,
+                     std::byte* result, int64_t count);
 /// Replaces the results of those arguments that are too large for the inline range reduction.
 void tilewright_sin_cos(const float* arguments, float* results, int64_t count, int64_t is_cosine);
 void tilewright_print_text(Worker* worker, const char* text, int64_t ends_line);
 void tilewright_print_tile(Worker* worker, const Window* shape, const std::byte* tile);
 /// Returns 0 if the kernel should return at once.
 int64_t tilewright_barrier(Worker* worker, const char* file, int64_t line, int64_t column);
+/// The message ends whatever has been printed of a line.
 void tilewright_fail(Worker* worker, int64_t block, const char* message, const char* file,
                      int64_t line, int64_t column);
 }

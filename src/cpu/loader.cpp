@@ -23,7 +23,8 @@ uint64_t find_service(llvm::StringRef name) {
       TILEWRIGHT_SERVICE(tilewright_atomic),     TILEWRIGHT_SERVICE(tilewright_prefetch),
       TILEWRIGHT_SERVICE(tilewright_sort),       TILEWRIGHT_SERVICE(tilewright_sin_cos),
       TILEWRIGHT_SERVICE(tilewright_print_text), TILEWRIGHT_SERVICE(tilewright_print_tile),
-      TILEWRIGHT_SERVICE(tilewright_barrier),    TILEWRIGHT_SERVICE(tilewright_fail)};
+      TILEWRIGHT_SERVICE(tilewright_barrier),    TILEWRIGHT_SERVICE(tilewright_fail),
+      TILEWRIGHT_SERVICE(tilewright_take)};
 #undef TILEWRIGHT_SERVICE
   for (const auto& [known, address] : services) {
     if (known == name) return address;

@@ -2,6 +2,7 @@
 
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/IR/AsmState.h>
+#include <mlir/IR/Dominance.h>
 #include <mlir/IR/Iterators.h>
 
 #include "support/text.h"
@@ -144,7 +145,7 @@ class Scheduler {
       } else {
         step->op = &op;
       }
-      if (tile::writes_tensor(&op)) written_.insert(op.getOperand(0));
+      if (tile::writes_tensor(&op)) written_.insert(tile::root_of(op.getOperand(0)));
       for (mlir::Region& region : op.getRegions()) {
         if (!region.empty()) anchor(region.front());
       }
@@ -259,7 +260,7 @@ class Scheduler {
       if (reader == &keeper || reader->block != keeper.block || through != nullptr) continue;
       for (Operation* sink : reader->sinks) {
         auto store = llvm::dyn_cast<tile::StoreOp>(sink);
-        if (store && llvm::all_of(store.getIndices(), is_known) &&
+        if (store && llvm::all_of(store->getOperands().drop_back(), is_known) &&
             !llvm::is_contained(keeper.next_stores, store)) {
           keeper.next_stores.push_back(store);
         }
@@ -277,8 +278,13 @@ class Scheduler {
     LoadUse& use = schedule_.uses_[load];
     use.is_lane_for_lane = llvm::all_of(reads_[load->getResult(0)],
                                         [](const Read& read) { return read.second == nullptr; });
+    const auto add = [&](Value tensor) {
+      // A view that is made later lies inside what it is made from.
+      while (!dominance_.properlyDominates(tensor, load)) tensor = tile::source_of(tensor);
+      use.overwriters.insert(tensor);
+    };
     const auto note = [&](Operation* op) {
-      if (tile::writes_tensor(op)) use.overwriters.insert(op->getOperand(0));
+      if (tile::writes_tensor(op)) add(op->getOperand(0));
       if (llvm::isa<tile::BarrierOp>(op)) use.overwriters.insert_range(written_);
     };
     const llvm::ArrayRef<Step*> steps = schedule_.steps(*load->getBlock());
@@ -296,6 +302,7 @@ class Scheduler {
   }
 
   Schedule& schedule_;
+  mlir::DominanceInfo dominance_;
   /// For anchored operations, and for floating ones whose tile is kept.
   llvm::DenseMap<Operation*, Step*> step_of_;
   llvm::DenseMap<Value, Reads> reads_;

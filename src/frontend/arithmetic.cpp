@@ -1,6 +1,7 @@
 // Elementwise operations, reductions and matmul.
 
 #include "frontend/builder.h"
+#include "frontend/functions.h"
 #include "support/text.h"
 
 namespace tw::frontend {
@@ -33,19 +34,31 @@ Value Builder::create_lanewise(std::string_view op, mlir::ValueRange operands) {
 Value Builder::unary(std::string_view op, const Operand& source) {
   const ElementType element = detail::common_type(type_of(source), type_of(source));
   const Value value = convert(op, source, element);
-  if (op != "sigmoid") return create_lanewise(op, value);
+  const Function function = find_function(op);
+  if (function == nullptr) return create_lanewise(op, value);
+  return cast(function(*this, widen(op, value)), element);
+}
 
-  if (!is_float(element)) {
-    fail(cat("sigmoid: expected floats, got ", tile::describe(value.getType()), "; cast it first"));
+Value Builder::widen(std::string_view op, Value source) {
+  if (!is_float(tile::element_type_of(source))) {
+    fail(cat(op, ": expected floats, got ", tile::describe(source.getType()), "; cast it first"));
   }
-  const Value decay = unary("exp", unary("neg", cast(value, ElementType::F32)));
-  return cast(binary("div", Literal::of(1), binary("add", decay, Literal::of(1))), element);
+  return cast(source, ElementType::F32);
 }
 
 Value Builder::binary(std::string_view op, const Operand& lhs, const Operand& rhs) {
   const ElementType element = detail::common_type(type_of(lhs), type_of(rhs));
-  const Values both =
-      broadcast_together(op, {convert(op, lhs, element), convert(op, rhs, element)});
+  if (op == "python_floor_div") op = is_float(element) ? "div" : "floor_div";
+  if (op == "python_mod" && !is_float(element)) op = "floor_mod";
+  Values both = {convert(op, lhs, element), convert(op, rhs, element)};
+  if (op == "pow" || op == "python_mod") {
+    if (element == ElementType::Mask) fail("pow: expected integers or floats, got masks");
+    // A scalar stays one, so that what follows from it alone is computed once.
+    if (llvm::all_of(both, tile::is_tile)) both = broadcast_together(op, both);
+    for (Value& each : both) each = is_float(element) ? widen(op, each) : each;
+    return cast((op == "pow" ? power : modulo)(*this, both[0], both[1]), element);
+  }
+  both = broadcast_together(op, both);
   if (const auto predicate = tile::symbolizePredicate(op)) {
     return create<tile::CmpOp>(*predicate, both[0], both[1]);
   }
@@ -118,13 +131,67 @@ Value Builder::reduce(std::string_view op, Value source, std::optional<int64_t> 
                                 along);
 }
 
+Value Builder::reduce_axes(std::string_view op, Value source, llvm::ArrayRef<int64_t> axes,
+                           bool keep_dims) {
+  if (axes.empty()) return reduce(op, source, std::nullopt);
+  const Shape shape = tile::shape_of(source);
+  auto sorted =
+      llvm::map_to_vector(axes, [&](int64_t axis) { return normalize_axis(axis, shape.size()); });
+  llvm::sort(sorted, std::greater());
+  if (std::ranges::adjacent_find(sorted) != sorted.end() ||
+      (op.starts_with("arg") && sorted.size() > 1)) {
+    fail(cat("reduce: expected ", op.starts_with("arg") ? "one axis" : "each axis at most once",
+             ", got [", list_text(axes, ", "), "]"));
+  }
+  const ElementType element = tile::element_type_of(source);
+  const bool widens = is_float(element) && sorted.size() > 1 && (op == "add" || op == "mul");
+  Value result = widens ? widen(op, source) : source;
+  llvm::SmallVector<int64_t> kept(shape);
+  for (const int64_t axis : sorted) {
+    result = reduce(op, result, axis);
+    kept.erase(kept.begin() + axis);
+  }
+  if (widens) result = cast(result, element);
+  if (kept.empty()) kept.push_back(1);
+  return keep_dims ? result : reshape(result, kept);
+}
+
+/// `source * factor` or `source + factor`, where the factor may not change the shape.
+Value Builder::scale_row(std::string_view op, Value source, std::string_view by,
+                         const Operand& factor) {
+  const Value wide = convert(op, factor, ElementType::F32);
+  const Values both = broadcast_together(op, {source, wide});
+  if (both[0] != source) {
+    fail(cat(op, ": expected weights that broadcast to ", shape_text(tile::shape_of(source)),
+             ", got ", shape_text(tile::shape_of(wide))));
+  }
+  return binary(by, source, both[1]);
+}
+
+Values Builder::layer_norm(Value source, const Operand& gamma, const Operand& beta,
+                           const Operand& epsilon) {
+  const Value x = widen("layer_norm", source);
+  const Literal length = Literal::of(tile::shape_of(x).back());
+  const Value mean = binary("div", reduce("add", x, -1), length);
+  const Value centred = binary("sub", x, mean);
+  const Value variance = binary("div", reduce("add", binary("mul", centred, centred), -1), length);
+  const Value rstd = unary("rsqrt", binary("add", variance, epsilon));
+  const Value scaled = scale_row("layer_norm", binary("mul", centred, rstd), "mul", gamma);
+  const Value result = scale_row("layer_norm", scaled, "add", beta);
+  return {cast(result, tile::element_type_of(source)), mean, rstd, variance};
+}
+
+Value Builder::rms_norm(Value source, const Operand& gamma, const Operand& epsilon) {
+  const Value x = widen("rms_norm", source);
+  const Literal length = Literal::of(tile::shape_of(x).back());
+  const Value mean_square = binary("div", reduce("add", binary("mul", x, x), -1), length);
+  const Value normal = binary("mul", x, unary("rsqrt", binary("add", mean_square, epsilon)));
+  return cast(scale_row("rms_norm", normal, "mul", gamma), tile::element_type_of(source));
+}
+
 Value Builder::softmax(Value source, int64_t axis) {
   const ElementType element = tile::element_type_of(source);
-  if (!is_float(element)) {
-    fail(
-        cat("softmax: expected floats, got ", tile::describe(source.getType()), "; cast it first"));
-  }
-  const Value x = cast(source, ElementType::F32);
+  const Value x = widen("softmax", source);
   const Value weights = unary("exp", binary("sub", x, reduce("max", x, axis)));
   return cast(binary("div", weights, reduce("add", weights, axis)), element);
 }

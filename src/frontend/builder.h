@@ -38,9 +38,11 @@ class Builder {
   mlir::func::FuncOp finish();
 
   // Arithmetic. `op` is a tile operation's name, or one of those noted.
-  /// Also "sigmoid".
+  /// Also "sigmoid", "exp2", "log2", "tan", "sinh", "cosh", and "hf32", which rounds f32 to the 11
+  /// bits of fraction that the cube unit's fast mode keeps.
   mlir::Value unary(std::string_view op, const Operand& source);
-  /// Also a predicate ("lt"), "floor_div", "floor_mod" and "ceil_div".
+  /// Also a predicate ("lt"), "floor_div", "floor_mod", "ceil_div", "pow", and Python's `//` and
+  /// `%` as "python_floor_div" and "python_mod".
   mlir::Value binary(std::string_view op, const Operand& lhs, const Operand& rhs);
   mlir::Value select(const Operand& mask, const Operand& on_true, const Operand& on_false);
   mlir::Value cast(mlir::Value source, ElementType to, std::optional<Rounding> rounding = {});
@@ -56,12 +58,22 @@ class Builder {
   mlir::Value transpose(mlir::Value source, llvm::ArrayRef<int64_t> order);
   mlir::Value slice(mlir::Value source, Operands offsets, Shape shape);
   mlir::Value concat(llvm::ArrayRef<mlir::Value> sources, int64_t axis);
+  /// The lanes of the source, in row-major order, at the indices; 0 for one that is outside.
+  mlir::Value reindex(mlir::Value source, mlir::Value indices);
   mlir::Value item(mlir::Value source);
 
   // Reductions. `op` is "add", "mul", "max", "min", "argmax" or "argmin".
   /// Keeps the axis with extent 1. With no axis, reduces everything to a scalar.
   mlir::Value reduce(std::string_view op, mlir::Value source, std::optional<int64_t> axis);
+  /// Rounds only once. With no axes it gives a scalar, and with none left a tile of one lane.
+  mlir::Value reduce_axes(std::string_view op, mlir::Value source, llvm::ArrayRef<int64_t> axes,
+                          bool keep_dims);
   mlir::Value softmax(mlir::Value source, int64_t axis);
+  /// Along the last axis. Gives the result, then in f32 the mean, 1 / sqrt(variance + epsilon) and
+  /// the variance.
+  Values layer_norm(mlir::Value source, const Operand& gamma, const Operand& beta,
+                    const Operand& epsilon);
+  mlir::Value rms_norm(mlir::Value source, const Operand& gamma, const Operand& epsilon);
   /// The values and their indices.
   Values sort(mlir::Value source, int64_t axis, bool descending);
   /// With a null accumulator, starts from zero.
@@ -69,6 +81,10 @@ class Builder {
 
   // Global memory. A tile may have fewer axes than its tensor: it spans the last ones.
   mlir::Value size(mlir::Value tensor, int64_t axis);
+  /// Part of a tensor of rank 1, as a row-major tensor.
+  mlir::Value view(mlir::Value tensor, const Operand& offset, Operands sizes);
+  /// The tensor up to `counts` elements past the offsets, on its last axes.
+  mlir::Value clip(mlir::Value tensor, Operands offsets, Operands counts);
   /// `op` is "load" or "prefetch".
   mlir::Value load(std::string_view op, mlir::Value tensor, Operands offsets, Shape shape,
                    const Operand& pad);
@@ -77,6 +93,12 @@ class Builder {
   void atomic(std::string_view op, mlir::Value tensor, Operands offsets, const Operand& value);
   mlir::Value gather(mlir::Value tensor, Operands indices, const Operand& pad);
   void scatter(mlir::Value tensor, Operands indices, const Operand& value);
+
+  /// Row i starts at the offsets, with `indices[i]` added to the last. Only the first `count` move.
+  mlir::Value gather_rows(mlir::Value tensor, Operands offsets, mlir::Value indices,
+                          Shape row_shape, const std::optional<Operand>& count, const Operand& pad);
+  void scatter_rows(mlir::Value tensor, Operands offsets, mlir::Value indices, mlir::Value value,
+                    const std::optional<Operand>& count);
 
   // Blocks and debugging.
   mlir::Value block_idx();
@@ -91,6 +113,10 @@ class Builder {
   Values begin_loop(const Operand& begin, const Operand& end, const Operand& step, int buffers,
                     llvm::ArrayRef<mlir::Value> initial);
   Values end_loop(llvm::ArrayRef<mlir::Value> carried);
+  /// The test follows, then the body. Each is given the carried values.
+  Values begin_while(llvm::ArrayRef<mlir::Value> initial);
+  Values begin_while_body(const Operand& condition);
+  Values end_while(llvm::ArrayRef<mlir::Value> carried);
   void begin_branch(const Operand& condition);
   void begin_else(llvm::ArrayRef<mlir::Value> then_results);
   Values end_branch(llvm::ArrayRef<mlir::Value> else_results);
@@ -121,6 +147,10 @@ class Builder {
   mlir::Operation* verified(mlir::Operation* op);
   mlir::Value create_lanewise(std::string_view op, mlir::ValueRange operands);
   mlir::Value divide_rounding(std::string_view op, mlir::Value lhs, mlir::Value rhs);
+  /// The operand in f32. Throws unless it holds floats.
+  mlir::Value widen(std::string_view op, mlir::Value source);
+  mlir::Value scale_row(std::string_view op, mlir::Value source, std::string_view by,
+                        const Operand& factor);
 
   mlir::Type scalar_type(ElementType element);
   tile::TileType tile_type(Shape shape, ElementType element);
@@ -137,6 +167,10 @@ class Builder {
   mlir::Value fit_to_tensor(mlir::Value value, size_t rank);
   Values index_tiles(std::string_view op, mlir::Value tensor, Operands indices, mlir::Value value);
 
+  llvm::SmallVector<Operand> row_indices(std::string_view op, Operands offsets, mlir::Value indices,
+                                         Shape row_shape, const std::optional<Operand>& count);
+
+  mlir::Value to_condition(std::string_view op, const Operand& condition);
   void enter(mlir::Block& body);
   void yield(std::string_view op, llvm::ArrayRef<mlir::Value> values, mlir::TypeRange expected);
 

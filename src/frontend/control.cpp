@@ -8,6 +8,7 @@
 
 namespace tw::frontend {
 
+using detail::Literal;
 using mlir::Value;
 namespace scf = mlir::scf;
 
@@ -46,7 +47,7 @@ void Builder::yield(std::string_view op, llvm::ArrayRef<Value> values, mlir::Typ
   for (const auto [index, value, type] : llvm::enumerate(values, expected)) {
     if (value.getType() == type) continue;
     fail(cat(op, ": expected value ", index, " to be ", tile::describe(type),
-             op == "loop" ? ", as it was before the loop" : ", as in the other arm", ", got ",
+             op == "branch" ? ", as in the other arm" : ", as it was before the loop", ", got ",
              tile::describe(value.getType())));
   }
   scf::YieldOp::create(ops_, location_, values);
@@ -62,11 +63,22 @@ Values Builder::begin_loop(const Operand& begin, const Operand& end, const Opera
   }
 
   // scf.for counts up. Complementing reverses the order of all integers, with no overflow.
+  constexpr int64_t lowest_step = -std::numeric_limits<int64_t>::max();
   const bool counts_down = known_step.value_or(1) < 0;
+  Value flip;
+  Value least;
   if (counts_down) {
-    const int64_t stride = -std::max(*known_step, -std::numeric_limits<int64_t>::max());
     range = {unary("not", range[0]), unary("not", range[1]),
-             scalar(detail::Literal::of(stride), ElementType::I64)};
+             scalar(Literal::of(-std::max(*known_step, lowest_step)), ElementType::I64)};
+  } else if (!tile::is_never_negative(range[2])) {
+    const Value moves = binary("ne", range[2], Literal::of(0));
+    check(binary("or", moves, binary("eq", range[0], range[1])),
+          "loop: expected a step other than 0");
+    flip = binary("shr", range[2], Literal::of(63));
+    least = binary("min", range[0], range[1]);
+    const Value stride = unary("abs", binary("max", range[2], Literal::of(lowest_step)));
+    range = {binary("xor", range[0], flip), binary("xor", range[1], flip),
+             binary("max", stride, Literal::of(1))};
   }
 
   auto loop = scf::ForOp::create(ops_, location_, range[0], range[1], range[2], initial,
@@ -75,6 +87,8 @@ Values Builder::begin_loop(const Operand& begin, const Operand& end, const Opera
   enter(*loop.getBody());
   Values arguments(loop.getBody()->getArguments());
   if (counts_down) arguments[0] = unary("not", arguments[0]);
+  // The maximum changes nothing, but shows the back ends when no index is negative.
+  if (flip) arguments[0] = binary("max", binary("xor", arguments[0], flip), least);
   return arguments;
 }
 
@@ -86,16 +100,46 @@ Values Builder::end_loop(llvm::ArrayRef<Value> carried) {
   return loop.getResults();
 }
 
+Value Builder::to_condition(std::string_view op, const Operand& condition) {
+  const detail::OperandType type = type_of(condition);
+  if (type.form == detail::Form::Tile || type.element != ElementType::Mask) {
+    fail(cat(op, ": expected a scalar mask as the condition; ",
+             op == "branch" ? "`select` chooses lane by lane" : "reduce a tile with max or min"));
+  }
+  return convert(op, condition, ElementType::Mask);
+}
+
+Values Builder::begin_while(llvm::ArrayRef<Value> initial) {
+  const auto leave_empty = [](mlir::OpBuilder&, mlir::Location, mlir::ValueRange) {};
+  auto loop = scf::WhileOp::create(ops_, location_, mlir::ValueRange(initial).getTypes(), initial,
+                                   leave_empty, leave_empty);
+  enter(*loop.getBeforeBody());
+  return Values(loop.getBeforeArguments());
+}
+
+Values Builder::begin_while_body(const Operand& condition) {
+  auto loop = llvm::dyn_cast<scf::WhileOp>(open_construct());
+  if (!loop) fail("while: a loop or branch in its test was left by an exception");
+  scf::ConditionOp::create(ops_, location_, to_condition("while", condition),
+                           loop.getBeforeArguments());
+  enter(*loop.getAfterBody());
+  return Values(loop.getAfterArguments());
+}
+
+Values Builder::end_while(llvm::ArrayRef<Value> carried) {
+  auto loop = llvm::dyn_cast<scf::WhileOp>(open_construct());
+  if (!loop) fail("while: a loop or branch in its body was left by an exception");
+  yield("while", carried, loop.getResultTypes());
+  ops_.setInsertionPointAfter(loop);
+  return loop.getResults();
+}
+
 // The result types are known only once the first arm is recorded. Until then the arm stands in an
 // `scf.if` with no results.
 void Builder::begin_branch(const Operand& condition) {
-  const detail::OperandType type = type_of(condition);
-  if (type.form == detail::Form::Tile || type.element != ElementType::Mask) {
-    fail("branch: expected a scalar mask as the condition; `select` chooses lane by lane");
-  }
-  auto branch = scf::IfOp::create(ops_, location_, mlir::TypeRange(),
-                                  convert("branch", condition, ElementType::Mask),
-                                  /*addThenBlock=*/true, /*addElseBlock=*/false);
+  auto branch =
+      scf::IfOp::create(ops_, location_, mlir::TypeRange(), to_condition("branch", condition),
+                        /*addThenBlock=*/true, /*addElseBlock=*/false);
   enter(*branch.thenBlock());
 }
 

@@ -5,6 +5,7 @@
 
 namespace tw::frontend {
 
+using detail::Literal;
 using mlir::Value;
 
 void Builder::fix_rank(std::string_view op, Value tensor, size_t rank) {
@@ -29,6 +30,36 @@ Value Builder::size(Value tensor, int64_t axis) {
   }
   const int64_t rank = llvm::cast<tile::TensorType>(tensor.getType()).getRank();
   return create<tile::DimOp>(tensor, static_cast<uint64_t>(normalize_axis(axis, rank)));
+}
+
+Value Builder::view(Value tensor, const Operand& offset, Operands sizes) {
+  fix_rank("view", tensor, 1);
+  const Value start = to_indices("view", offset).front();
+  const Values extents = to_indices("view", sizes);
+  // A wrong number of sizes gets some valid type here, and the verifier's message.
+  const auto type =
+      tile::TensorType::getDynamic(std::clamp<int64_t>(std::ssize(sizes), 1, tile::max_rank),
+                                   tile::element_of(tensor.getType()));
+  return create<tile::ViewOp>(type, tensor, start, extents);
+}
+
+Value Builder::clip(Value tensor, Operands offsets, Operands counts) {
+  fix_rank("clip", tensor, offsets.size());
+  if (counts.size() > offsets.size()) {
+    fail(cat("clip: expected at most ", count_text(offsets.size(), "count"),
+             ", one for each offset, got ", counts.size()));
+  }
+  constexpr int64_t limit = tile::max_tensor_extent;
+  Values ends(offsets.size() - counts.size(), scalar(Literal::of(limit), ElementType::I64));
+  const Values starts = to_indices("clip", offsets.take_back(counts.size()));
+  for (auto [start, count] : llvm::zip_equal(starts, to_indices("clip", counts))) {
+    // The sum then wraps only for a start that is outside anyway.
+    const Value bounded = binary("max", binary("min", count, Literal::of(limit)), Literal::of(0));
+    ends.push_back(binary("add", start, bounded));
+  }
+  const auto source = llvm::cast<tile::TensorType>(tensor.getType());
+  return create<tile::ClipOp>(
+      tile::TensorType::getDynamic(source.getRank(), source.getElementType()), tensor, ends);
 }
 
 Value Builder::load(std::string_view op, Value tensor, Operands offsets, Shape shape,
@@ -118,6 +149,54 @@ void Builder::scatter(Value tensor, Operands indices, const Operand& value) {
   Values tiles = index_tiles("scatter", tensor, indices, data);
   const Value spread = tiles.pop_back_val();
   create<tile::ScatterOp>(tensor, tiles, spread);
+}
+
+/// The operands of a gather or a scatter of whole rows. The back ends know them by their iotas.
+llvm::SmallVector<Operand> Builder::row_indices(std::string_view op, Operands offsets,
+                                                Value indices, Shape row_shape,
+                                                const std::optional<Operand>& count) {
+  if (tile::shape_of(indices).size() != 1 || !is_integer(tile::element_type_of(indices))) {
+    fail(cat(op, ": expected a tile of integers of rank 1 as indices, got ",
+             tile::describe(indices.getType())));
+  }
+  if (offsets.empty()) fail(cat(op, ": expected an offset for the axis that is indexed"));
+  const Value first = to_indices(op, offsets.back()).front();
+  Value rows = indices;
+  if (count || tile::constant_integer(first) != 0) {
+    const Value wide = cast(indices, ElementType::I64);
+    const Value moved = binary("add", wide, first);
+    rows = select(binary("lt", wide, Literal::of(0)), wide, moved);
+  }
+  if (count) {
+    const Value place = iota(tile::shape_of(indices), 0, ElementType::I64);
+    rows = select(binary("lt", place, to_indices(op, *count).front()), rows, Literal::of(-1));
+  }
+
+  llvm::SmallVector<Operand> all(offsets.drop_back());
+  llvm::SmallVector<int64_t> line(row_shape.size() + 1, 1);
+  line.front() = tile::shape_of(indices).front();
+  all.emplace_back(reshape(rows, line));
+  for (const auto [axis, extent] : llvm::enumerate(row_shape)) {
+    line.assign(line.size(), 1);
+    line[axis + 1] = extent;
+    all.emplace_back(iota(line, static_cast<int64_t>(axis) + 1, ElementType::I32));
+  }
+  return all;
+}
+
+Value Builder::gather_rows(Value tensor, Operands offsets, Value indices, Shape row_shape,
+                           const std::optional<Operand>& count, const Operand& pad) {
+  return gather(tensor, row_indices("gather", offsets, indices, row_shape, count), pad);
+}
+
+void Builder::scatter_rows(Value tensor, Operands offsets, Value indices, Value value,
+                           const std::optional<Operand>& count) {
+  const Shape shape = tile::shape_of(value);
+  if (shape.empty() || shape.take_front() != tile::shape_of(indices)) {
+    fail(cat("scatter: expected a tile with one row for each index of ",
+             tile::describe(indices.getType()), ", got ", tile::describe(value.getType())));
+  }
+  scatter(tensor, row_indices("scatter", offsets, indices, shape.drop_front(), count), value);
 }
 
 }  // namespace tw::frontend

@@ -86,6 +86,23 @@ Value Builder::concat(llvm::ArrayRef<Value> sources, int64_t axis) {
                                 along);
 }
 
+Value Builder::reindex(Value source, Value indices) {
+  const ElementType counter = tile::element_type_of(indices);
+  if (!tile::is_tile(indices) || !is_integer(counter)) {
+    fail(cat("reindex: expected a tile of integers as indices, got ",
+             tile::describe(indices.getType())));
+  }
+  if (size_of(counter) < 4) indices = cast(indices, ElementType::I32);
+  const int64_t count = llvm::product_of(tile::shape_of(source));
+  const Value line = reshape(source, {count});
+  const Value taken =
+      create<tile::TakeOp>(tile::with_element(indices.getType(), tile::element_type_of(source)),
+                           line, cast(indices, ElementType::I32));
+  const Value not_before = binary("ge", indices, Literal::of(0));
+  return select(binary("and", not_before, binary("lt", indices, Literal::of(count))), taken,
+                Literal::of(0));
+}
+
 Value Builder::item(Value source) { return create<tile::ItemOp>(source); }
 
 }  // namespace tw::frontend

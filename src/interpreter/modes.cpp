@@ -1,6 +1,7 @@
 #include "interpreter/modes.h"
 
 #include "interpreter/translator.h"
+#include "ir/pto/atomic_extreme.h"
 #include "support/text.h"
 
 namespace tw::interpreter {
@@ -87,6 +88,9 @@ bool is_harmless(llvm::StringRef name, Attribute attribute) {
 
 Modes modes_of(mlir::Operation* instruction) {
   Modes result;
+  if (const auto extreme = pto::atomic_extreme_of(instruction)) {
+    result.atomic = extreme == pto::ScatterAtomic::Max ? model::Atomic::Max : model::Atomic::Min;
+  }
   for (const mlir::StringAttr name : instruction->getName().getAttributeNames()) {
     const Attribute attribute = instruction->getAttr(name);
     if (!attribute) continue;

@@ -1,5 +1,7 @@
 // Arithmetic, loops and branches.
 
+#include <llvm/ADT/StringRef.h>
+
 #include "interpreter/format.h"
 #include "interpreter/machine.h"
 #include "interpreter/steps.h"
@@ -174,10 +176,14 @@ void print(Machine& machine, const Step& step) {
   // Each byte counts, so that the budget also bounds the output of an endless loop.
   machine.core.spend(*step.site, std::ssize(text));
   machine.core.print(text);
+  if (machine.line.ends_with('\n')) machine.line.clear();
+  machine.line += text;
 }
 
 void trap(Machine& machine, const Step& step) {
-  machine.core.fail(Finding::Kind::Trap, *step.site, {machine.program.texts[step.immediate]});
+  std::string message = "the kernel has reached a trap";
+  if (step.immediate != 0) message += ": " + llvm::StringRef(machine.line).trim().str();
+  machine.core.fail(Finding::Kind::Trap, *step.site, {message});
 }
 
 }  // namespace tw::interpreter::steps

@@ -29,7 +29,7 @@ Signature block_count;
 Signature subblock_index;
 Signature subblock_count;
 Signature print;  ///< value; `immediate` picks the format from `texts`
-Signature trap;
+Signature trap;   ///< `immediate` is 1 if the last line that was printed is its message
 
 // Tiles and the instructions on them, in tile_steps.cpp.
 Signature allocate_tile;  ///< address, valid rows, valid columns

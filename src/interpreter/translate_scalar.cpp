@@ -3,7 +3,6 @@
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
 
-#include "interpreter/format.h"
 #include "interpreter/translator.h"
 #include "support/text.h"
 
@@ -154,19 +153,12 @@ void translate(Translator& to, pto::PrintOp op) {
 
 /// A trap has no message, so a kernel prints one just before. Sync may stand in between.
 void translate(Translator& to, pto::TrapOp op) {
-  std::string message = "the kernel has reached a trap";
-  auto before = llvm::make_range(op->getBlock()->begin(), op->getIterator());
-  for (mlir::Operation& earlier : llvm::reverse(before)) {
-    if (earlier.getNumRegions() != 0) break;
-    auto print = llvm::dyn_cast<pto::PrintOp>(earlier);
-    if (!print) continue;
-    const Register value = to[print.getValue()];
-    if (const std::optional<uint64_t> bits = to.constant_in(value)) {
-      message += cat(": ", llvm::StringRef(format(print.getFormat(), *bits, value)).trim().str());
-    }
-    break;
+  bool follows_print = false;
+  for (mlir::Operation* earlier = op->getPrevNode();
+       earlier != nullptr && earlier->getNumRegions() == 0; earlier = earlier->getPrevNode()) {
+    follows_print |= llvm::isa<pto::PrintOp>(earlier);
   }
-  to.emit(steps::trap, {}, {}, to.keep(message));
+  to.emit(steps::trap, {}, {}, follows_print ? 1 : 0);
 }
 
 }  // namespace

@@ -26,6 +26,7 @@ static bool has_loop_on_data(FuncOp kernel) {
     if (tile::reads_tensor(op) || op->getNumRegions() != 0 || uses_data(op->getOperands())) {
       from_data.insert_range(op->getResults());
     }
+    if (llvm::isa<mlir::scf::WhileOp>(op)) return mlir::WalkResult::interrupt();
     auto loop = llvm::dyn_cast<mlir::scf::ForOp>(op);
     if (!loop) return mlir::WalkResult::advance();
     from_data.insert_range(loop.getRegionIterArgs());
@@ -48,9 +49,8 @@ Program::Program(FuncOp kernel)
     Layout& layout = layouts_.emplace_back();
     if (auto type = llvm::dyn_cast<tile::TensorType>(value.getType())) {
       parameter.rank = static_cast<int>(type.getRank());
-      parameter.is_written = llvm::any_of(value.getUsers(), tile::writes_tensor);
-      layout = {type.getShape(), type.getStrides(),
-                llvm::any_of(value.getUsers(), tile::reads_tensor)};
+      parameter.is_written = tile::is_written(value);
+      layout = {type.getShape(), type.getStrides(), tile::is_read(value)};
     }
   }
   if (is_dumping()) dump_stage(name_, "tile.mlir", tile::print(kernel, tile::Locations::Omit));

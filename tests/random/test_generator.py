@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 from fuzz import arithmetic, tools
 from fuzz.elements import BF16, ELEMENTS, F16, F32, I32, I64, U8
+from fuzz.flat import generate_flat
 from fuzz.reference import Reference
 from fuzz.rules import generate
 
@@ -13,8 +14,9 @@ from fuzz.rules import generate
 def test_every_operation_and_type_is_executed():
     definitions = (tools.PROJECT / "src/ir/tile/ops.td").read_text()
     names = re.findall(r'^def Tile_\w+Op : \w+<"(\w+)"', definitions, re.MULTILINE)
-    executed = sum((Reference(generate(seed)).executed for seed in range(200)), Counter())
-    assert {name for name, _ in executed} == {*names, "for", "if"}
+    programs = [*map(generate, range(200)), *map(generate_flat, range(120))]
+    executed = sum((Reference(program).executed for program in programs), Counter())
+    assert {name for name, _ in executed} == {*names, "for", "while", "if"}
     for name in ("load", "store", "cast"):
         assert all(executed[name, element] for element in ELEMENTS)
 

@@ -43,7 +43,8 @@ tilewright_test(timeline LINKS tw_model)
 
 # These use nothing but the public headers and the library. Optimising them only slows the build.
 tilewright_test(language LINKS tilewright SOURCES
-  language/arithmetic_test.cpp language/control_test.cpp language/memory_test.cpp
+  language/arithmetic_test.cpp language/composites_test.cpp language/control_test.cpp
+  language/memory_test.cpp
   language/mistakes_test.cpp language/numerics_test.cpp language/ordering_test.cpp
   language/tiles_test.cpp language/windows_test.cpp)
 tilewright_test(runtime LINKS tilewright SOURCES
@@ -53,7 +54,7 @@ tilewright_test(runtime LINKS tilewright SOURCES
 # buffer, so tests/random/test_tails.py has a shorter one.
 foreach(soc Ascend910B1 Ascend950PR_9599)
   add_test(NAME unit.language.${soc} COMMAND language_test --gtest_brief=1
-    --gtest_filter=Tails.*:Numerics.*:Rules.*:Loads.*-Numerics.NarrowAccumulator)
+    --gtest_filter=Tails.*:Parts.*:Composites.*:While.*:Numerics.*:Rules.*:Loads.*-Numerics.NarrowAccumulator)
   set_tests_properties(unit.language.${soc} PROPERTIES
     ENVIRONMENT "TILEWRIGHT_DEVICE=model;TILEWRIGHT_SOC=${soc}")
 endforeach()

@@ -52,16 +52,24 @@ TILEWRIGHT_API Handle reshape(Handle source, Extents shape, Where where);
 TILEWRIGHT_API Handle transpose(Handle source, Extents order, Where where);
 TILEWRIGHT_API Handle slice(Handle source, Operands offsets, Extents shape, Where where);
 TILEWRIGHT_API Handle concat(Handles sources, int64_t axis, Where where);
+TILEWRIGHT_API Handle reindex(Handle source, Handle indices, Where where);
 TILEWRIGHT_API Handle item(Handle source, Where where);
 
 TILEWRIGHT_API Handle reduce(std::string_view op, Handle source, std::optional<int64_t> axis,
                              Where where);
+TILEWRIGHT_API Handle reduce_axes(std::string_view op, Handle source, Extents axes, bool keep_dims,
+                                  Where where);
 TILEWRIGHT_API Handle softmax(Handle source, int64_t axis, Where where);
+TILEWRIGHT_API std::vector<Handle> layer_norm(Handle source, Operand gamma, Operand beta,
+                                              Operand epsilon, Where where);
+TILEWRIGHT_API Handle rms_norm(Handle source, Operand gamma, Operand epsilon, Where where);
 TILEWRIGHT_API std::vector<Handle> sort(Handle source, int64_t axis, bool descending, Where where);
 TILEWRIGHT_API Handle matmul(Handle lhs, Handle rhs, std::optional<Handle> accumulator,
                              Where where);
 
 TILEWRIGHT_API Handle size(Handle tensor, int64_t axis, Where where);
+TILEWRIGHT_API Handle view(Handle tensor, Operand offset, Operands sizes, Where where);
+TILEWRIGHT_API Handle clip(Handle tensor, Operands offsets, Operands counts, Where where);
 TILEWRIGHT_API Handle load(std::string_view op, Handle tensor, Operands offsets, Extents shape,
                            Operand pad, Where where);
 TILEWRIGHT_API Handle load_scalar(Handle tensor, Operands offsets, Operand pad, Where where);
@@ -70,6 +78,11 @@ TILEWRIGHT_API void atomic(std::string_view op, Handle tensor, Operands offsets,
                            Where where);
 TILEWRIGHT_API Handle gather(Handle tensor, Operands indices, Operand pad, Where where);
 TILEWRIGHT_API void scatter(Handle tensor, Operands indices, Operand value, Where where);
+TILEWRIGHT_API Handle gather_rows(Handle tensor, Operands offsets, Handle indices,
+                                  Extents row_shape, std::optional<Operand> count, Operand pad,
+                                  Where where);
+TILEWRIGHT_API void scatter_rows(Handle tensor, Operands offsets, Handle indices, Handle value,
+                                 std::optional<Operand> count, Where where);
 
 TILEWRIGHT_API Handle block_idx(Where where);
 TILEWRIGHT_API Handle block_num(Where where);
@@ -80,6 +93,9 @@ TILEWRIGHT_API void check(Operand condition, std::string_view message, Where whe
 TILEWRIGHT_API std::vector<Handle> begin_loop(Operand begin, Operand end, Operand step, int buffers,
                                               Handles initial, Where where);
 TILEWRIGHT_API std::vector<Handle> end_loop(Handles carried, Where where);
+TILEWRIGHT_API std::vector<Handle> begin_while(Handles initial, Where where);
+TILEWRIGHT_API std::vector<Handle> begin_while_body(Operand condition, Where where);
+TILEWRIGHT_API std::vector<Handle> end_while(Handles carried, Where where);
 TILEWRIGHT_API void begin_branch(Operand condition, Where where);
 TILEWRIGHT_API void begin_else(Handles then_results, Where where);
 TILEWRIGHT_API std::vector<Handle> end_branch(Handles else_results, Where where);

@@ -6,6 +6,7 @@
 
 #include "ascend/check/reader.h"
 #include "chip/memories.h"
+#include "ir/pto/atomic_extreme.h"
 #include "support/text.h"
 
 namespace tw::ascend::checking {
@@ -92,7 +93,7 @@ class InstructionReader {
 
   bool is_atomic() const {
     const auto atomic = op_->getAttrOfType<pto::AtomicAttr>("atomicType");
-    return atomic && atomic.getValue() != pto::Atomic::None;
+    return (atomic && atomic.getValue() != pto::Atomic::None) || pto::atomic_extreme_of(op_);
   }
 
   void note_writes() {

@@ -9,31 +9,15 @@ using namespace tile;
 using mlir::Operation;
 using mlir::scf::ForOp;
 
-/// How many definitions the questions about an offset look through. Both ignore overflow, for which
-/// the cube core tests when it runs.
+/// How many definitions `is_multiple` looks through. Like `is_never_negative` it ignores overflow,
+/// for which the cube core tests when it runs.
 constexpr int max_depth = 10;
-
-ForOp loop_of_index(Value value) { return mlir::scf::getForInductionVarOwner(value); }
-
-bool is_never_negative(Value value, int depth) {
-  if (const std::optional<int64_t> number = constant_integer(value)) return *number >= 0;
-  if (depth == max_depth) return false;
-  const auto holds = [&](Value operand) { return is_never_negative(operand, depth + 1); };
-  if (ForOp loop = loop_of_index(value)) return holds(loop.getLowerBound());
-  Operation* op = value.getDefiningOp();
-  if (op == nullptr) return false;
-  if (llvm::isa<BlockIdxOp, BlockNumOp, DimOp>(op)) return true;
-  if (llvm::isa<AddOp, MulOp, DivOp, MinOp>(op)) return llvm::all_of(op->getOperands(), holds);
-  if (llvm::isa<MaxOp, AndOp>(op)) return llvm::any_of(op->getOperands(), holds);
-  if (llvm::isa<RemOp, ShrOp>(op)) return holds(op->getOperand(0));
-  return llvm::isa<SelectOp>(op) && llvm::all_of(op->getOperands().drop_front(), holds);
-}
 
 bool is_multiple(Value value, int64_t factor, int depth) {
   if (const std::optional<int64_t> number = constant_integer(value)) return *number % factor == 0;
   if (depth == max_depth) return false;
   const auto holds = [&](Value operand) { return is_multiple(operand, factor, depth + 1); };
-  if (ForOp loop = loop_of_index(value))
+  if (ForOp loop = mlir::scf::getForInductionVarOwner(value))
     return holds(loop.getLowerBound()) && holds(loop.getStep());
   Operation* op = value.getDefiningOp();
   if (llvm::isa_and_present<MulOp>(op)) return llvm::any_of(op->getOperands(), holds);
@@ -43,17 +27,19 @@ bool is_multiple(Value value, int64_t factor, int depth) {
 
 /// A transfer moves dense rows, with a gap between them that cannot be negative.
 bool has_dense_rows(const Access& access) {
-  const Shape strides = llvm::cast<TensorType>(access.tensor.getType()).getStrides();
-  const Shape sizes = llvm::cast<TensorType>(access.tensor.getType()).getShape();
+  // A view lies in a parameter of rank 1, and its rows are dense if that is.
+  const auto root = llvm::cast<TensorType>(root_of(access.tensor).getType());
+  const Shape strides = root.getStrides();
+  const Shape sizes = root.getShape();
   if (strides.back() != pto::dynamic && strides.back() != 1) return false;
-  if (!access.row_axis || strides[*access.row_axis] == pto::dynamic) return true;
+  if (root.getRank() == 1 || strides[*access.row_axis] == pto::dynamic) return true;
   return strides[*access.row_axis] >= std::max<int64_t>(sizes.back(), 1);
 }
 
 }  // namespace
 
 bool Access::may_straddle_start(size_t axis) const {
-  return shape[axis] != 1 && !is_never_negative(starts[axis], 0) &&
+  return shape[axis] != 1 && !is_never_negative(starts[axis]) &&
          !is_multiple(starts[axis], shape[axis], 0);
 }
 
@@ -117,15 +103,16 @@ bool may_change_between(Operation* first, Operation* end, Value tensor, bool may
 }
 
 bool may_change(Value tensor, bool may_alias) {
-  return llvm::any_of(tensor.getParentBlock()->getArguments(), [&](Value parameter) {
+  return llvm::any_of(root_of(tensor).getOwner()->getArguments(), [&](Value parameter) {
     return llvm::isa<TensorType>(parameter.getType()) && overlap(parameter, tensor, may_alias) &&
-           llvm::any_of(parameter.getUsers(), writes_tensor);
+           is_written(parameter);
   });
 }
 
 llvm::SmallVector<unsigned> find_changing(mlir::func::FuncOp kernel, bool may_alias) {
   return llvm::filter_to_vector(llvm::seq(kernel.getNumArguments()), [&](unsigned index) {
-    return may_change(kernel.getArgument(index), may_alias);
+    const Value parameter = kernel.getArgument(index);
+    return llvm::isa<TensorType>(parameter.getType()) && may_change(parameter, may_alias);
   });
 }
 

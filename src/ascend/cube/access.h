@@ -41,9 +41,9 @@ Factor factor_of(Value operand);
 /// Whether a scalar, or every lane of a tile, is the constant +0.
 bool is_zero(Value value);
 
-/// Whether two tensor parameters may share memory.
+/// Whether two tensors may share memory.
 inline bool overlap(Value first, Value second, bool may_alias) {
-  return may_alias || first == second;
+  return may_alias || tile::root_of(first) == tile::root_of(second);
 }
 
 /// Whether anything from `first` up to `end`, in one block, may change what the tensor holds.

@@ -68,6 +68,8 @@ void Part::copy(Operation* op) {
   if (copy_cube_work(op) || !placement_.runs(core_, op)) return;
   if (auto loop = llvm::dyn_cast<scf::ForOp>(op)) {
     copy_loop(loop);
+  } else if (auto repetition = llvm::dyn_cast<scf::WhileOp>(op)) {
+    copy_loop(repetition);
   } else if (auto choice = llvm::dyn_cast<scf::IfOp>(op)) {
     copy_choice(choice);
   } else if (llvm::isa<BarrierOp>(op)) {
@@ -124,6 +126,26 @@ void Part::copy_loop(scf::ForOp op) {
       values_.map(op.getResult(position), truth(false));
     }
   }
+}
+
+void Part::copy_loop(scf::WhileOp op) {
+  const llvm::SmallVector<unsigned> kept = kept_results(op);
+  const auto initial = llvm::map_to_vector(
+      kept, [&](unsigned position) { return values_.lookup(op.getInits()[position]); });
+  const auto leave_empty = [](mlir::OpBuilder&, mlir::Location, mlir::ValueRange) {};
+  auto loop = build_.make<scf::WhileOp>(mlir::ValueRange(initial).getTypes(), initial, leave_empty,
+                                        leave_empty);
+  for (const auto [index, position] : llvm::enumerate(kept)) {
+    values_.map(op.getBeforeArguments()[position], loop.getBeforeArguments()[index]);
+    values_.map(op.getAfterArguments()[position], loop.getAfterArguments()[index]);
+    values_.map(op.getResult(position), loop.getResult(index));
+  }
+  const InsertionGuard guard(build_.ops);
+  build_.ops.setInsertionPointToEnd(loop.getBeforeBody());
+  copy_block(*op.getBeforeBody());
+  build_.make<scf::ConditionOp>(values_.lookup(op.getConditionOp().getCondition()),
+                                loop.getBeforeArguments());
+  copy_body(*op.getAfterBody(), *loop.getAfterBody(), kept);
 }
 
 void Part::copy_choice(scf::IfOp op) {

@@ -54,6 +54,7 @@ class Part {
   void copy_block(mlir::Block& block);
   void copy(mlir::Operation* op);
   void copy_loop(mlir::scf::ForOp op);
+  void copy_loop(mlir::scf::WhileOp op);
   void copy_choice(mlir::scf::IfOp op);
   void copy_body(mlir::Block& from, mlir::Block& to, llvm::ArrayRef<unsigned> kept);
   llvm::SmallVector<unsigned> kept_results(mlir::Operation* op) const;

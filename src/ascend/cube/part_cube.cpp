@@ -107,7 +107,8 @@ void Part::load_panel(Value source, const Region& from, bool checks_starts) {
     const auto is_known = [&](Value start) {
       return source.getDefiningOp() && dominance.properlyDominates(start, source.getDefiningOp());
     };
-    if (uses.size() == 1 && store->is_always_direct() && llvm::all_of(store->starts, is_known)) {
+    if (uses.size() == 1 && store->is_always_direct() && is_known(store->tensor) &&
+        llvm::all_of(store->starts, is_known)) {
       stored = region_of(*store);
     }
   }

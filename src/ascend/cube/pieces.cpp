@@ -106,10 +106,11 @@ class Cutter {
   Value piece_of_load(const Access& load, const Rectangle& part, TileType type) {
     Values starts = llvm::map_to_vector<5>(load.starts, [&](Value start) { return scalar(start); });
     const Value pad = scalar(load.op->getOperands().back());
-    if (!may_repeat_(load.op) || !pad || llvm::is_contained(starts, Value())) return {};
+    const Value tensor = scalar(load.tensor);
+    if (!may_repeat_(load.op) || !tensor || !pad || llvm::is_contained(starts, Value())) return {};
     const auto [first, shape] = narrowed(at(load.op), load, starts, part);
     const Value lanes =
-        build_.make<LoadOp>(TileType::get(shape, type.getElementType()), load.tensor, first, pad);
+        build_.make<LoadOp>(TileType::get(shape, type.getElementType()), tensor, first, pad);
     return build_.reshape(lanes, type.getShape());
   }
 
@@ -133,7 +134,7 @@ class Cutter {
     return next ? loop.getResult(0) : Value();
   }
 
-  /// A scalar from inside a loop is computed again in its copy.
+  /// A scalar or a tensor from inside a loop is computed again in its copy.
   Value scalar(Value value) {
     if (const Value made = scalars_.lookupOrNull(value)) return made;
     if (is_outside_loops(value)) return value;

@@ -107,13 +107,14 @@ void Placement::place_factor(MatmulOp product, bool is_lhs) {
 /// workspace. All cores must know when that is.
 void Placement::place_access(const Access& access, Value matrix) {
   assign(Core::Cube, access.op);
-  for (const Value start : access.starts) require(Core::Cube, start);
+  const mlir::ValueRange place = access.op->getOperands().drop_back();
+  for (const Value operand : place) require(Core::Cube, operand);
   if (access.is_always_direct()) return;
 
   const bool loads = !writes_tensor(access.op);
   involve_all(access.op->getBlock());
   for (const Core core : all_cores) {
-    for (const Value start : access.starts) require(core, start);
+    for (const Value operand : place) require(core, operand);
   }
   if (loads) require(Core::Vector, access.op->getOperands().back());
   detours_[access.op] = add_workspace(matrix);
@@ -124,6 +125,8 @@ void Placement::assign(Core core, Operation* op) {
     if (!work_of(core).operations.insert(op).second) return;
     if (auto loop = llvm::dyn_cast<scf::ForOp>(op)) {
       for (const Value limit : loop->getOperands().take_front(3)) require(core, limit);
+    } else if (auto repetition = llvm::dyn_cast<scf::WhileOp>(op)) {
+      require(core, repetition.getConditionOp().getCondition());
     } else if (auto choice = llvm::dyn_cast<scf::IfOp>(op)) {
       require(core, choice.getCondition());
     }
@@ -164,7 +167,9 @@ void Placement::supply(Core core, Value value) {
   }
 
   if (const auto argument = llvm::dyn_cast<mlir::BlockArgument>(value)) {
-    auto loop = llvm::dyn_cast<scf::ForOp>(argument.getOwner()->getParentOp());
+    Operation* owner = argument.getOwner()->getParentOp();
+    if (llvm::isa<scf::WhileOp>(owner)) require(core, owner->getResult(argument.getArgNumber()));
+    auto loop = llvm::dyn_cast<scf::ForOp>(owner);
     if (loop && value != loop.getInductionVar()) require(core, loop.getTiedLoopResult(argument));
     return;
   }
@@ -180,6 +185,11 @@ void Placement::supply(Core core, Value value) {
 
   assign(core, op);
   const unsigned position = llvm::cast<mlir::OpResult>(value).getResultNumber();
+  if (auto loop = llvm::dyn_cast<scf::WhileOp>(op)) {
+    require(core, loop.getInits()[position]);
+    require(core, loop.getYieldedValues()[position]);
+    return;
+  }
   for (mlir::Region& region : op->getRegions()) {
     require(core, region.front().getTerminator()->getOperand(position));
   }
@@ -234,7 +244,7 @@ void Placement::order(mlir::Block& block, Touches pending) {
     if (meets_before(&op) || llvm::isa<BarrierOp>(op)) pending.clear();
     for (mlir::Region& region : op.getRegions()) {
       // A trip follows another, which may have touched anything that the loop does.
-      if (!region.empty()) order(region.front(), llvm::isa<scf::ForOp>(op) ? touches : Touches());
+      if (!region.empty()) order(region.front(), llvm::isa<scf::IfOp>(op) ? Touches() : touches);
     }
     for (const Touch& touch : touches) {
       if (!llvm::is_contained(pending, touch)) pending.push_back(touch);

@@ -2,6 +2,7 @@
 // table at the end says, for each form that differs, how its call is rearranged.
 
 #include "ascend/emit/emitter.h"
+#include "ir/pto/atomic_extreme.h"
 
 namespace tw::ascend::emit {
 namespace {
@@ -378,6 +379,20 @@ void add_idle_scratch(Call& call) {
   call.arguments.insert(call.arguments.end() - (opcode == Opcode::TSelS ? 1 : 0), name);
 }
 
+/// The library has no atomic max or min, so this sets the mode as it would for a sum. Returns
+/// whether the instruction has one.
+bool set_extreme_mode(Emitter& to, mlir::Operation* op) {
+  const std::optional<pto::ScatterAtomic> extreme = pto::atomic_extreme_of(op);
+  if (!extreme) return false;
+  const mlir::Type element = pto::element_of(op->getOperands().back().getType());
+  const char* kind = element.isInteger() ? "s" : "f";
+  to.invoke(std::string("set_atomic_") + (element.isBF16() ? "bf" : kind) +
+                std::to_string(width_of(element)),
+            {});
+  to.invoke(extreme == pto::ScatterAtomic::Max ? "set_atomic_max" : "set_atomic_min", {});
+  return true;
+}
+
 }  // namespace
 
 bool emit_instruction(Emitter& to, mlir::Operation* op) {
@@ -394,7 +409,9 @@ bool emit_instruction(Emitter& to, mlir::Operation* op) {
     if (form == row->form) rearrange(call);
   }
   if (lacks_scratch(call)) add_idle_scratch(call);
+  const bool has_mode = set_extreme_mode(to, op);
   to.invoke(call.function, call.arguments, call.parameters);
+  if (has_mode) to.invoke("set_atomic_none", {});
   return true;
 }
 

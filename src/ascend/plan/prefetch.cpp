@@ -39,7 +39,7 @@ bool is_self_contained(scf::ForOp loop) {
 
 bool is_only_read(Value global) {
   return llvm::all_of(global.getUsers(), [](Operation* user) {
-    if (llvm::isa<pto::MakeTensorViewOp, pto::PartitionViewOp>(user)) {
+    if (llvm::isa<pto::AddPtrOp, pto::MakeTensorViewOp, pto::PartitionViewOp>(user)) {
       return is_only_read(user->getResult(0));
     }
     return is_any_of(user, {Opcode::TLoad, Opcode::LoadScalar});
@@ -49,7 +49,10 @@ bool is_only_read(Value global) {
 bool reads_constant_tensor(Operation* load) {
   auto window = load->getOperand(0).getDefiningOp<pto::PartitionViewOp>();
   auto view = window ? window.getSource().getDefiningOp<pto::MakeTensorViewOp>() : nullptr;
-  const auto pointer = view ? llvm::dyn_cast<mlir::BlockArgument>(view.getPointer()) : nullptr;
+  if (!view) return false;
+  Value start = view.getPointer();
+  while (auto sum = start.getDefiningOp<pto::AddPtrOp>()) start = sum.getPointer();
+  const auto pointer = llvm::dyn_cast<mlir::BlockArgument>(start);
   return pointer && pointer.getOwner()->getParentOp()->hasAttr(pto::entry_attribute) &&
          is_only_read(pointer);
 }

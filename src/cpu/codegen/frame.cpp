@@ -48,4 +48,9 @@ Value Frame::describe_window(mlir::Type tile, const Values& offsets) {
   return window_;
 }
 
+Value Frame::tensor_slot() {
+  if (!tensor_slot_) tensor_slot_ = code_.stack(sizeof(abi::Argument));
+  return tensor_slot_;
+}
+
 }  // namespace tw::cpu

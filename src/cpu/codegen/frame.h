@@ -38,11 +38,14 @@ class Frame {
 
   /// A pointer to an `abi::Window`, good until the next one is described.
   Value describe_window(mlir::Type tile, const Values& offsets = {});
+  /// Where views and clips describe themselves to services.
+  Value tensor_slot();
 
  private:
   Code& code_;
   Value scratch_;
   Value window_;
+  Value tensor_slot_;
   ScratchLayout layout_;
   llvm::DenseMap<Value, Tensor> tensors_;
   llvm::DenseMap<Value, Value> scalars_;

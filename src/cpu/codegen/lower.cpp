@@ -63,6 +63,8 @@ class Lowering {
         emit_nest(frame_, *step);
       } else if (auto loop = llvm::dyn_cast<scf::ForOp>(step->op)) {
         emit_loop(loop);
+      } else if (auto repetition = llvm::dyn_cast<scf::WhileOp>(step->op)) {
+        emit_loop(repetition);
       } else if (auto branch = llvm::dyn_cast<scf::IfOp>(step->op)) {
         emit_branch(branch);
       } else {
@@ -127,13 +129,14 @@ class Lowering {
   }
 
   // A carried tile has two buffers, which swap after each trip. The body writes one while it reads
-  // the other, so it may combine and reorder the carried tiles as it likes.
-  void emit_loop(scf::ForOp op) {
-    Values initial;
+  // the other, so it may combine and reorder the carried tiles as it likes. A loop's state is its
+  // scalars, and then these pairs.
+  Values start_state(mlir::ValueRange starts, mlir::ValueRange results) {
+    Values state;
     Values buffers;
-    for (const auto [start, result] : llvm::zip(op.getInitArgs(), op.getResults())) {
+    for (const auto [start, result] : llvm::zip(starts, results)) {
       if (!tile::is_tile(start)) {
-        initial.push_back(frame_.scalar(start));
+        state.push_back(frame_.scalar(start));
         continue;
       }
       const auto reserve = [&] {
@@ -143,33 +146,60 @@ class Lowering {
       fill(frame_, current, start);
       buffers.append({current.base, reserve().base});
     }
-    initial.append(buffers);
+    state.append(buffers);
+    return state;
+  }
 
-    const auto body = [&](Value trip, const Values& carried) {
+  /// Returns the pairs of buffers.
+  llvm::ArrayRef<Value> bind_state(mlir::ValueRange carried, llvm::ArrayRef<Value> state) {
+    const llvm::ArrayRef<Value> pairs = bind_scalars(carried, state);
+    for (const auto [n, tile] : llvm::enumerate(llvm::make_filter_range(carried, tile::is_tile))) {
+      frame_.set_memory(tile, dense_at(pairs[2 * n], tile));
+    }
+    return pairs;
+  }
+
+  /// Returns the next state.
+  Values emit_trip(mlir::Block& body, mlir::ValueRange carried, const Values& state) {
+    llvm::ArrayRef<Value> pairs = bind_state(carried, state);
+    llvm::SmallVector<Memory> destinations;
+    Values swapped;
+    for (const Value tile : llvm::make_filter_range(carried, tile::is_tile)) {
+      const Value current = pairs.consume_front();
+      const Value next = pairs.consume_front();
+      destinations.push_back(dense_at(next, tile));
+      swapped.append({next, current});
+    }
+    Values next = emit_body(body, destinations);
+    next.append(swapped);
+    return next;
+  }
+
+  void emit_loop(scf::ForOp op) {
+    const Values initial = start_state(op.getInitArgs(), op.getResults());
+    const auto body = [&](Value trip, const Values& state) {
       frame_.set_scalar(op.getInductionVar(),
                         code_.add(frame_.scalar(op.getLowerBound()),
                                   code_.mul(trip, frame_.scalar(op.getStep()))));
-      llvm::ArrayRef<Value> pairs = bind_scalars(op.getRegionIterArgs(), carried);
-      llvm::SmallVector<Memory> destinations;
-      Values swapped;
-      for (const Value tile : llvm::make_filter_range(op.getRegionIterArgs(), tile::is_tile)) {
-        const Value current = pairs.consume_front();
-        const Value next = pairs.consume_front();
-        frame_.set_memory(tile, dense_at(current, tile));
-        destinations.push_back(dense_at(next, tile));
-        swapped.append({next, current});
-      }
-      Values next = emit_body(*op.getBody(), destinations);
-      next.append(swapped);
-      return next;
+      return emit_trip(*op.getBody(), op.getRegionIterArgs(), state);
     };
-    const Values results = code_.loop(trip_count(op), 1, initial, body);
+    std::ignore = bind_state(op.getResults(), code_.loop(trip_count(op), 1, initial, body));
+  }
 
-    llvm::ArrayRef<Value> pairs = bind_scalars(op.getResults(), results);
-    for (const Value tile : llvm::make_filter_range(op.getResults(), tile::is_tile)) {
-      frame_.set_memory(tile, dense_at(pairs.front(), tile));
-      pairs = pairs.drop_front(2);
-    }
+  void emit_loop(scf::WhileOp op) {
+    const Values initial = start_state(op.getInits(), op.getResults());
+    // The builder that these are given is `code_`, moved into their block.
+    const auto test = [&](mlir::OpBuilder&, mlir::Location, mlir::ValueRange state) {
+      std::ignore = bind_state(op.getBeforeArguments(), Values(state));
+      emit_steps(*op.getBeforeBody());
+      scf::ConditionOp::create(code_, frame_.scalar(op.getConditionOp().getCondition()), state);
+    };
+    const auto body = [&](mlir::OpBuilder&, mlir::Location, mlir::ValueRange state) {
+      scf::YieldOp::create(code_, emit_trip(*op.getAfterBody(), op.getAfterArguments(), state));
+    };
+    auto loop =
+        scf::WhileOp::create(code_, mlir::ValueRange(initial).getTypes(), initial, test, body);
+    std::ignore = bind_state(op.getResults(), Values(loop.getResults()));
   }
 
   void emit_branch(scf::IfOp op) {

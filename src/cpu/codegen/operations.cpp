@@ -97,22 +97,71 @@ void emit_sort(Frame& frame, tile::SortOp op) {
   frame.set_memory(op.getIndices(), indices);
 }
 
+void emit_take(Frame& frame, tile::TakeOp op) {
+  const Memory home = frame.home_for(op);
+  const Value source = spill(frame, op.getSource());
+  const Value indices = spill(frame, op.getIndices());
+  frame.code().call("tilewright_take", {frame.describe_window(op.getSource().getType()), source,
+                                        indices, home.base, op.getType().getNumElements()});
+  frame.set_memory(op, home);
+}
+
 void emit_item(Frame& frame, tile::ItemOp op) {
   const Position origin{{tile::shape_of(op.getSource()).size(), frame.code().index(0)}, {}};
   frame.set_scalar(op, Evaluator(frame).evaluate(op.getSource(), origin));
+}
+
+/// Prints a format up to its first `{}`, and the value for that. Returns the rest.
+llvm::StringRef emit_print_part(Code& code, Value worker, llvm::StringRef format, Value window,
+                                Value data) {
+  const auto [text, rest] = format.split("{}");
+  code.call("tilewright_print_text", {worker, code.text(text), false});
+  code.call("tilewright_print_tile", {worker, window, data});
+  return rest;
 }
 
 void emit_print(Frame& frame, Value worker, tile::PrintOp op) {
   Code& code = frame.code();
   llvm::StringRef rest = op.getFormat();
   for (const Value value : op.getValues()) {
-    const auto [text, after] = rest.split("{}");
-    rest = after;
-    code.call("tilewright_print_text", {worker, code.text(text), false});
     const Value data = spill(frame, value);
-    code.call("tilewright_print_tile", {worker, frame.describe_window(value.getType()), data});
+    rest = emit_print_part(code, worker, rest, frame.describe_window(value.getType()), data);
   }
   code.call("tilewright_print_text", {worker, code.text(rest), true});
+}
+
+void emit_failure(Code& code, const RunningBlock& block, llvm::StringRef message,
+                  mlir::Location location) {
+  const Location place = ir::to_location(location);
+  code.call("tilewright_fail", {block.worker, block.index, code.text(message),
+                                code.text(place.file), place.line, place.column});
+  code.exit();
+}
+
+void emit_view(Frame& frame, const RunningBlock& block, tile::ViewOp op) {
+  Code& code = frame.code();
+  const Tensor& source = frame.tensor(op.getSource());
+  const Value offset = frame.scalar(op.getOffset());
+  const Values sizes = frame.scalars(op.getSizes());
+  code.branch(source.holds_view(offset, sizes), {}, [&] {
+    const std::string format = op.getFailureFormat();
+    llvm::StringRef rest = format;
+    const Value slot = frame.tensor_slot();
+    const Value window = frame.describe_window(offset.getType());
+    Values numbers = sizes;
+    numbers.append({offset, source.size(0)});
+    for (const Value number : numbers) {
+      code.store(number, slot);
+      rest = emit_print_part(code, block.worker, rest, window, slot);
+    }
+    emit_failure(code, block, rest, op.getLoc());
+  });
+  frame.set_tensor(op, source.view(offset, sizes, frame.tensor_slot()));
+}
+
+void emit_clip(Frame& frame, tile::ClipOp op) {
+  const Tensor& source = frame.tensor(op.getSource());
+  frame.set_tensor(op, source.clip(frame.scalars(op.getEnds()), frame.tensor_slot()));
 }
 
 void emit_barrier(Code& code, Value worker, tile::BarrierOp op) {
@@ -127,12 +176,7 @@ void emit_barrier(Code& code, Value worker, tile::BarrierOp op) {
 
 void emit_check(Code& code, const RunningBlock& block, Value condition, llvm::StringRef message,
                 mlir::Location location) {
-  const Location place = ir::to_location(location);
-  code.branch(condition, {}, [&] {
-    code.call("tilewright_fail", {block.worker, block.index, code.text(message),
-                                  code.text(place.file), place.line, place.column});
-    code.exit();
-  });
+  code.branch(condition, {}, [&] { emit_failure(code, block, message, location); });
 }
 
 void emit_operation(Frame& frame, const RunningBlock& block, mlir::Operation* operation,
@@ -145,6 +189,8 @@ void emit_operation(Frame& frame, const RunningBlock& block, mlir::Operation* op
       .Case([&](BlockIdxOp) { define(block.index); })
       .Case([&](BlockNumOp) { define(block.count); })
       .Case([&](DimOp op) { define(frame.tensor(op.getTensor()).size(op.getAxis())); })
+      .Case([&](ViewOp op) { emit_view(frame, block, op); })
+      .Case([&](ClipOp op) { emit_clip(frame, op); })
       .Case<LoadOp, PrefetchOp>([&](auto op) { emit_load(frame, op, use); })
       .Case([&](LoadScalarOp op) {
         define(frame.tensor(op.getTensor())
@@ -158,6 +204,7 @@ void emit_operation(Frame& frame, const RunningBlock& block, mlir::Operation* op
       .Case([&](ReshapeOp op) { emit_reshape(frame, op); })
       .Case([&](ConcatOp op) { emit_concat(frame, op); })
       .Case([&](TransposeOp op) { emit_transpose(frame, op); })
+      .Case([&](TakeOp op) { emit_take(frame, op); })
       .Case([&](SortOp op) { emit_sort(frame, op); })
       .Case([&](MatmulOp op) { emit_matmul(frame, op); })
       .Case([&](ItemOp op) { emit_item(frame, op); })

@@ -26,9 +26,78 @@ Value Tensor::word(size_t offset) const {
                               /*isInvariant=*/true);
 }
 
+Value Tensor::first_byte() const {
+  return first_byte_ ? first_byte_ : word(offsetof(abi::Argument, first_byte));
+}
+
+Value Tensor::end_byte() const {
+  return end_byte_ ? end_byte_ : word(offsetof(abi::Argument, end_byte));
+}
+
+// That of the whole argument, since a kernel that views small parts goes on to others.
 Value Tensor::span_bytes() const {
   const Value end = word(offsetof(abi::Argument, end_byte));
   return code_->sub(end, word(offsetof(abi::Argument, first_byte)));
+}
+
+Value Tensor::holds_view(Value offset, const Values& sizes) const {
+  Code& code = *code_;
+  Value holds = code.test(IntTest::ule, offset, sizes_[0]);
+  Value count = code.index(1);
+  for (const Value size : sizes) {
+    holds = code.bit_and(holds, code.test(IntTest::ule, size, tile::max_tensor_extent));
+    // It saturates, so that a later size of 0 still empties it.
+    auto product = mlir::arith::MulUIExtendedOp::create(code, count, size);
+    count = code.select(code.test(IntTest::eq, product.getHigh(), 0), product.getLow(), -1);
+  }
+  return code.bit_and(holds, code.test(IntTest::ule, count, code.sub(sizes_[0], offset)));
+}
+
+Tensor Tensor::view(Value offset, const Values& sizes, Value slot) const {
+  Code& code = *code_;
+  Tensor part = *this;
+  part.slot_ = slot;
+  part.sizes_ = sizes;
+  part.whole_.base = whole_.address(code, offset);
+  part.whole_.strides.resize(sizes.size());
+  Value step = whole_.strides[0];
+  for (size_t axis = sizes.size(); axis-- > 0;) {
+    part.whole_.strides[axis] = step;
+    step = code.mul(step, sizes[axis]);
+  }
+
+  // With its own span, it can be told apart from another view of the same argument.
+  const Value ascends = code.test(IntTest::sgt, whole_.strides[0], 0);
+  const Value first = code.to_integer(part.whole_.base);
+  const Value end = code.add(first, code.mul(step, size_of(element())));
+  part.first_byte_ = code.select(ascends, first, first_byte());
+  part.end_byte_ = code.select(ascends, end, end_byte());
+  return part;
+}
+
+Tensor Tensor::clip(const Values& ends, Value slot) const {
+  Tensor part = *this;
+  part.slot_ = slot;
+  for (auto [size, end] : llvm::zip_equal(part.sizes_, ends)) {
+    size = code_->make<mlir::arith::MinSIOp>(size, code_->make<mlir::arith::MaxSIOp>(end, 0));
+  }
+  return part;
+}
+
+// Written where it is needed, which is off the straight path.
+Value Tensor::descriptor() const {
+  if (!slot_) return descriptor_;
+  const auto set = [&](size_t field, size_t entry, Value value) {
+    const auto offset = static_cast<int64_t>(field + (entry * sizeof(int64_t)));
+    code_->store(value, code_->advance_bytes(slot_, offset));
+  };
+  set(offsetof(abi::Argument, data), 0, code_->to_integer(whole_.base));
+  for (const auto [axis, size, stride] : llvm::enumerate(sizes_, whole_.strides)) {
+    set(offsetof(abi::Argument, sizes), axis, size);
+    set(offsetof(abi::Argument, strides), axis, stride);
+  }
+  set(offsetof(abi::Argument, is_streamed), 0, word(offsetof(abi::Argument, is_streamed)));
+  return slot_;
 }
 
 Memory Tensor::unbounded_window(const Values& offsets) const {
@@ -37,8 +106,8 @@ Memory Tensor::unbounded_window(const Values& offsets) const {
 
 Value Tensor::overlaps(const Tensor& other) const {
   const auto starts_before_end = [&](const Tensor& a, const Tensor& b) {
-    return code_->test(IntTest::ult, a.word(offsetof(abi::Argument, first_byte)),
-                       b.word(offsetof(abi::Argument, end_byte)));
+    const Value first = a.first_byte();
+    return code_->test(IntTest::ult, first, b.end_byte());
   };
   const Value one_way = starts_before_end(*this, other);
   return code_->bit_and(one_way, starts_before_end(other, *this));

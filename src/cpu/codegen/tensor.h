@@ -1,4 +1,4 @@
-// A tensor argument as generated code sees it. Every access to one is bounded here.
+// A tensor as generated code sees it. Every access to one is bounded here.
 #pragma once
 
 #include "cpu/codegen/memory.h"
@@ -11,7 +11,14 @@ class Tensor {
   /// Reads the `abi::Argument` at `descriptor`.
   Tensor(Code& code, Value descriptor, tile::TensorType type);
 
-  Value descriptor() const { return descriptor_; }
+  /// Whether `view` may be asked for these.
+  Value holds_view(Value offset, const Values& sizes) const;
+  // `slot` has room for an `abi::Argument`, and may be shared by all tensors.
+  Tensor view(Value offset, const Values& sizes, Value slot) const;
+  Tensor clip(const Values& ends, Value slot) const;
+
+  /// An `abi::Argument` for a service that moves data, good until the next one is asked for.
+  Value descriptor() const;
   ElementType element() const { return whole_.element; }
   Value size(size_t axis) const { return sizes_[axis]; }
   Value span_bytes() const;
@@ -46,14 +53,22 @@ class Tensor {
   };
 
   Value word(size_t offset) const;
+  Value first_byte() const;
+  Value end_byte() const;
   Value flag(size_t offset) const { return code_->test(IntTest::ne, word(offset), 0); }
   Access locate(const Values& indices, Lanes lanes) const;
   Value row_start(const Values& indices) const;
 
   Code* code_;
+  /// That of the argument that it lies in.
   Value descriptor_;
   Memory whole_;
   Values sizes_;
+  // Null for an argument.
+  Value slot_;
+  // Null where they are those of the argument.
+  Value first_byte_;
+  Value end_byte_;
 };
 
 }  // namespace tw::cpu

@@ -56,8 +56,9 @@ int64_t tilewright_barrier(Worker* worker, const char* file, int64_t line, int64
 void tilewright_fail(Worker* worker, int64_t block, const char* message, const char* file,
                      int64_t line, int64_t column) {
   worker->failed_block = block;
-  worker->failure.emplace("check failed in block " + std::to_string(block) + ": " + message,
-                          Place{file, line, column}.location());
+  worker->failure.emplace(
+      "check failed in block " + std::to_string(block) + ": " + worker->line + message,
+      Place{file, line, column}.location());
 }
 
 }  // namespace tw::cpu::abi

@@ -1,4 +1,4 @@
-// Sorting, and the sine and cosine of large arguments.
+// Sorting, picking lanes, and the sine and cosine of large arguments.
 
 #include <algorithm>
 #include <cmath>
@@ -55,6 +55,16 @@ void tilewright_sort(const Window* shape, std::byte* values, int32_t* indices, i
   with_element_type(shape->type(), [&]<class T>(T) {
     sort_lines(reinterpret_cast<T*>(values), indices, shape->count(0, axis), shape->extents[axis],
                shape->count(axis + 1, shape->rank), descending != 0);
+  });
+}
+
+void tilewright_take(const Window* shape, const std::byte* source, const int32_t* indices,
+                     std::byte* result, int64_t count) {
+  const auto last = static_cast<int32_t>(shape->extents[0] - 1);
+  with_element_type(shape->type(), [&]<class T>(T) {
+    std::transform(indices, indices + count, reinterpret_cast<T*>(result), [&](int32_t index) {
+      return reinterpret_cast<const T*>(source)[std::clamp(index, 0, last)];
+    });
   });
 }
 

@@ -35,15 +35,22 @@ LogicalResult verify_loop(scf::ForOp loop) {
   return success();
 }
 
+/// One list of values goes round the loop, as in `scf.for`.
+LogicalResult verify_loop(scf::WhileOp loop) {
+  if (llvm::equal(loop.getConditionOp().getArgs(), loop.getBeforeArguments())) return success();
+  return mlir::emitError(loop.getLoc())
+         << "while: expected scf.condition to pass on the arguments of its block, in order";
+}
+
 LogicalResult verify_body(mlir::Block& block, int depth) {
   for (mlir::Operation& op : block) {
     if (llvm::isa_and_present<TileDialect>(op.getDialect()) ||
-        llvm::isa<scf::YieldOp, mlir::func::ReturnOp>(op)) {
+        llvm::isa<scf::YieldOp, scf::ConditionOp, mlir::func::ReturnOp>(op)) {
       continue;
     }
-    if (!llvm::isa<scf::ForOp, scf::IfOp>(op)) {
+    if (!llvm::isa<scf::ForOp, scf::WhileOp, scf::IfOp>(op)) {
       return mlir::emitError(op.getLoc()) << op.getName() << " is not part of the tile language; "
-                                          << "use the tile dialect, scf.for and scf.if";
+                                          << "use the tile dialect, scf.for, scf.while and scf.if";
     }
     if (depth == max_nesting) {
       return mlir::emitError(op.getLoc())
@@ -54,6 +61,9 @@ LogicalResult verify_body(mlir::Block& block, int depth) {
              << "a loop or branch can carry scalars and tiles, but not a tensor";
     }
     if (auto loop = llvm::dyn_cast<scf::ForOp>(op); loop && failed(verify_loop(loop))) {
+      return failure();
+    }
+    if (auto loop = llvm::dyn_cast<scf::WhileOp>(op); loop && failed(verify_loop(loop))) {
       return failure();
     }
     for (mlir::Region& region : op.getRegions()) {

@@ -18,6 +18,9 @@ inline constexpr int64_t max_buffers = 8;
 /// A loop whose step is below 1 fails with this, unless it starts at its end.
 inline constexpr llvm::StringLiteral bad_step_message = "loop: a run-time step must be positive";
 
+/// No memory holds a longer axis. The limit lets an analysis of bounds rule out wrapping.
+inline constexpr int64_t max_tensor_extent = int64_t{1} << 48;
+
 /// On the module: the version of the text form. A module without it has version 1.
 inline constexpr llvm::StringLiteral version_attribute = "tile.version";
 inline constexpr int64_t format_version = 1;
@@ -67,5 +70,16 @@ inline bool reads_tensor(mlir::Operation* op) {
 inline bool writes_tensor(mlir::Operation* op) {
   return llvm::isa<StoreOp, StoreScalarOp, ScatterOp, AtomicOp>(op);
 }
+
+/// The tensor that a view or a clip is made from; null for a parameter.
+mlir::Value source_of(mlir::Value tensor);
+/// The parameter that a tensor is, or lies in.
+mlir::BlockArgument root_of(mlir::Value tensor);
+/// Whether anything reads, or writes, the tensor or one that is made from it.
+bool is_read(mlir::Value tensor);
+bool is_written(mlir::Value tensor);
+
+/// Whether an integer scalar's definition shows that it is at least 0, unless it overflows.
+bool is_never_negative(mlir::Value scalar);
 
 }  // namespace tw::tile

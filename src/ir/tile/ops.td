@@ -2,7 +2,7 @@
 //
 // Every operation is defined for every input: none has undefined behaviour, which is what lets a
 // back end promise that a kernel stays inside its tensors. That is why integer arithmetic here is
-// not `arith`'s. Control flow is `scf.for` and `scf.if`, inside a `func.func`.
+// not `arith`'s. Control flow is `scf.for`, `scf.while` and `scf.if`, inside a `func.func`.
 #ifndef TILE_OPS_TD
 #define TILE_OPS_TD
 
@@ -171,6 +171,18 @@ def Tile_ConcatOp : Tile_Op<"concat", "Joins tiles along an axis.", [Pure]> {
   let hasVerifier = 1;
 }
 
+def Tile_TakeOp : Tile_Op<"take",
+    "The lanes of a rank-1 tile at i32 indices, in their shape. Indices are clamped to the tile.",
+    [Pure]> {
+  let arguments = (ins Tile_TileType:$source, Tile_TileType:$indices);
+  let results = (outs Tile_TileType:$result);
+  let assemblyFormat = [{
+    $source `[` $indices `]` attr-dict `:` qualified(type($source)) `,` qualified(type($indices))
+    `->` qualified(type($result))
+  }];
+  let hasVerifier = 1;
+}
+
 def Tile_ItemOp : Tile_Op<"item", "The scalar in a tile of one lane.",
                           [Pure, ElementOf<"result", "source">]> {
   let arguments = (ins Tile_TileType:$source);
@@ -224,6 +236,31 @@ def Tile_DimOp : Tile_Op<"dim", "The size of a tensor along an axis.", [Pure]> {
   let assemblyFormat = "$tensor `axis` $axis attr-dict `:` qualified(type($tensor))";
   let hasVerifier = 1;
 }
+
+// The result's type fixes nothing, so that it suits any source. Back ends fold constant sizes.
+class Tile_TensorOp<string mnemonic, string text, list<Trait> traits, dag more, string syntax>
+    : Tile_Op<mnemonic, text, traits> {
+  let arguments = !con((ins Tile_TensorType:$source), more);
+  let results = (outs Tile_TensorType:$result);
+  let assemblyFormat = "$source " # syntax
+                       # " attr-dict `:` qualified(type($source)) `->` qualified(type($result))";
+  let hasVerifier = 1;
+}
+
+// It can fail, so it is never run ahead of its place. An unused one may be dropped.
+def Tile_ViewOp : Tile_TensorOp<"view",
+    "The elements of a rank-1 tensor from `offset` on, as a row-major tensor of the given sizes. "
+    "Fails the launch unless they lie inside the source.", [NoMemoryEffect],
+    (ins I64:$offset, Variadic<I64>:$sizes), "`[` $offset `]` `sizes` `[` $sizes `]`"> {
+  let extraClassDeclaration = [{
+    /// The error, with a `{}` for each size, for the offset and for the source's size.
+    std::string getFailureFormat();
+  }];
+}
+
+def Tile_ClipOp : Tile_TensorOp<"clip",
+    "The same tensor, cut off before an index on each axis. It never grows, and may become empty.",
+    [Pure], (ins Variadic<I64>:$ends), "`ends` `[` $ends `]`">;
 
 // The tensor is the first operand of every operation that reads or writes one.
 class Tile_ReadOp<string mnemonic, string text, Type index, Type result, list<Trait> traits = []>

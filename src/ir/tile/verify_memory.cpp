@@ -47,7 +47,40 @@ LogicalResult verify_indexed(Op op, mlir::Value tile) {
   return success();
 }
 
+LogicalResult verify_made_tensor(mlir::Operation* op, size_t rank) {
+  const auto source = llvm::cast<TensorType>(op->getOperand(0).getType());
+  const auto expected = TensorType::getDynamic(static_cast<int64_t>(rank), source.getElementType());
+  if (op->getResult(0).getType() == expected) return success();
+  return reject(op) << "expected the result to be " << expected << ", got "
+                    << op->getResult(0).getType();
+}
+
 }  // namespace
+
+LogicalResult ViewOp::verify() {
+  if (getSource().getType().getRank() != 1) {
+    return reject(*this) << "expected a tensor of rank 1, got a "
+                         << describe(getSource().getType());
+  }
+  if (getSizes().empty() || getSizes().size() > max_rank) {
+    return reject(*this) << "expected 1 to " << max_rank << " sizes, got " << getSizes().size();
+  }
+  for (const mlir::Value operand : getOperands().drop_front()) {
+    if (const int64_t number = constant_integer(operand).value_or(0); number < 0) {
+      return reject(*this) << "expected an offset and sizes of at least 0, got " << number;
+    }
+  }
+  return verify_made_tensor(*this, getSizes().size());
+}
+
+LogicalResult ClipOp::verify() {
+  const TensorType source = getSource().getType();
+  if (getEnds().size() != source.getShape().size()) {
+    return reject(*this) << "expected one index for each axis of the " << describe(source)
+                         << ", got " << getEnds().size();
+  }
+  return verify_made_tensor(*this, getEnds().size());
+}
 
 LogicalResult DimOp::verify() { return verify_axis(*this, getAxis(), getTensor().getType()); }
 

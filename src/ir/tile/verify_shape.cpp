@@ -88,6 +88,15 @@ LogicalResult ConcatOp::verify() {
   return verify_result(*this, joined, element_type_of(first));
 }
 
+LogicalResult TakeOp::verify() {
+  if (getSource().getType().getRank() != 1 || element_type_of(getIndices()) != ElementType::I32) {
+    return reject(*this) << "expected a tile of rank 1 and i32 indices, got "
+                         << describe(getSource().getType()) << " and "
+                         << describe(getIndices().getType());
+  }
+  return verify_result(*this, shape_of(getIndices()), element_type_of(getSource()));
+}
+
 LogicalResult ItemOp::verify() {
   if (getSource().getType().getNumElements() == 1) return success();
   return reject(*this) << "expected a tile of one element, got " << describe(getSource().getType())

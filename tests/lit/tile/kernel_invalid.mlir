@@ -44,7 +44,7 @@ func.func @k(%x: f32, %y: !tile<8xf32>) {
 // -----
 
 func.func @k() {
-  // expected-error @+1 {{func.call is not part of the tile language; use the tile dialect, scf.for and scf.if}}
+  // expected-error @+1 {{func.call is not part of the tile language; use the tile dialect, scf.for, scf.while and scf.if}}
   call @k() : () -> ()
   return
 }
@@ -106,5 +106,18 @@ func.func @k(%n: i64) {
 func.func @k() {
   // expected-error @+1 {{"tile.buffers" is not an attribute of tile.barrier}}
   tile.barrier {tile.buffers = 2}
+  return
+}
+
+// -----
+
+func.func @k(%n: i64, %goes_on: i1) {
+  // expected-error @+1 {{while: expected scf.condition to pass on the arguments of its block, in order}}
+  scf.while (%i = %n) : (i64) -> i64 {
+    scf.condition(%goes_on) %n : i64
+  } do {
+  ^body(%j: i64):
+    scf.yield %j : i64
+  }
   return
 }

@@ -93,3 +93,44 @@ func.func @k(%t: !tile.tensor<?xf32>, %i: i64, %x: !tile<4x8xf32>) {
   tile.atomic add %t[%i], %x : !tile.tensor<?xf32>, !tile<4x8xf32>
   return
 }
+
+// -----
+
+func.func @k(%t: !tile.tensor<?x?xf32>, %i: i64) {
+  // expected-error @+1 {{view: expected a tensor of rank 1, got a ?x?xf32 tensor}}
+  tile.view %t[%i] sizes [%i] : !tile.tensor<?x?xf32> -> !tile.tensor<?xf32>
+  return
+}
+
+// -----
+
+func.func @k(%t: !tile.tensor<?xf32>, %i: i64) {
+  // expected-error @+1 {{view: expected 1 to 5 sizes, got 0}}
+  tile.view %t[%i] sizes [] : !tile.tensor<?xf32> -> !tile.tensor<?xf32>
+  return
+}
+
+// -----
+
+func.func @k(%t: !tile.tensor<?xf32>, %i: i64) {
+  %n = tile.constant -2 : i64
+  // expected-error @+1 {{view: expected an offset and sizes of at least 0, got -2}}
+  tile.view %t[%i] sizes [%n] : !tile.tensor<?xf32> -> !tile.tensor<?xf32>
+  return
+}
+
+// -----
+
+func.func @k(%t: !tile.tensor<?xf32>, %i: i64) {
+  // expected-error @+1 {{view: expected the result to be '!tile.tensor<?xf32>'}}
+  tile.view %t[%i] sizes [%i] : !tile.tensor<?xf32> -> !tile.tensor<8xf32>
+  return
+}
+
+// -----
+
+func.func @k(%t: !tile.tensor<?x?xf32>, %i: i64) {
+  // expected-error @+1 {{clip: expected one index for each axis of the ?x?xf32 tensor, got 1}}
+  tile.clip %t ends [%i] : !tile.tensor<?x?xf32> -> !tile.tensor<?x?xf32>
+  return
+}

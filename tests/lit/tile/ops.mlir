@@ -93,6 +93,9 @@ module attributes {tile.version = 1 : i64} {
     tile.atomic max %arg0[%0], %2 : !tile.tensor<?xf32>, !tile<8xf32>
     tile.store_scalar %arg0[%0], %arg1 : !tile.tensor<?xf32>, f32
     tile.scatter %arg0[%1], %2 : !tile.tensor<?xf32>, [!tile<8xi32>], !tile<8xf32>
+    %6 = tile.view %arg0[%0] sizes[%0, %0] : !tile.tensor<?xf32> -> !tile.tensor<?x?xf32>
+    %7 = tile.clip %6 ends[%0, %0] : !tile.tensor<?x?xf32> -> !tile.tensor<?x?xf32>
+    %8 = tile.take %2[%1] : !tile<8xf32>, !tile<8xi32> -> !tile<8xf32>
     return
   }
   func.func @control(%arg0: i64, %arg1: i1) {

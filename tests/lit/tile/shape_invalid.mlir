@@ -191,3 +191,12 @@ func.func @k(%x: !tile<4x8xf32>) {
   tile.item %x : !tile<4x8xf32>
   return
 }
+
+// -----
+
+func.func @k(%s: f32) {
+  %x = tile.splat %s : !tile<8xf32>
+  // expected-error @+1 {{take: expected a tile of rank 1 and i32 indices, got 8xf32 and 8xf32}}
+  tile.take %x[%x] : !tile<8xf32>, !tile<8xf32> -> !tile<8xf32>
+  return
+}

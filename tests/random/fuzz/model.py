@@ -46,11 +46,15 @@ def generate(seed):
         g = CompactGenerator(seed, ALL_RULES)
         with g.scope():
             control.loop(g)
-    # The launch copies a view whose strides the code does not expect, which would part two aliases.
+    fix_strides_of_aliases(g)
+    return g
+
+
+def fix_strides_of_aliases(g):
+    """A launch copies a view whose strides the code does not expect, which would part two."""
     views = Counter(tensor.buffer for tensor in g.tensors)
     for tensor in g.tensors:
         tensor.has_fixed_strides |= views[tensor.buffer] > 1 and not has_ordered_rows(tensor)
-    return g
 
 
 def has_ordered_rows(tensor):
@@ -65,7 +69,7 @@ def is_too_large(outcome):
     return outcome.memory is None and "do not fit" in outcome.printed
 
 
-def check(seeds):
+def check(seeds, generate=generate):
     """Runs each program on the CPU and both chips. Returns how many runs did not fit."""
     programs = [generate(seed) for seed in seeds]
     devices = [DEVICES["host"], *MODELS.values()]

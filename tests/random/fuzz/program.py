@@ -44,6 +44,15 @@ class Tensor:
         return self.buffer.element
 
 
+@dataclass(eq=False)
+class Part:
+    """A view or a clip. Where it lies is known only when it is made."""
+
+    name: str
+    element: Element
+    rank: int
+
+
 @dataclass
 class Region:
     arguments: list = field(default_factory=list)
@@ -134,6 +143,13 @@ class Program:
         shape = (*value.shape[:axis], 1, *value.shape[axis + 1 :])
         element = I32 if name == "arg_reduce" else value.element
         return self.op(name, value, element=element, shape=shape, kind=kind, axis=axis)
+
+    def part(self, name, tensor, operands):
+        """A view, given its offset and sizes, or a clip, given its ends."""
+        rank = len(operands) - (name == "view")
+        made = Part(self.new_value(I64).name, tensor.element, rank)
+        self.add_op(name, operands, tensor=tensor, made=made)
+        return made
 
     def read(self, name, tensor, indices, pad, shape):
         return self.op(name, *indices, pad, shape=shape, tensor=tensor)

@@ -1,11 +1,24 @@
 """Interprets a program, one operation after another."""
 
+import math
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 
 from . import arithmetic
 from .elements import I64, MASK
+
+
+def part_of(tensor, name, numbers):
+    if name == "clip":
+        ends = zip(tensor.sizes, numbers, strict=True)
+        return replace(tensor, sizes=tuple(min(size, max(end, 0)) for size, end in ends))
+    (length,), (stride,), (offset, *sizes) = tensor.sizes, tensor.strides, numbers
+    assert min(numbers) >= 0 and offset + math.prod(sizes) <= length
+    strides = tuple(stride * math.prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
+    start = tensor.offset + offset * stride
+    return replace(tensor, sizes=tuple(sizes), strides=strides, offset=start)
 
 
 class Reference:
@@ -37,11 +50,23 @@ class Reference:
                 for index in range(int(lower), int(upper), int(step)):
                     values.update(zip(body.arguments, [I64.encode(index), *results], strict=True))
                     results = yield from self._run(body, values, block)
+            elif op.name == "while":
+                test, body, results = op.attributes["test"], op.attributes["body"], operands
+                while True:
+                    values.update(zip(test.arguments, results, strict=True))
+                    if not (yield from self._run(test, values, block))[0]:
+                        break
+                    values.update(zip(body.arguments, results, strict=True))
+                    results = yield from self._run(body, values, block)
             elif op.name == "if":
                 branch = op.attributes["branches"][0 if operands[0] else 1]
                 results = yield from self._run(branch, values, block)
-            elif "tensor" in op.attributes:
-                results = self._access(op, operands)
+            elif tensor := op.attributes.get("tensor"):
+                tensor, results = values.get(tensor, tensor), []
+                if made := op.attributes.get("made"):
+                    values[made] = part_of(tensor, op.name, [int(n) for n in operands])
+                else:
+                    results = self._access(op, tensor, operands)
             else:
                 results = self._compute(op, operands, block)
             for result, stored in zip(op.results, results, strict=True):
@@ -50,8 +75,7 @@ class Reference:
                 values[result] = stored
         return [values[value] for value in region.yielded]
 
-    def _access(self, op, operands):
-        tensor = op.attributes["tensor"]
+    def _access(self, op, tensor, operands):
         if op.name == "dim":
             return [I64.encode(tensor.sizes[op.attributes["axis"]])]
 
@@ -110,6 +134,8 @@ class Reference:
                 axes = zip(operands[1:], first.shape, shape, strict=True)
                 parts = [(min(max(int(at), 0), whole - part), part) for at, whole, part in axes]
                 return [first[tuple(slice(start, start + part) for start, part in parts)]]
+            case "take":
+                return [np.take(*operands, mode="clip")]
             case "concat":
                 return [np.concatenate(operands, get("axis"))]
             case "select":

@@ -1,6 +1,7 @@
 """Writes a program as tile IR."""
 
 from .elements import FLOATS, MASK
+from .program import Part
 
 
 def kernel_text(program):
@@ -34,6 +35,8 @@ def types(values):
 
 
 def tensor_type(tensor):
+    if isinstance(tensor, Part):
+        return f"!tile.tensor<{'?x' * tensor.rank}{tensor.element.name}>"
     sizes = "x".join(str(size) if tensor.has_fixed_sizes else "?" for size in tensor.sizes)
     strides = f", strides = {list(tensor.strides)}" if tensor.has_fixed_strides else ""
     return f"!tile.tensor<{sizes}x{tensor.element.name}{strides}>"
@@ -61,12 +64,41 @@ def op_lines(op):
         buffers = op.attributes.get("buffers")
         hint = f" {{tile.buffers = {buffers}}}" if buffers else ""
         return [header + " : i64 {", *region_lines(body), "}" + hint]
+    if op.name == "while":
+        return while_lines(op)
+    if op.name in ("view", "clip"):
+        return [part_line(op)]
     if op.name == "if":
         then, otherwise = map(region_lines, op.attributes["branches"])
         header = f"scf.if {names(op.operands)}{results} {{"
         return [header, *then, *(["} else {", *otherwise] if otherwise else []), "}"]
     syntax = access_syntax(op) if "tensor" in op.attributes else value_syntax(op)
     return [f"tile.{op.name} {syntax}".rstrip()]
+
+
+def while_lines(op):
+    test, body = op.attributes["test"], op.attributes["body"]
+    carried, kinds = test.arguments, types(op.results)
+    pairs = ", ".join(f"{a.name} = {b.name}" for a, b in zip(carried, op.operands, strict=True))
+    arguments = ", ".join(f"{a.name}: {types([a])}" for a in body.arguments)
+    return [
+        f"scf.while ({pairs}) : ({kinds}) -> ({kinds}) {{",
+        *region_lines(test)[:-1],
+        f"  scf.condition({names(test.yielded)}) {names(carried)} : {kinds}",
+        "} do {",
+        f"^body({arguments}):",
+        *region_lines(body),
+        "}",
+    ]
+
+
+def part_line(op):
+    source, made = op.attributes["tensor"], op.attributes["made"]
+    place = f" ends [{names(op.operands)}]"
+    if op.name == "view":
+        place = f"[{op.operands[0].name}] sizes [{names(op.operands[1:])}]"
+    signature = f"{tensor_type(source)} -> {tensor_type(made)}"
+    return f"{made.name} = tile.{op.name} {source.name}{place} : {signature}"
 
 
 def access_syntax(op):
@@ -106,6 +138,8 @@ def value_syntax(op):
             return f"{source.name}[{names(offsets)}] : {types([source])} -> {types(op.results)}"
         case "concat":
             return f"{operands} axis {get('axis')} {conversion}"
+        case "take":
+            return f"{op.operands[0].name}[{op.operands[1].name}] {conversion}"
         case "item":
             return f"{operands} : {types(op.operands)}"
         case "reduce" | "arg_reduce":

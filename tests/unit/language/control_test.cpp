@@ -104,14 +104,32 @@ TEST(Loops, CountUpAndDown) {
   EXPECT_THAT(indices_of(INT64_MIN + 3, INT64_MIN, -2), ElementsAre(INT64_MIN + 3, INT64_MIN + 1));
 }
 
-TEST(Loops, RefuseARunTimeStepThatIsNotPositive) {
+TEST(Loops, TakeARunTimeStepOfEitherSign) {
+  const auto list = [](Tensor<int64_t> out, Index from, Index to, Index step) {
+    loop({from, to, step}, Index(0), [&](Index i, Index trip) {
+      store(out, {trip}, i);
+      return trip + 1;
+    });
+  };
+  const Kernel kernel{"list", list};
+  const auto indices = [&](int64_t from, int64_t to, int64_t step) {
+    Buffer out = buffer_of(Longs(4, 99));
+    run(kernel, 1, out, from, to, step);
+    return out.to_host();
+  };
+  EXPECT_THAT(indices(-2, 5, 3), ElementsAre(-2, 1, 4, 99));
+  EXPECT_THAT(indices(3, -3, -2), ElementsAre(3, 1, -1, 99));
+  EXPECT_THAT(indices(0, 4, -1), ElementsAre(99, 99, 99, 99));
+  EXPECT_THAT(indices(5, -5, INT64_MIN), ElementsAre(5, 99, 99, 99));
+  EXPECT_THAT(indices(2, 2, 0), ElementsAre(99, 99, 99, 99));
+}
+
+TEST(Loops, RefuseARunTimeStepOfZero) {
   const auto stride = [](Tensor<float> out, Index step) {
     loop({0, 4, step}, [&](Index i) { store(out, {i}, 1); });  // blamed
   };
-  for (const int step : {0, -1}) {
-    EXPECT_THAT([&] { run(Kernel{"stride", stride}, 1, zero_buffer(4), step); },
-                blames<KernelError>("step must be positive"));
-  }
+  EXPECT_THAT([&] { run(Kernel{"stride", stride}, 1, zero_buffer(4), 0); },
+              blames<KernelError>("expected a step other than 0"));
 }
 
 TEST(Loops, CarryTuples) {
