@@ -84,6 +84,7 @@ tilewright_layer(ascend MLIR
     sync/buffer_flags.cpp
     sync/calls.cpp
     sync/conflicts.cpp
+    sync/consequences.cpp
     sync/fact_bits.cpp
     sync/few_values.cpp
     sync/flag_ids.cpp

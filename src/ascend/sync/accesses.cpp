@@ -115,7 +115,12 @@ Accesses::List Accesses::of_instruction(mlir::Operation* op, const chip::Instruc
     const Value value = operand.get();
     const Place place = places[operand.getOperandNumber()];
     if (place == Place::Register) continue;
-    const Use use = pto::role_of(operand) == Role::Read ? Use::Read : Use::Write;
+    const Role role = pto::role_of(operand);
+    // The 950 reduces rows in registers.
+    if (role == Role::Scratch && row.form == Form::RowReduce &&
+        surroundings_.family == chip::Family::A5)
+      continue;
+    const Use use = role == Role::Read ? Use::Read : Use::Write;
     if (place == Place::Global) {
       const bool is_indexed = row.form == Form::GatherGlobal || row.form == Form::ScatterGlobal;
       for (const Window& window : is_element   ? windows_.of_element(value, offset)

@@ -34,7 +34,7 @@ class Search {
       numbers_[inputs_[i]] = Numbers();
       if (scalars.constant(inputs_[i])) continue;
       if (mlir::Operation* op = arithmetic_of(inputs_[i])) inputs_.insert_range(op->getOperands());
-      inputs_.insert_range(sources_of(inputs_[i]));
+      inputs_.insert_range(scalars.live_sources_of(inputs_[i]));
     }
   }
 
@@ -70,7 +70,7 @@ class Search {
 
   std::optional<Numbers> from_inputs(Value value) const {
     Numbers numbers;
-    const llvm::SmallVector<Value, 2> sources = sources_of(value);
+    const llvm::SmallVector<Value, 2> sources = scalars_.live_sources_of(value);
     for (const Value source : sources) {
       const std::optional<Numbers> given = numbers_.lookup(source);
       if (!given) return std::nullopt;
@@ -126,6 +126,21 @@ llvm::SmallVector<Value, 2> sources_of(Value value) {
     for (mlir::Region& region : owner->getRegions()) {
       sources.push_back(region.front().getTerminator()->getOperand(index));
     }
+  }
+  return sources;
+}
+
+llvm::SmallVector<Value, 2> Scalars::live_sources_of(Value value) const {
+  llvm::SmallVector<Value, 2> sources = sources_of(value);
+  const auto argument = llvm::dyn_cast<mlir::BlockArgument>(value);
+  mlir::Operation* owner = argument ? argument.getOwner()->getParentOp() : value.getDefiningOp();
+  if (sources.size() != 2) return sources;
+  if (auto loop = llvm::dyn_cast<scf::ForOp>(owner)) {
+    if (trips(loop).high <= (argument ? 1 : 0)) return {sources[0]};
+    if (!argument && trips(loop).low > 0) return {sources[1]};
+  } else if (llvm::isa<scf::IfOp, mlir::arith::SelectOp>(owner)) {
+    if (const auto condition = constant(owner->getOperand(0)))
+      return {sources[*condition != 0 ? 0 : 1]};
   }
   return sources;
 }

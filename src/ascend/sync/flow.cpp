@@ -117,6 +117,13 @@ void Flow::apply(State& state, const Node& node) const {
   for (const int fact : bits_.forgotten[&node - program_.nodes.data()]) {
     for (size_t index = 0; index < state.row_count(); ++index) drop(state.row(index), fact);
   }
+  if (node.has_blocks() || node.kind == Node::Kind::Close) {
+    // Paths are about to meet. If the waiting pipe knows a fact on one, and the flag brings it on
+    // the other, their union must not have it open in both.
+    for (const auto [index, flag] : llvm::enumerate(state.raised_)) {
+      keep(state.row(pipe_count + index), state.of(program_.flags[flag].to));
+    }
+  }
   if (node.kind == Node::Kind::Sync) apply(state, node.sync);
   if (!follows_accesses_) return;
   for (const int number : node.classes) {

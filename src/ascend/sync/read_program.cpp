@@ -140,9 +140,10 @@ class Reader {
     llvm::MutableArrayRef<mlir::Region> regions = op->getRegions();
     Interval trips{1, llvm::isa<scf::WhileOp>(op) ? Interval::far : 1};
     if (auto loop = llvm::dyn_cast<scf::ForOp>(op)) trips = scalars_.trips(loop);
-    if (auto branch = llvm::dyn_cast<scf::IfOp>(op)) {
-      const std::optional<int64_t> condition = scalars_.constant(branch.getCondition());
-      if (condition) regions = regions.slice(*condition != 0 ? 0 : 1, 1);
+    auto branch = llvm::dyn_cast<scf::IfOp>(op);
+    if (const auto condition =
+            branch ? scalars_.constant(branch.getCondition(), known_) : std::nullopt) {
+      regions = regions.slice(*condition != 0 ? 0 : 1, 1);
     }
     if (trips.high == 0) return;
 
@@ -153,7 +154,11 @@ class Reader {
     bool may_be_skipped = trips.low == 0;
     for (mlir::Region& region : regions) {
       may_be_skipped = may_be_skipped || region.empty();
-      if (!region.empty()) read_block(region.front(), index);
+      if (region.empty()) continue;
+      const AtomValues outer = known_;
+      if (branch) scalars_.assume(branch.getCondition(), 1 - region.getRegionNumber(), known_);
+      read_block(region.front(), index);
+      known_ = outer;
     }
     if (is_loop(op)) loops_.pop_back();
 
@@ -250,6 +255,8 @@ class Reader {
   Program program_;
   int block_ = none;
   llvm::SmallVector<mlir::Operation*, 2> loops_;
+  /// From the conditions of the branches around the block.
+  AtomValues known_;
   std::unordered_multimap<size_t, int> classes_;
   std::map<std::pair<int, int>, int> given_flags_;
   std::array<bool, pair_count> is_opaque_{};

@@ -1,5 +1,6 @@
 #include "ascend/sync/scalars.h"
 
+#include <llvm/Support/CheckedArithmetic.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
 
 #include <algorithm>
@@ -32,6 +33,30 @@ bool fits(Interval range, mlir::Type type) {
 bool scrambles(const Linear& form, mlir::Type type) {
   return !type.isIndex() && !type.isInteger(64) &&
          llvm::any_of(form.terms, [](auto term) { return std::abs(term.second) > (1 << 24); });
+}
+
+/// By how much a value exceeds what its loop carried into the trip, if that is a constant.
+std::optional<int64_t> growth(Value value, Value carried, int depth = 0) {
+  constexpr int max_depth = 10;
+  if (value == carried) return 0;
+  if (depth == max_depth) return std::nullopt;
+  if (auto sum = value.getDefiningOp<arith::AddIOp>()) {
+    const bool is_left = pto::constant_of(sum.getLhs()).has_value();
+    const std::optional<int64_t> amount = pto::constant_of(sum->getOperand(is_left ? 0 : 1));
+    const auto rest =
+        amount ? growth(sum->getOperand(is_left ? 1 : 0), carried, depth + 1) : amount;
+    return rest ? llvm::checkedAdd(*rest, *amount) : rest;
+  }
+  // It may pass through a branch, or from the first block of its `while` to the second.
+  const bool is_passed_on =
+      llvm::isa<mlir::BlockArgument>(value) && value.getParentBlock() != carried.getParentBlock() &&
+      value.getParentBlock()->getParentOp() == carried.getParentBlock()->getParentOp();
+  if (!is_passed_on && !value.getDefiningOp<scf::IfOp>()) return std::nullopt;
+  const llvm::SmallVector<Value, 2> sources = sources_of(value);
+  const std::optional<int64_t> first = growth(sources.front(), carried, depth + 1);
+  const bool agrees =
+      first && (is_passed_on || first == growth(sources.back(), carried, depth + 1));
+  return agrees ? first : std::nullopt;
 }
 
 }  // namespace
@@ -98,16 +123,23 @@ void Scalars::visit(mlir::Block& block, int depth) {
   }
   for (mlir::Operation& op : block) {
     if (auto loop = llvm::dyn_cast<scf::ForOp>(op)) enter(loop, depth + 1);
-    for (mlir::Region& region : op.getRegions()) {
-      for (mlir::Block& inner : region) visit(inner, depth + (is_loop(&op) ? 1 : 0));
+    if (auto loop = llvm::dyn_cast<scf::WhileOp>(op)) {
+      visit(loop, depth + 1);
+    } else {
+      for (mlir::Region& region : op.getRegions()) {
+        for (mlir::Block& inner : region) visit(inner, depth + (is_loop(&op) ? 1 : 0));
+      }
     }
     for (const mlir::OpResult result : op.getResults()) {
       if (!is_integer(result.getType())) continue;
       Interval range;
       std::optional<Linear> form;
-      if (auto branch = llvm::dyn_cast<scf::IfOp>(op)) {
-        range = hull(this->range(branch.thenYield().getOperand(result.getResultNumber())),
-                     this->range(branch.elseYield().getOperand(result.getResultNumber())));
+      if (llvm::isa<scf::IfOp>(op)) {
+        const llvm::SmallVector<Value, 2> arms = live_sources_of(result);
+        range = hull(this->range(arms.front()), this->range(arms.back()));
+        if ((*this)[arms.front()] == (*this)[arms.back()]) form = (*this)[arms.front()];
+      } else if (auto loop = llvm::dyn_cast<scf::ForOp>(op)) {
+        if (const auto last = last_value(loop, result.getResultNumber())) form = Linear{*last};
       } else if (op.getNumResults() == 1 && llvm::all_of(op.getOperandTypes(), is_integer)) {
         form = linear_form(&op);
         range = bound(&op);
@@ -143,17 +175,26 @@ void Scalars::enter(scf::ForOp loop, int depth) {
   }
   define(loop.getInductionVar(), counter, {}, depth);
 
-  for (const auto [carried, initial, next] :
-       llvm::zip(loop.getRegionIterArgs(), loop.getInitArgs(), loop.getYieldedValues())) {
-    auto sum = next.getDefiningOp<arith::AddIOp>();
-    if (!sum || !is_integer(carried.getType()) ||
-        !llvm::is_contained(sum->getOperands(), carried)) {
-      continue;
-    }
-    const Value increment = sum.getLhs() == carried ? sum.getRhs() : sum.getLhs();
-    if (const std::optional<int64_t> amount = pto::constant_of(increment)) {
-      define(carried, combine((*this)[initial], trip, *amount), {}, depth);
-    }
+  count_trips(loop.getRegionIterArgs(), loop.getInitArgs(), loop.getYieldedValues(), trip, depth);
+}
+
+void Scalars::visit(scf::WhileOp loop, int depth) {
+  count_trips(loop.getBeforeArguments(), loop.getInits(), loop.getYieldOp().getOperands(),
+              make_atom({natural, depth, loop, {1}}), depth);
+  visit(*loop.getBeforeBody(), depth);
+  for (const auto [taken, given] :
+       llvm::zip(loop.getAfterArguments(), loop.getConditionOp().getArgs())) {
+    if (is_integer(taken.getType())) define(taken, Linear((*this)[given]), {}, depth);
+  }
+  visit(*loop.getAfterBody(), depth);
+}
+
+void Scalars::count_trips(mlir::ValueRange carried, mlir::ValueRange initial, mlir::ValueRange next,
+                          const Linear& trip, int depth) {
+  for (const auto [value, first, later] : llvm::zip(carried, initial, next)) {
+    if (!is_integer(value.getType())) continue;
+    const std::optional<int64_t> amount = trip.is_constant() ? 0 : growth(later, value);
+    if (amount) define(value, combine((*this)[first], trip, *amount), {}, depth);
   }
 }
 
@@ -255,8 +296,49 @@ Interval Scalars::bound(mlir::Operation* op) const {
 }
 
 Linear Scalars::make_atom(const Atom& atom) {
-  atoms_.push_back(atom);
-  return {0, {{static_cast<int>(atoms_.size()) - 1, 1}}};
+  const int index = static_cast<int>(atoms_.size());
+  atoms_.emplace_back(atom).twin = index;
+  if (atom.op != nullptr && llvm::isa<arith::ArithDialect>(atom.op->getDialect()) &&
+      atom.op->getNumResults() == 1 && atom.op->getNumOperands() > 0 &&
+      llvm::all_of(atom.op->getOperandTypes(), is_integer)) {
+    atoms_.back().twin = twins_.try_emplace(recipe_of(atom.op), index).first->second;
+  }
+  return {0, {{index, 1}}};
+}
+
+Scalars::Recipe Scalars::recipe_of(mlir::Operation* op) const {
+  const auto identity = [](auto handle) {
+    return reinterpret_cast<intptr_t>(handle.getAsOpaquePointer());
+  };
+  Recipe recipe;
+  const auto add = [&](const Linear& form) {
+    recipe.append({form.constant, std::ssize(form.terms)});
+    for (const auto& [atom, factor] : form.terms) recipe.append({atoms_[atom].twin, factor});
+  };
+  if (const std::optional<int64_t> modulus = modulus_of(op)) {
+    recipe = {0, *modulus};
+    add((*this)[op->getOperand(0)]);
+    return recipe;
+  }
+  auto compare = llvm::dyn_cast<arith::CmpIOp>(op);
+  recipe = {identity(op->getName()), compare ? static_cast<int64_t>(compare.getPredicate()) : 0,
+            identity(op->getOperand(0).getType()), identity(op->getResult(0).getType())};
+  for (const Value operand : op->getOperands()) add((*this)[operand]);
+  return recipe;
+}
+
+std::optional<int64_t> Scalars::modulus_of(mlir::Operation* op) const {
+  if (!llvm::isa<arith::RemSIOp, arith::RemUIOp, arith::AndIOp>(op) ||
+      !is_integer(op->getResult(0).getType()) || op->getResult(0).getType().isInteger(1)) {
+    return std::nullopt;
+  }
+  const bool is_mask = llvm::isa<arith::AndIOp>(op);
+  const int64_t modulus = constant(op->getOperand(1)).value_or(-1) + (is_mask ? 1 : 0);
+  if (modulus < 2 || modulus > (1 << 24) ||
+      (is_mask ? !llvm::isPowerOf2_64(modulus) : range(op->getOperand(0)).low < 0)) {
+    return std::nullopt;
+  }
+  return modulus;
 }
 
 void Scalars::define(Value value, const std::optional<Linear>& form, Interval range, int depth) {

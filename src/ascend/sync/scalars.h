@@ -8,6 +8,7 @@
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -59,7 +60,12 @@ struct Atom {
   Linear advance;
   /// The operation that computes it, if any.
   mlir::Operation* op = nullptr;
+  /// The first atom that is computed alike from the same values, which may be this one.
+  int twin = 0;
 };
+
+/// The numbers that some atoms are in a stretch of code, by their twins.
+using AtomValues = llvm::SmallDenseMap<int, int64_t, 4>;
 
 /// The result of an integer operation of arith, if it has one that is defined. True is 1.
 std::optional<int64_t> fold(mlir::Operation* op, llvm::ArrayRef<int64_t> operands);
@@ -82,24 +88,41 @@ class Scalars {
   Interval range(const Linear& linear) const;
   Interval range(mlir::Value value) const { return range((*this)[value]); }
   std::optional<int64_t> constant(mlir::Value value) const;
+  std::optional<int64_t> constant(mlir::Value value, const AtomValues& known) const;
+  /// Adds what follows if a value is this number.
+  void assume(mlir::Value value, int64_t number, AtomValues& known) const;
+  /// `sources_of`, less those that constant conditions and bounds rule out.
+  llvm::SmallVector<mlir::Value, 2> live_sources_of(mlir::Value value) const;
   /// All that it can be, in order, if there are at most four. Otherwise empty.
   llvm::SmallVector<int64_t, 4> few_values(mlir::Value value) const;
   Interval trips(mlir::scf::ForOp loop) const { return trips_.lookup(loop); }
+  /// Set if the operation gives its first operand modulo a constant, from 0 up.
+  std::optional<int64_t> modulus_of(mlir::Operation* op) const;
 
   /// later - earlier.
   Interval distance(const Linear& earlier, const Linear& later, Separation separation) const;
 
  private:
+  using Recipe = llvm::SmallVector<int64_t, 12>;
+
   void visit(mlir::Block& block, int depth);
   void enter(mlir::scf::ForOp loop, int depth);
+  void count_trips(mlir::ValueRange carried, mlir::ValueRange initial, mlir::ValueRange next,
+                   const Linear& trip, int depth);
+  void visit(mlir::scf::WhileOp loop, int depth);
+  /// Of what a loop carries, if that is a constant.
+  std::optional<int64_t> last_value(mlir::scf::ForOp loop, unsigned index) const;
   std::optional<Linear> linear_form(mlir::Operation* op) const;
   std::optional<Linear> quotient(mlir::Value dividend, mlir::Value divisor) const;
   Interval bound(mlir::Operation* op) const;
   Linear make_atom(const Atom& atom);
+  /// Equal for operations of arith that give the same number.
+  Recipe recipe_of(mlir::Operation* op) const;
   void define(mlir::Value value, const std::optional<Linear>& form, Interval range, int depth);
 
   llvm::DenseMap<mlir::Value, Linear> values_;
   std::vector<Atom> atoms_;
+  std::map<Recipe, int> twins_;
   llvm::DenseMap<mlir::Operation*, Interval> trips_;
   /// For a loop whose step is no constant: the atom that counts its trips.
   llvm::DenseMap<mlir::Operation*, Linear> trip_counters_;

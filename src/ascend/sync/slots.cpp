@@ -205,7 +205,7 @@ class Planner {
       Rewrite next{loop_, value};
       for (const int64_t number : llvm::reverse(numbers)) {
         Assumption each(scalars_, loop_);
-        each.assume(value, number);
+        each.assume_throughout(value, number);
         each.follow(code_after(value));
         const bool is_fault = llvm::any_of(choices_, [&](const Choice& choice) {
           return choice.op->getBlock() == value.getParentBlock() && breaks(each, choice);
@@ -267,17 +267,9 @@ class Planner {
 
   /// What a remainder is in each trip of a period, if it repeats with that.
   std::optional<int64_t> remainder_at(Operation* op, int period, int phase) const {
-    if (!llvm::isa<arith::RemSIOp, arith::RemUIOp, arith::AndIOp>(op) ||
-        !is_integer(op->getResult(0).getType()) || op->getResult(0).getType().isInteger(1)) {
-      return std::nullopt;
-    }
-    const bool is_mask = llvm::isa<arith::AndIOp>(op);
-    const int64_t modulus = scalars_.constant(op->getOperand(1)).value_or(-1) + (is_mask ? 1 : 0);
+    const int64_t modulus = scalars_.modulus_of(op).value_or(0);
+    if (modulus == 0) return std::nullopt;
     const Linear& dividend = scalars_[op->getOperand(0)];
-    if (modulus < 2 || modulus > (1 << 24) ||
-        (is_mask ? !llvm::isPowerOf2_64(modulus) : scalars_.range(dividend).low < 0)) {
-      return std::nullopt;
-    }
     int64_t value = dividend.constant;
     for (const auto& [index, factor] : dividend.terms) {
       const Atom& atom = scalars_.atom(index);

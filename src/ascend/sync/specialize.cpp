@@ -63,6 +63,11 @@ std::optional<Constant> Assumption::find(Value value) const {
   return is_outer_tile ? std::optional<Constant>(value) : std::nullopt;
 }
 
+void Assumption::assume_throughout(Value value, int64_t number) {
+  assume(value, number);
+  scalars_->assume(value, number, atoms_);
+}
+
 std::optional<bool> Assumption::truth_of(Value condition) const {
   const auto found = known_.find(condition);
   if (found == known_.end()) return std::nullopt;
@@ -84,6 +89,14 @@ void Assumption::follow(mlir::Operation* op) {
   const auto forward = [&](Value from, Value to) {
     if (const std::optional<Constant> constant = find(from)) assume(to, *constant);
   };
+  const auto infer = [&](Value value) {
+    if (atoms_.empty() || decides(value) || scalars_->constant(value)) return;
+    if (const auto number = scalars_->constant(value, atoms_)) assume(value, *number);
+  };
+  if (llvm::isa<scf::IfOp, arith::SelectOp>(op)) infer(op->getOperand(0));
+  if (llvm::isa<arith::ArithDialect>(op->getDialect()) && op->getNumResults() == 1) {
+    infer(op->getResult(0));
+  }
   if (const std::optional<mlir::Block*> arm = arm_of(op)) {
     if (*arm == nullptr) return;
     follow(**arm);
@@ -166,12 +179,13 @@ void unroll(scf::ForOp loop, llvm::ArrayRef<Assumption> phases, bool is_exact) {
   mlir::Block* body = loop.getBody();
   mlir::Operation* first = &body->front();
   builder.setInsertionPoint(first);
-  Values carried(loop.getRegionIterArgs());
-  for (size_t index = 0; index < phases.size(); ++index) {
+  // Each trip's guard holds all later trips, so the sync pass sees that none runs without it.
+  const auto copy_from = [&](const auto& self, size_t index, const Values& carried) -> Values {
+    if (index == phases.size()) return carried;
     Value counter = loop.getInductionVar();
     if (index > 0)
       counter = arith::AddIOp::create(builder, counter.getLoc(), counter, steps[index]);
-    const auto copy_trip = [&] {
+    const auto copy_rest = [&] {
       mlir::IRMapping mapping;
       mapping.map(loop.getInductionVar(), counter);
       mapping.map(loop.getRegionIterArgs(), carried);
@@ -179,18 +193,15 @@ void unroll(scf::ForOp loop, llvm::ArrayRef<Assumption> phases, bool is_exact) {
         phases[index].substitute(builder, argument, mapping);
       }
       phases[index].copy(builder, {first->getIterator(), body->back().getIterator()}, mapping);
-      return mapped(loop.getYieldedValues(), mapping);
+      return self(self, index + 1, mapped(loop.getYieldedValues(), mapping));
     };
-    if (index == 0 || is_exact) {
-      carried = copy_trip();
-      continue;
-    }
+    if (index == 0 || is_exact) return copy_rest();
     const Value is_inside = arith::CmpIOp::create(builder, location, arith::CmpIPredicate::slt,
                                                   counter, loop.getUpperBound());
-    carried = branch(builder, location, loop.getResultTypes(), is_inside, copy_trip,
-                     [&] { return carried; });
-  }
-  replace_rest(first, carried);
+    return branch(builder, location, loop.getResultTypes(), is_inside, copy_rest,
+                  [&] { return carried; });
+  };
+  replace_rest(first, copy_from(copy_from, 0, Values(loop.getRegionIterArgs())));
 }
 
 Code code_after(Value value) {

@@ -18,6 +18,8 @@ class Assumption {
   Assumption(const Scalars& scalars, mlir::Operation* scope) : scalars_(&scalars), scope_(scope) {}
 
   void assume(mlir::Value value, Constant constant) { known_[value] = constant; }
+  /// For a value from before the code. It also decides those that are computed alike.
+  void assume_throughout(mlir::Value value, int64_t number);
   /// Works out what else is then known in the code.
   void follow(Code code);
 
@@ -39,6 +41,7 @@ class Assumption {
   const Scalars* scalars_;
   mlir::Operation* scope_;
   llvm::DenseMap<mlir::Value, Constant> known_;
+  AtomValues atoms_;
 };
 
 /// Makes each trip of the loop do as many of the old trips as there are phases, the n-th under the

@@ -99,7 +99,10 @@ TileBytes::Extents TileBytes::of_lane(Value tile, Value offset) {
 const TileBytes::Placements& TileBytes::place(Value tile) {
   tile = before_assignments(tile);
   if (const auto known = placements_.find(tile); known != placements_.end()) return known->second;
-  Placements places = sources_of(tile).empty() ? place_directly(tile) : place_any_source(tile);
+  const llvm::SmallVector<Value, 2> sources = scalars_.live_sources_of(tile);
+  Placements places = sources.empty()       ? place_directly(tile)
+                      : sources.size() == 1 ? place(sources[0])
+                                            : place_any_source(tile);
   for (const Value address : assigned_.lookup(tile)) places.push_back(at_address(tile, address));
   if (places.size() > max_places) {
     llvm::sort(places, [](const Placement& a, const Placement& b) { return a.extent < b.extent; });
@@ -183,7 +186,7 @@ TileBytes::Placements TileBytes::place_any_source(Value tile) {
     if (auto view = value.getDefiningOp<mlir::ViewLikeOpInterface>()) {
       reached.insert(view.getViewSource());
     } else {
-      reached.insert_range(sources_of(value));
+      reached.insert_range(scalars_.live_sources_of(value));
     }
   }
   return places;

@@ -3,6 +3,8 @@
 #include <llvm/ADT/SetVector.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
 
+#include <numeric>
+
 #include "ir/pto/ops.h"
 
 namespace tw::ascend::sync {
@@ -25,7 +27,36 @@ std::optional<Linear> product(const Linear& a, const Linear& b) {
   return b.is_constant() ? combine({}, a, b.constant) : std::nullopt;
 }
 
-/// Adds `start` and `max_span`, which follow from the rest.
+int64_t common_factor(const Linear& form, int64_t with) {
+  for (const auto& [atom, factor] : form.terms) with = std::gcd(with, factor);
+  return with;
+}
+
+void find_runs(Window& window) {
+  int64_t run = 1;
+  int64_t pitch = 0;
+  for (const Window::Axis& axis : window.axes) {
+    if (axis.max_size <= 1) continue;
+    if (run == 1 && axis.stride == Linear{1}) {
+      run = axis.max_size;
+    } else {
+      pitch = common_factor(axis.stride, std::gcd(pitch, axis.stride.constant));
+    }
+  }
+  if (!window.start || std::max(run, pitch) > Interval::far / window.element_bytes) return;
+  window.run = run * window.element_bytes;
+  window.pitch = common_factor(*window.start, pitch * window.element_bytes);
+}
+
+/// Whether they keep to different columns, however their views count them.
+bool interleave(const Window& a, const Window& b) {
+  const int64_t pitch = std::gcd(a.pitch, b.pitch);
+  if (!a.start || !b.start || pitch == 0) return false;
+  const int64_t gap = llvm::mod(b.start->constant - a.start->constant, pitch);
+  return gap >= a.run && b.run <= pitch - gap;
+}
+
+/// Adds `start` and the members after it, which follow from the rest.
 Window measured(Window window, const Scalars& scalars) {
   window.start = window.base;
   Interval last = Interval::exactly(0);
@@ -39,6 +70,7 @@ Window measured(Window window, const Scalars& scalars) {
   }
   if (last.low < 0) window.start.reset();
   window.max_span = ((last + Interval::exactly(1)) * Interval::exactly(window.element_bytes)).high;
+  find_runs(window);
   return window;
 }
 
@@ -62,6 +94,7 @@ bool widen(Linear& start, int64_t& size, const Linear& other_start, int64_t othe
 Window cover(const Window& a, const Window& b) {
   if (!a.base || !b.base) return {a.root};
   Window both = a;
+  both.run = Interval::far;
   if (!a.start || !b.start || !widen(*both.start, both.max_span, *b.start, b.max_span))
     both.start.reset();
   bool are_alike = b.has_distinct_elements && a.base == b.base &&
@@ -189,6 +222,7 @@ bool Windows::may_overlap(const Window& earlier, const Window& later, Separation
            !separation.carrier->isAncestor(earlier.root.getDefiningOp());
   }
   if (!earlier.base || !later.base) return true;
+  if (interleave(earlier, later)) return false;
   const auto distance = [&](const Linear& from, const Linear& to) {
     return scalars_.distance(from, to, separation);
   };

@@ -25,6 +25,10 @@ struct Window {
   /// In bytes from the root to the window, if that is linear, and from there to its end.
   std::optional<Linear> start;
   int64_t max_span = Interval::far;
+  /// In any trip, it lies in runs of so many bytes that begin at the constant of `start` plus a
+  /// multiple of `pitch`.
+  int64_t run = Interval::far;
+  int64_t pitch = 1;
 
   bool operator==(const Window&) const = default;
 };
