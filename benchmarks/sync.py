@@ -14,8 +14,8 @@ KERNELS = {
     "matmul": "zeros:3072x3072:f16 zeros:3072x3072:f16 zeros:3072x3072:f32 3072 3072 3072 "
     "--blocks 24",
 }
-# Each has hundreds of removals, and each of those is run on several inputs.
-RANDOM_PROGRAMS = 30
+# A tenth of each one's sync is removed in turn. A few large programs hold most of the misses.
+RANDOM_PROGRAMS = 500
 
 
 def cycles_of(build: Path, text: str, arguments: str, *flags: str) -> float:
@@ -44,9 +44,14 @@ def measure(build: Path) -> list[Goal]:
         "a whole flag or a barrier": ["flags", "barriers"],
     }
     for what, kinds in removals.items():
-        reported = sum(counts[f"{kind}_reported"] for kind in kinds)
-        share = 100 * reported / sum(counts[kind] for kind in kinds)
-        goals.append(Goal(f"removals that the model reports, {what}", share, "%", 95))
+        total, reported, never_run = (
+            sum(counts[kind + suffix] for kind in kinds)
+            for suffix in ("", "_reported", "_never_run")
+        )
+        goals += [
+            Goal(f"removals that the model reports, {what}", 100 * reported / total, "%", 95),
+            Goal("  of those that some input runs", 100 * reported / (total - never_run), "%"),
+        ]
     return goals
 
 

@@ -1,11 +1,11 @@
 // tilewright-random-sync check|removals|print FIRST COUNT
 //
-//   check     Each program, with sync inserted, must be clean under --strict and give the bytes
-//   that
-//             it gives with a barrier on all pipes after every instruction.
-//   removals  Also takes out each piece of inserted sync in turn, and counts how often the model
-//             reports that.
-//   print     Shows each program before and after.
+//   check     Each program, with sync inserted, must be clean under --strict, and give the bytes
+//             that it gives with a barrier on all pipes after every instruction.
+//   removals  Also takes out a random tenth of the inserted sync, one piece at a time, and counts
+//             how often the model reports that, and how often no input even runs the piece.
+//   print     Shows each program before and after. A flag or a barrier whose removal the model does
+//             not report is marked `test.unreported`.
 //
 // Prints each failure, then one line of JSON with the counts.
 
@@ -32,6 +32,7 @@ using Counts = std::map<std::string, int64_t>;
 
 constexpr int checked_inputs = 3;
 constexpr int inputs_for_removals = 128;
+constexpr int one_removal_in = 10;
 
 struct Input {
   std::array<uint64_t, 4> scalars{};
@@ -134,7 +135,14 @@ class Trial {
     ascend::insert_sync(*module_, chip_, {.may_alias = source_.may_alias});
   }
 
-  void print() const { llvm::outs() << *module_ << "\n"; }
+  void print() const {
+    for (const std::vector<Operation*>& group : balanced_groups(*module_)) {
+      if (is_reported_without(group)) continue;
+      for (Operation* op : group)
+        op->setAttr("test.unreported", mlir::UnitAttr::get(op->getContext()));
+    }
+    llvm::outs() << *module_ << "\n";
+  }
 
   /// Empty if all is well.
   std::string check(Counts& counts) const {
@@ -161,9 +169,13 @@ class Trial {
   }
 
   void count_removals(Counts& counts) const {
+    std::mt19937_64 random(seed_);
     const auto count = [&](const std::string& kind, llvm::ArrayRef<Operation*> ops) {
+      if (random() % one_removal_in != 0) return;
       ++counts[kind];
-      counts[kind + "_reported"] += is_reported_without(ops) ? 1 : 0;
+      const bool is_reported = is_reported_without(ops);
+      counts[kind + "_reported"] += is_reported ? 1 : 0;
+      counts[kind + "_never_run"] += is_reported || is_run(ops.front()) ? 0 : 1;
     };
     for (const std::vector<Operation*>& group : balanced_groups(*module_)) {
       count(group.size() == 1 ? "barriers" : "flags", group);
@@ -173,6 +185,19 @@ class Trial {
   }
 
  private:
+  bool has_findings(const interpreter::Program& program) const {
+    return llvm::any_of(llvm::seq(inputs_for_removals), [&](int number) {
+      return !run(program, input_for(seed_, number, source_.may_alias), {.strict = true})
+                  .findings.empty();
+    });
+  }
+
+  bool is_run(Operation* op) const {
+    mlir::OpBuilder builder(op);
+    const mlir::OwningOpRef<pto::TrapOp> trap = pto::TrapOp::create(builder, op->getLoc());
+    return has_findings(*interpreter::translate(*module_, "kernel", chip_));
+  }
+
   bool is_reported_without(llvm::ArrayRef<Operation*> ops) const {
     std::vector<std::pair<mlir::Block*, mlir::Block::iterator>> places;
     for (Operation* op : ops) {
@@ -183,10 +208,7 @@ class Trial {
     for (size_t i = ops.size(); i-- > 0;) {
       places[i].first->getOperations().insert(places[i].second, ops[i]);
     }
-    return llvm::any_of(llvm::seq(inputs_for_removals), [&](int number) {
-      return !run(*mutant, input_for(seed_, number, source_.may_alias), {.strict = true})
-                  .findings.empty();
-    });
+    return has_findings(*mutant);
   }
 
   uint64_t seed_;
@@ -206,8 +228,8 @@ int run_seeds(std::string_view mode, uint64_t first, uint64_t count) {
     try {
       if (mode == "print") llvm::outs() << generate_program(seed).text;
       const Trial trial(*context, seed);
-      if (mode == "print") trial.print();
       failure = trial.check(counts);
+      if (mode == "print") trial.print();
       if (failure.empty() && mode == "removals") trial.count_removals(counts);
     } catch (const Error& error) {
       failure = error.what();

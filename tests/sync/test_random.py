@@ -22,7 +22,7 @@ def test_synced_programs_are_clean_and_give_the_same_bytes():
 
 
 def test_the_model_reports_the_removal_of_inserted_sync():
-    counts = run_seeds("removals", 0, 30)
+    counts = run_seeds("removals", 0, 100)
     kinds = ["barriers", "flags", "halves"]
     reported = sum(counts[f"{kind}_reported"] for kind in kinds)
     assert reported >= 0.95 * sum(counts[kind] for kind in kinds)
