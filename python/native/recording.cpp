@@ -121,12 +121,13 @@ void bind_recording(nb::module_ module) {
   BIND(checkpoint), BIND(roll_back), BIND(resume_then);
   BIND(unary), BIND(binary), BIND(select), BIND(bitcast), BIND(scalar);
   BIND(full), BIND(iota), BIND(broadcast), BIND(reshape), BIND(transpose), BIND(slice);
-  BIND(concat), BIND(item);
-  BIND(reduce), BIND(softmax), BIND(sort);
+  BIND(concat), BIND(item), BIND(reindex);
+  BIND(reduce), BIND(reduce_axes), BIND(softmax), BIND(layer_norm), BIND(rms_norm), BIND(sort);
   BIND(matmul);
-  BIND(size), BIND(load), BIND(load_scalar), BIND(store), BIND(atomic);
+  BIND(view), BIND(clip), BIND(size), BIND(load), BIND(load_scalar), BIND(store), BIND(atomic);
+  BIND(gather_rows), BIND(scatter_rows);
   BIND(block_idx), BIND(block_num), BIND(barrier), BIND(print), BIND(check);
-  BIND(begin_loop), BIND(end_loop);
+  BIND(begin_loop), BIND(end_loop), BIND(begin_while), BIND(begin_while_body), BIND(end_while);
   BIND(begin_branch), BIND(begin_else), BIND(end_branch);
 #undef BIND
 }

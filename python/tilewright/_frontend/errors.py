@@ -44,7 +44,11 @@ def explain(error: Exception, places: Sequence[Place]) -> CodegenError:
         message = error.message
     else:
         message = f"{type(error).__name__}: {error}"
-    *callers, last = [*places, *_plain_calls(error)]
+    chain = [*places, *_plain_calls(error)]
+    if isinstance(error, Error) and error.location.file:
+        own = error.location.file, error.location.line, error.location.column
+        chain += [] if own in chain else [own]
+    *callers, last = chain
 
     kind = type(error) if isinstance(error, CodegenError) else CodegenError
     location = Location(*last)

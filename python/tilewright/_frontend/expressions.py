@@ -114,9 +114,10 @@ class Evaluator:
             return lambda: getattr(holder, name), lambda value: setattr(holder, name, value)
         key = self.evaluate(target.slice)
         self.at(target)
-        if not isinstance(holder, list | dict | Numeric):
+        is_assignable = isinstance(holder, list | dict | Numeric)
+        if not is_assignable:
             raise CompileError(f"cannot assign to an item of {describe(holder)}")
-        return lambda: holder[key], lambda value: operator.setitem(holder, key, value)  # type: ignore[call-overload]
+        return lambda: holder[key], lambda value: operator.setitem(holder, key, value)
 
     def _unpack(self, target: ast.Tuple | ast.List, value: Any) -> None:
         self.at(target)
@@ -238,8 +239,9 @@ class Evaluator:
         if isinstance(value, Numeric):
             return value
         specification = self.evaluate(node.format_spec) if node.format_spec else ""
-        convert = _CONVERTERS.get(node.conversion, lambda same: same)
-        return format(convert(value), specification)
+        if node.conversion in _CONVERTERS:
+            value = _CONVERTERS[node.conversion](value)
+        return format(value, specification)
 
     def evaluate_BinOp(self, node: ast.BinOp) -> Any:
         lhs, rhs = self.evaluate(node.left), self.evaluate(node.right)

@@ -76,7 +76,8 @@ def join(layout: Layout, value: Any) -> Layout:
     if isinstance(layout, Fixed) and layout.value is UNUSED:
         return _rebuilt(value)
     if value is UNUSED:
-        return _rebuilt(layout.value) if isinstance(layout, Fixed) else layout
+        rebuilt = _rebuilt(layout.value) if isinstance(layout, Fixed) else layout
+        return layout if isinstance(rebuilt, Fixed) else rebuilt
 
     if isinstance(layout, Fixed) and (items := _items(layout.value)) is not None:
         layout = Group(layout.value, tuple(map(Fixed, items)))

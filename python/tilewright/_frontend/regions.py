@@ -73,7 +73,8 @@ def for_loop(scope: Scope, indices: KernelRange, body: Callable[[PlainValue], No
 
     def trip(initial: list[record.Handle], enter: Callable[[list[record.Handle]], None]) -> None:
         buffers = min(indices.unroll_factor, record.max_buffers)
-        index, *carried = record.begin_loop(*_here(bounds), buffers, initial)
+        start, stop, step = _here(bounds)
+        index, *carried = record.begin_loop(start, stop, step, buffers, initial)
         enter(carried)
         body(values.wrap((index,), *bounds))
 

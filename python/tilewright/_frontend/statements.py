@@ -63,7 +63,6 @@ class Walker(Evaluator):
                 )
             elif isinstance(value, Passed):
                 bound[name] = int(value)
-        function._definition  # noqa: B018 (if there is no source, the call is at fault)
         return self._call(lambda: self.run(function, bound))
 
     def _call(self, run: Callable[[], Any]) -> Any:
@@ -102,7 +101,8 @@ class Walker(Evaluator):
         variables, place = self.scope.variables, self.place
 
         def skip() -> None:
-            variables[SKIPPING] = True
+            known = [name for name in EXITS if variables[name] is variables[SKIPPING]]
+            variables.update(dict.fromkeys(known, True))
 
         def proceed() -> None:
             variables.update(dict.fromkeys(EXITS, False))
