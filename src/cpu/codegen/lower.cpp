@@ -188,17 +188,20 @@ class Lowering {
 
   void emit_loop(scf::WhileOp op) {
     const Values initial = start_state(op.getInits(), op.getResults());
-    // The builder that these are given is `code_`, moved into their block.
-    const auto test = [&](mlir::OpBuilder&, mlir::Location, mlir::ValueRange state) {
-      std::ignore = bind_state(op.getBeforeArguments(), Values(state));
-      emit_steps(*op.getBeforeBody());
-      scf::ConditionOp::create(code_, frame_.scalar(op.getConditionOp().getCondition()), state);
-    };
-    const auto body = [&](mlir::OpBuilder&, mlir::Location, mlir::ValueRange state) {
-      scf::YieldOp::create(code_, emit_trip(*op.getAfterBody(), op.getAfterArguments(), state));
-    };
-    auto loop =
-        scf::WhileOp::create(code_, mlir::ValueRange(initial).getTypes(), initial, test, body);
+    // The loop is filled once it has its place: the evaluator asks which regions enclose it.
+    const auto leave_empty = [](mlir::OpBuilder&, mlir::Location, mlir::ValueRange) {};
+    auto loop = scf::WhileOp::create(code_, mlir::ValueRange(initial).getTypes(), initial,
+                                     leave_empty, leave_empty);
+    code_.setInsertionPointToEnd(loop.getBeforeBody());
+    const Values tested(loop.getBeforeArguments());
+    std::ignore = bind_state(op.getBeforeArguments(), tested);
+    emit_steps(*op.getBeforeBody());
+    scf::ConditionOp::create(code_, frame_.scalar(op.getConditionOp().getCondition()), tested);
+
+    code_.setInsertionPointToEnd(loop.getAfterBody());
+    const Values state(loop.getAfterArguments());
+    scf::YieldOp::create(code_, emit_trip(*op.getAfterBody(), op.getAfterArguments(), state));
+    code_.setInsertionPointAfter(loop);
     std::ignore = bind_state(op.getResults(), Values(loop.getResults()));
   }
 
