@@ -4,6 +4,8 @@
 // The scalar unit's cache is coherent neither with transfers nor with other cores. So single
 // elements use it only for tensors that the kernel never writes, and are transfers otherwise.
 
+#include <mlir/Dialect/Utils/IndexingUtils.h>
+
 #include "ascend/transfer.h"
 #include "ascend/window.h"
 #include "ir/pto/atomic_extreme.h"
@@ -133,8 +135,12 @@ bool moves_rows(const Tensor& tensor, mlir::ValueRange indices) {
          llvm::all_of(indices.drop_back(), is_same_along_rows);
 }
 
+/// Sync tells only fixed rows of a buffer apart, and makes any other load wait for the one before.
+/// So up to this many are loaded without a loop.
+constexpr int64_t max_unrolled_rows = 64;
+
 /// Visits each row of the buffer, in order, with its place in the tensor.
-void for_each_row(Lowering& to, Tensor tensor, mlir::ValueRange indices, Value buffer,
+void for_each_row(Lowering& to, Tensor tensor, mlir::ValueRange indices, Value buffer, bool unrolls,
                   llvm::function_ref<void(const Spot&, Value)> visit) {
   const Shape shape = tile::shape_of(indices.back());
   llvm::SmallVector<int64_t> line(indices.size(), 1);
@@ -143,13 +149,18 @@ void for_each_row(Lowering& to, Tensor tensor, mlir::ValueRange indices, Value b
     tensor.sizes.back() = to.min(tensor.sizes.back(), to.index(int64_t{1} << 31));
   }
   const Values extents = to.indices(shape.drop_back());
-  to.for_each_position(extents, [&](Position row) {
+  const auto visit_row = [&](Position row) {
     Values lane(row);
     lane.push_back(to.index(0));
     const Values starts = read_indices(to, indices, lane, /*starts_row=*/true);
     visit({tensor, starts, line},
           to.subview(buffer, to.linearize(row, extents), to.index(0), {1, shape.back()}));
-  });
+  };
+  if (!unrolls) return to.for_each_position(extents, visit_row);
+  const llvm::SmallVector<int64_t> strides = mlir::computeStrides(shape.drop_back());
+  for (int64_t row = 0; row < matrix_of(shape).rows; ++row) {
+    visit_row(to.indices(mlir::delinearize(row, strides)));
+  }
 }
 
 /// Division cannot overflow, as the product of the sizes could.
@@ -253,8 +264,13 @@ void lower(Lowering& to, tile::GatherOp op) {
   const Tensor& tensor = to.tensor(op.getTensor());
   if (moves_rows(tensor, op.getIndices())) {
     const Value pad = scalar_to_stored(to, tensor, to[op.getPad()]);
-    for_each_row(to, tensor, op.getIndices(), to.define(op),
-                 [&](const Spot& spot, Value row) { read_into(to, spot, pad, row); });
+    const Value buffer = to.define(op);
+    to.fill(buffer, pad);
+    for_each_row(to, tensor, op.getIndices(), buffer,
+                 matrix_of(op.getType().getShape()).rows <= max_unrolled_rows,
+                 [&](const Spot& spot, Value row) { start_row(to, spot, row); });
+    for_each_row(to, tensor, op.getIndices(), buffer, /*unrolls=*/false,
+                 [&](const Spot& spot, Value row) { finish_row(to, spot, pad, row); });
     return;
   }
   to.set_each_lane(to.define(op), op.getType().getShape(), [&](Position lane) {
@@ -266,7 +282,7 @@ void lower(Lowering& to, tile::GatherOp op) {
 void lower(Lowering& to, tile::ScatterOp op) {
   const Tensor& tensor = to.tensor(op.getTensor());
   if (moves_rows(tensor, op.getIndices())) {
-    for_each_row(to, tensor, op.getIndices(), to[op.getValue()],
+    for_each_row(to, tensor, op.getIndices(), to[op.getValue()], /*unrolls=*/false,
                  [&](const Spot& spot, Value row) { write_tile(to, spot, row); });
     return;
   }

@@ -140,6 +140,19 @@ void write_pieces(Lowering& to, const Spot& spot, const Window& window, Value bu
   });
 }
 
+/// A load spoils the rest of each row's last block, which matters if the rows are short.
+void pad_last_blocks(Lowering& to, Value matrix, Corner inside, Value is_short, Value pad) {
+  const int64_t block = lanes_per_block(pad.getType());
+  if (to.bounds().is_multiple(inside.cols, block)) return;
+  to.branch(is_short, [&] {
+    const Value spoilt = to.both(to.sub(to.index(0), inside.cols), to.index(block - 1));
+    const Values extents = {inside.rows, spoilt};
+    to.for_each_position(extents, [&](Position at) {
+      to.set_lane(matrix, extents, {at[0], to.add(inside.cols, at[1])}, pad);
+    });
+  });
+}
+
 /// Loads a corner of the matrix, and pads what is needed of the rest.
 void read_corner(Lowering& to, const Window& window, Value matrix, Value pad) {
   const Corner needed = to.valid_of(matrix);
@@ -162,16 +175,7 @@ void read_corner(Lowering& to, const Window& window, Value matrix, Value pad) {
   }
   to.branch(is_short, [&] { to.fill(matrix, pad); });
   to.emit(Opcode::TLoad, {window.view(), loaded});
-  // The load has spoilt the rest of each row's last block.
-  const int64_t block = lanes_per_block(padded.element);
-  if (to.bounds().is_multiple(inside.cols, block)) return;
-  to.branch(to.negation(covers_cols), [&] {
-    const Value spoilt = to.both(to.sub(to.index(0), inside.cols), to.index(block - 1));
-    const Values extents = {inside.rows, spoilt};
-    to.for_each_position(extents, [&](Position at) {
-      to.set_lane(matrix, extents, {at[0], to.add(inside.cols, at[1])}, pad);
-    });
-  });
+  pad_last_blocks(to, matrix, inside, to.negation(covers_cols), pad);
 }
 
 }  // namespace
@@ -180,17 +184,13 @@ Value read_tile(Lowering& to, const Spot& spot, Value pad, Corner needed) {
   const mlir::Type element = pad.getType();
   const std::string name = spot.tensor.name + "_tile";
   const Extents layout = layout_of(spot.shape);
-  const bool is_turned = moves_as_matrix(spot) && layout != matrix_of(spot.shape);
+  const bool as_matrix = moves_as_matrix(spot);
+  const bool is_turned = as_matrix && layout != matrix_of(spot.shape);
   const Value buffer =
       is_turned
           ? to.allocate(element, matrix_of(spot.shape), name)
           : to.allocate({element, {layout.rows, to.padded(element, layout.cols)}}, needed, name);
-  read_into(to, spot, pad, buffer);
-  return is_turned ? to.reshape(buffer, layout) : buffer;
-}
 
-void read_into(Lowering& to, const Spot& spot, Value pad, Value buffer) {
-  const bool as_matrix = moves_as_matrix(spot);
   const auto read = [&](const Spot& band, Value part) {
     const Window window(to, band.tensor, band.starts, band.shape);
     const Value direct = as_matrix ? is_direct(to, band, window) : to.truth(false);
@@ -208,6 +208,27 @@ void read_into(Lowering& to, const Spot& spot, Value pad, Value buffer) {
   } else {
     read(spot, buffer);
   }
+  return is_turned ? to.reshape(buffer, layout) : buffer;
+}
+
+void start_row(Lowering& to, const Spot& spot, Value row) {
+  if (!moves_as_matrix(spot)) return;
+  const Window window(to, spot.tensor, spot.starts, spot.shape);
+  to.branch(to.both(window.has_any(), window.is_corner()), [&] {
+    to.emit(Opcode::TLoad, {window.view(), to.corner(row, window.rows(), window.cols())});
+  });
+}
+
+void finish_row(Lowering& to, const Spot& spot, Value pad, Value row) {
+  const Window window(to, spot.tensor, spot.starts, spot.shape);
+  const auto mend = [&] {
+    const Value is_short = to.less(window.cols(), to.index(spot.shape.back()));
+    pad_last_blocks(to, row, {window.rows(), window.cols()}, is_short, pad);
+  };
+  to.branch(window.has_any(), [&] {
+    to.branch(moves_as_matrix(spot) ? window.is_corner() : to.truth(false), mend,
+              [&] { read_pieces(to, spot, window, row); });
+  });
 }
 
 void write_tile(Lowering& to, const Spot& spot, Value buffer, Settings settings) {

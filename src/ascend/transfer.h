@@ -24,8 +24,10 @@ struct Spot {
 /// A new buffer that holds the tile's `needed` lanes, with the lane `pad` outside the tensor.
 Value read_tile(Lowering& to, const Spot& spot, Value pad, Corner needed);
 
-/// The same into a buffer, or a part of one, that has the layout of the tile's matrix.
-void read_into(Lowering& to, const Spot& spot, Value pad, Value buffer);
+// The same in two steps, for one row of a buffer that is full of `pad`. The first is a bare
+// transfer, so that those of many rows overlap. The second has work only at an edge.
+void start_row(Lowering& to, const Spot& spot, Value row);
+void finish_row(Lowering& to, const Spot& spot, Value pad, Value row);
 
 void write_tile(Lowering& to, const Spot& spot, Value buffer,
                 llvm::ArrayRef<mlir::NamedAttribute> settings = {});

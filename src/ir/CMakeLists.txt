@@ -22,6 +22,7 @@ tilewright_layer(ir MLIR
     source_text.cpp
     tile/dialect.cpp
     tile/kernel.cpp
+    tile/origins.cpp
     tile/types.cpp
     tile/verify_compute.cpp
     tile/verify_memory.cpp

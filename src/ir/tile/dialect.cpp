@@ -76,41 +76,4 @@ std::string ViewOp::getFailureFormat() {
          "larger array";
 }
 
-mlir::Value source_of(mlir::Value tensor) {
-  mlir::Operation* op = tensor.getDefiningOp();
-  return op != nullptr ? op->getOperand(0) : nullptr;
-}
-
-mlir::BlockArgument root_of(mlir::Value tensor) {
-  while (const mlir::Value source = source_of(tensor)) tensor = source;
-  return llvm::cast<mlir::BlockArgument>(tensor);
-}
-
-static bool has_access(mlir::Value tensor, bool (*is_access)(mlir::Operation*)) {
-  return llvm::any_of(tensor.getUsers(), [&](mlir::Operation* user) {
-    return llvm::isa<ViewOp, ClipOp>(user) ? has_access(user->getResult(0), is_access)
-                                           : is_access(user);
-  });
-}
-
-bool is_read(mlir::Value tensor) { return has_access(tensor, reads_tensor); }
-bool is_written(mlir::Value tensor) { return has_access(tensor, writes_tensor); }
-
-/// Looks through at most `depth` definitions.
-static bool is_never_negative(mlir::Value value, int depth) {
-  if (const std::optional<int64_t> number = constant_integer(value)) return *number >= 0;
-  if (depth == 0) return false;
-  const auto holds = [&](mlir::Value operand) { return is_never_negative(operand, depth - 1); };
-  if (auto loop = mlir::scf::getForInductionVarOwner(value)) return holds(loop.getLowerBound());
-  mlir::Operation* op = value.getDefiningOp();
-  if (op == nullptr) return false;
-  if (llvm::isa<BlockIdxOp, BlockNumOp, DimOp>(op)) return true;
-  if (llvm::isa<AddOp, MulOp, DivOp, MinOp>(op)) return llvm::all_of(op->getOperands(), holds);
-  if (llvm::isa<MaxOp, AndOp>(op)) return llvm::any_of(op->getOperands(), holds);
-  if (llvm::isa<RemOp, ShrOp>(op)) return holds(op->getOperand(0));
-  return llvm::isa<SelectOp>(op) && llvm::all_of(op->getOperands().drop_front(), holds);
-}
-
-bool is_never_negative(mlir::Value scalar) { return is_never_negative(scalar, 10); }
-
 }  // namespace tw::tile

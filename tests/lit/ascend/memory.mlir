@@ -159,7 +159,7 @@ func.func @scalars_of_an_output(%t: !tile.tensor<?xf32>, %i: i64, %j: i64, %pad:
 
 // CHECK-LABEL: @gather_and_scatter(
 // CHECK: scf.for %lane = %c0 to %c8
-// CHECK:   pto.tgetval ins(%iota
+// CHECK:   pto.tgetval ins(%mul
 // CHECK:   scf.if
 // CHECK:     pto.load_scalar %arg0
 // CHECK:   pto.tsetval ins({{.*}}) outs(%gather
@@ -168,7 +168,8 @@ func.func @scalars_of_an_output(%t: !tile.tensor<?xf32>, %i: i64, %j: i64, %pad:
 // CHECK:   scf.if
 // CHECK:     pto.tstore
 func.func @gather_and_scatter(%from: !tile.tensor<?xf32>, %to: !tile.tensor<?xf32>, %pad: f32) {
-  %at = tile.iota axis 0 : !tile<8xi32>
+  %lane = tile.iota axis 0 : !tile<8xi32>
+  %at = tile.mul %lane, %lane : !tile<8xi32>
   %x = tile.gather %from[%at] pad %pad : !tile.tensor<?xf32>, !tile<8xi32> -> !tile<8xf32>
   tile.scatter %to[%at], %x : !tile.tensor<?xf32>, [!tile<8xi32>], !tile<8xf32>
   return

@@ -61,8 +61,7 @@ func.func @checked_in_a_branch(%t: !tile.tensor<?xf32>, %taken: i1, %n: i64, %s:
 
 // CHECK-LABEL: @whole_rows(
 // CHECK-NOT: pto.tsetval
-// CHECK: scf.for
-// CHECK: pto.tload ins(%{{.*}} : !pto.partition_tensor_view<1x64xf32>)
+// CHECK-COUNT-8: pto.tload ins(%{{.*}} : !pto.partition_tensor_view<1x64xf32>)
 // CHECK-NOT: pto.tsetval
 // CHECK: scf.for
 // CHECK: pto.tstore {{.*}} outs(%{{.*}} : !pto.partition_tensor_view<1x64xf32>)
@@ -75,5 +74,32 @@ func.func @whole_rows(%t: !tile.tensor<?x64xf32>, %ids: !tile.tensor<8xi32>, %pa
   %cols = tile.iota axis 1 : !tile<8x64xi32>
   %x = tile.gather %t[%rows, %cols] pad %pad : !tile.tensor<?x64xf32>, !tile<8x64xi32>, !tile<8x64xi32> -> !tile<8x64xf32>
   tile.scatter %t[%rows, %cols], %x : !tile.tensor<?x64xf32>, [!tile<8x64xi32>, !tile<8x64xi32>], !tile<8x64xf32>
+  return
+}
+
+// A quotient that is rounded down is not negative if its operands are not, so the cube core can
+// load the tile alone.
+// CHECK-LABEL: @offset_by_floor_division(
+// CHECK-SAME: kernel_kind<cube>
+func.func @offset_by_floor_division(%a: !tile.tensor<?x?xf16>, %c: !tile.tensor<?x?xf32>) {
+  %zero = tile.constant 0 : i64
+  %one = tile.constant 1 : i64
+  %three = tile.constant 3 : i64
+  %block = tile.block_idx
+  %rest = tile.rem %block, %three : i64
+  %rest_below = tile.cmp lt %rest, %zero : i64
+  %divisor_below = tile.cmp lt %three, %zero : i64
+  %opposed = tile.cmp ne %rest_below, %divisor_below : i1
+  %inexact = tile.cmp ne %rest, %zero : i64
+  %is_off = tile.and %inexact, %opposed : i1
+  %quotient = tile.div %block, %three : i64
+  %lower = tile.sub %quotient, %one : i64
+  %row = tile.select %is_off, %lower, %quotient : i64
+  %pad = tile.constant 0.0 : f16
+  %x = tile.load %a[%row, %zero] pad %pad : !tile.tensor<?x?xf16> -> !tile<16x16xf16>
+  %nothing = tile.constant 0.0 : f32
+  %start = tile.splat %nothing : !tile<16x16xf32>
+  %y = tile.matmul %x, %x, %start : !tile<16x16xf16>, !tile<16x16xf16> -> !tile<16x16xf32>
+  tile.store %c[%row, %zero], %y : !tile.tensor<?x?xf32>, !tile<16x16xf32>
   return
 }
