@@ -24,7 +24,7 @@ struct Round {
 /// Budgets grow with the kernel's length.
 constexpr int64_t budget_per_position = 40;
 constexpr Round rounds[] = {
-    {{.short_loop = 1, .budget = 400'000}, 5},
+    {{.short_loop = 1, .budget = 4'000'000}, 5},
     {{.follows_conditions = true, .first_trips = 1, .short_loop = 2, .budget = 400'000}, 20},
     {{.follows_conditions = true,
       .first_trips = 2,
@@ -33,6 +33,7 @@ constexpr Round rounds[] = {
       .budget = 1'000'000},
      400},
 };
+constexpr int64_t budget_when_quick = 400'000;
 constexpr int64_t budget_for_trials = 500'000;
 constexpr int64_t budget_when_proved = 20'000;
 
@@ -48,6 +49,7 @@ class Verifier {
       if (llvm::any_of(found_, [](const Fault& each) { return each.key.kind == Kind::Capacity; }))
         break;
       Effort effort = round.effort;
+      if (options_.is_quick) effort.budget = budget_when_quick;
       effort.budget += budget_per_position * program_.end;
       Walk walk = Walker(program_, chip_, options_.may_alias, effort, nullptr).walk();
       if (!proof_ || proof_->stopped_at != nullptr || walk.stopped_at == nullptr)
