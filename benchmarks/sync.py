@@ -15,7 +15,7 @@ KERNELS = {
     "--blocks 24",
 }
 # A tenth of each one's sync is removed in turn. A few large programs hold most of the misses.
-RANDOM_PROGRAMS = 500
+FIRST_SEED, RANDOM_PROGRAMS = 1000, 500
 
 
 def cycles_of(build: Path, text: str, arguments: str, *flags: str) -> float:
@@ -38,7 +38,7 @@ def measure(build: Path) -> list[Goal]:
         goals.append(Goal(f"inserted against hand sync, {name}", ratio, "x", 1.02, True))
 
     driver = build / "bin" / "tilewright-random-sync"
-    counts = json.loads(output_of([driver, "removals", 0, RANDOM_PROGRAMS]))
+    counts = json.loads(output_of([driver, "removals", FIRST_SEED, RANDOM_PROGRAMS]))
     removals = {
         "one set, wait or barrier": ["halves", "barriers"],
         "a whole flag or a barrier": ["flags", "barriers"],
