@@ -299,16 +299,17 @@ class Call {
 
 void bind_call(nb::module_ module) {
   using namespace nb::literals;
+  const nb::call_guard<Visit> visit;
   nb::class_<Call>(module, "Call")
-      .def(nb::init<nb::handle, const nb::tuple&, const nb::dict&>())
+      .def(nb::init<nb::handle, const nb::tuple&, const nb::dict&>(), visit)
       .def("key", &Call::key)
-      .def("kernel", &Call::kernel)
+      .def("kernel", &Call::kernel, visit)
       .def("arrays", &Call::arrays, "kernel"_a.none() = nb::none());
   module.def(
       "launch",
       [](nb::handle function, std::optional<int64_t> blocks, const nb::tuple& args,
          const nb::dict& kwargs) { return Call(function, args, kwargs).launch(blocks); },
-      "function"_a, "blocks"_a.none(), "args"_a, "kwargs"_a);
+      "function"_a, "blocks"_a.none(), "args"_a, "kwargs"_a, visit);
 }
 
 }  // namespace tw::python

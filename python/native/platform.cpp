@@ -3,6 +3,9 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
 
 namespace tw::python {
 namespace {
@@ -18,6 +21,36 @@ struct Choice {
 /// It prefers the writer, or threads that launch without a pause would keep `fork` waiting.
 const pthread_rwlock_t unlocked = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
 pthread_rwlock_t fork_lock = unlocked;
+
+/// The threads in a `Visit` that hold the GIL or will ask for it.
+std::atomic<int> visitors = 0;
+thread_local int open_visits = 0;
+std::atomic<bool> is_exiting = false;
+thread_local bool is_exiting_here = false;
+
+bool admit() {
+  ++visitors;
+  if (!is_exiting || is_exiting_here) return true;
+  --visitors;
+  return false;
+}
+
+[[noreturn]] void sleep_for_ever() {
+  while (true) pause();
+}
+
+void close_for_exit(void* /*capsule*/) noexcept {
+  if (!is_exiting_here) return;  // The handlers were cleared, not run.
+  is_exiting = true;
+  const nb::gil_scoped_release released;
+  // A recording runs the user's code, which may never return.
+  for (int milliseconds = 0; visitors > 0 && milliseconds < 10'000; ++milliseconds) usleep(1000);
+}
+
+void restart_in_child() {
+  fork_lock = unlocked;
+  visitors = open_visits > 0 ? 1 : 0;
+}
 
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
@@ -51,8 +84,26 @@ Place current_place() {
   return *last.place;
 }
 
-WithoutGil::WithoutGil() { pthread_rwlock_rdlock(&fork_lock); }
-WithoutGil::~WithoutGil() { pthread_rwlock_unlock(&fork_lock); }
+Visit::Visit() {
+  if (open_visits++ > 0 || admit()) return;
+  PyEval_SaveThread();
+  sleep_for_ever();
+}
+
+Visit::~Visit() {
+  if (--open_visits == 0) --visitors;
+}
+
+WithoutGil::WithoutGil() : state_(PyEval_SaveThread()) {
+  --visitors;
+  pthread_rwlock_rdlock(&fork_lock);
+}
+
+WithoutGil::~WithoutGil() {
+  pthread_rwlock_unlock(&fork_lock);
+  if (!admit()) sleep_for_ever();
+  PyEval_RestoreThread(state_);
+}
 
 void bind_platform(nb::module_ module) {
   using namespace nb::literals;
@@ -69,7 +120,11 @@ void bind_platform(nb::module_ module) {
       "before"_a = nb::cpp_function([] { pthread_rwlock_wrlock(&fork_lock); },
                                     nb::call_guard<nb::gil_scoped_release>()),
       "after_in_parent"_a = nb::cpp_function([] { pthread_rwlock_unlock(&fork_lock); }),
-      "after_in_child"_a = nb::cpp_function([] { fork_lock = unlocked; }));
+      "after_in_child"_a = nb::cpp_function(restart_in_child));
+  // The capsule goes once all handlers have run, so those may still wait for a thread's launches.
+  nb::module_::import_("atexit").attr("register")(
+      nb::cpp_function([](nb::handle /*capsule*/) { is_exiting_here = true; }),
+      nb::capsule(&is_exiting, close_for_exit));
 }
 
 }  // namespace tw::python

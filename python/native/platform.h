@@ -15,6 +15,17 @@ struct Place {
 /// threads neither wait for each other's launches nor get each other's errors.
 Place current_place();
 
+/// Marks a call that may give up the GIL. At exit, Python ends a daemon thread that asks for the
+/// GIL by unwinding its stack, which would abort in our frames. So the exit waits for these calls
+/// to return or to be in the library, and a daemon thread then sleeps instead of going on.
+class Visit {
+ public:
+  Visit();
+  Visit(const Visit&) = delete;
+  Visit& operator=(const Visit&) = delete;
+  ~Visit();
+};
+
 /// While one lives, other Python threads run, and `os.fork` waits. A child would otherwise inherit
 /// the locks of a compilation with no thread to release them.
 class WithoutGil {
@@ -25,7 +36,8 @@ class WithoutGil {
   ~WithoutGil();
 
  private:
-  nb::gil_scoped_release release_;
+  Visit visit_;
+  PyThreadState* state_;
 };
 
 }  // namespace tw::python

@@ -1,5 +1,12 @@
 """Tile kernels for Ascend NPUs: fast on a CPU, and checked on a model of the core."""
 
+import typing
+
+if typing.TYPE_CHECKING:
+    # To a type checker, a parameter annotated ConstExpr[int] is what it is in the kernel: an int.
+    _T = typing.TypeVar("_T")
+    ConstExpr: typing.TypeAlias = typing.Annotated[_T, "known while recording"]
+
 from . import language, lib, profiling, runtime
 from ._autotune import Autotuner, autotune
 from ._frontend import CodegenError, UnsupportedSyntaxError

@@ -113,8 +113,10 @@ class Layout(NamedTuple):
     def may_overlap(self, other: Layout) -> bool:
         import numpy
 
+        # The exact answer can take exponential time. NumPy's annotation lacks this documented use.
+        limit: Any = 1_000_000
         try:
-            return bool(numpy.shares_memory(self.view(), other.view(), max_work=1_000_000))
+            return bool(numpy.shares_memory(self.view(), other.view(), max_work=limit))
         except numpy.exceptions.TooHardError:
             return True
 
@@ -123,7 +125,7 @@ class Copies:
     """Row-major copies of the arrays that need one. Arguments that are one array share theirs."""
 
     def __init__(self, arrays: Iterable[_native.ArrayUse], label: Callable[[int], str]) -> None:
-        uses = [(index, Layout(*layout), *flags) for index, layout, *flags in arrays]
+        uses = [(at, Layout(*layout), usable, written) for at, layout, usable, written in arrays]
         copied = {layout for _, layout, is_usable, _ in uses if not is_usable}
         self._written = {layout for _, layout, _, is_written in uses if is_written}
 

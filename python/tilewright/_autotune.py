@@ -50,7 +50,7 @@ class Autotuner:
                 f"autotune: expected a ConstExpr parameter of {fn.__name__} or an option of jit,"
                 f" got {name}"
             )
-        functools.update_wrapper(self, fn, updated=())
+        self.__name__, self.__doc__ = fn.__name__, fn.__doc__
         self.fn, self.configs, self.runs, self.warmups = fn, configs, runs, warmups
         self.before_launch = before_launch
         self.results: list[Trial] = []
@@ -122,7 +122,9 @@ class Autotuner:
                 seconds.append(time.perf_counter() - start)
             finally:
                 for view, original in zip(views, originals, strict=True):
-                    view[...] = original
+                    # One that is unchanged may be read-only.
+                    if (view != original).any():
+                        view[...] = original
             # The estimate is the same every time.
             if report.cycles:
                 return report.cycles

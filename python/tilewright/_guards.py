@@ -55,10 +55,12 @@ def parts_of(value: Any) -> tuple[object, ...] | None:
 
 def _contents_of(value: Any) -> tuple[object, ...] | None:
     """The type, shape and bytes of an array. None for anything else."""
-    if isinstance(value, getattr(sys.modules.get("torch"), "Tensor", ())):
+    numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
+    if torch and isinstance(value, torch.Tensor):
+        if value.is_meta or value.layout != torch.strided:
+            return None
         flat = value.detach().cpu().reshape(-1).contiguous()
-        return value.dtype, value.shape, flat.view(sys.modules["torch"].uint8).numpy().tobytes()
-    numpy = sys.modules.get("numpy")
+        return value.dtype, value.shape, flat.view(torch.uint8).numpy().tobytes()
     if numpy and isinstance(value, numpy.ndarray | numpy.generic):
         return value.dtype.str, value.dtype.type, value.shape, value.tobytes()
     try:
@@ -68,13 +70,22 @@ def _contents_of(value: Any) -> tuple[object, ...] | None:
         return None
 
 
+def _package_of(module: str | None) -> str:
+    return str(module).partition(".")[0]
+
+
 def _is_library(module: str | None) -> bool:
     """Whether the module is one whose code and globals are taken never to change."""
-    package = str(module).partition(".")[0]
+    package = _package_of(module)
     if package in sys.stdlib_module_names:
         file = getattr(sys.modules.get(package), "__file__", None)
         return file is None or file.startswith(_STANDARD_LIBRARY)
     return package in ("tilewright", "numpy", "torch")
+
+
+def _is_installed(module: str | None) -> bool:
+    file = getattr(sys.modules.get(str(module)), "__file__", None) or ""
+    return "/site-packages/" in file or "/dist-packages/" in file
 
 
 def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
@@ -96,7 +107,8 @@ class Guards:
         self._attributes: list[tuple[object, str, object]] = []
         self._tests: list[Callable[[], bool]] = []
 
-        self._pending = list(roots)
+        self._pending = list(roots)[::-1]
+        self._kernel_packages: set[str] = set()
         self._seen: dict[object, object] = {}
         # The attributes that any of the code names, and the objects that they may belong to.
         self._names = {"value"}
@@ -118,6 +130,11 @@ class Guards:
         except (AttributeError, ValueError):
             return False
         return not self._tests or all(test() for test in self._tests)
+
+    def _is_opaque(self, module: str | None) -> bool:
+        """The code of an installed package could lead anywhere, so only a kernel's own is read."""
+        is_foreign = _is_installed(module) and _package_of(module) not in self._kernel_packages
+        return is_foreign or _is_library(module)
 
     def _is_new(self, owner: object, name: str | None = None) -> bool:
         key = id(owner), name
@@ -148,9 +165,10 @@ class Guards:
         if value is _ABSENT or isinstance(value, _IMMUTABLE) or not self._is_new(value):
             return
         if isinstance(value, KernelFunction):
+            self._kernel_packages.add(_package_of(value.fn.__module__))
             self._visit_function(value.fn)
         elif isinstance(value, types.FunctionType):
-            if _is_library(value.__globals__.get("__name__")):
+            if self._is_opaque(value.__globals__.get("__name__")):
                 self._pending.append(getattr(value, "__wrapped__", None))
             else:
                 self._visit_function(value)
@@ -191,6 +209,8 @@ class Guards:
         for instruction in _instructions(function.__code__):
             name = instruction.argval
             if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+                if not name.isidentifier():  # pytest's, for rewritten assertions.
+                    continue
                 self._guard_item(function.__globals__, function.__globals__, name)
                 self._names |= _REFLECTION & {name}
             elif instruction.opname == "IMPORT_NAME":
@@ -201,7 +221,7 @@ class Guards:
     def _guard_attributes(self, owner: object) -> None:
         """Guards each namespace that a look-up passes, up to the one that has the name."""
         kind = owner if isinstance(owner, type) else type(owner)
-        chain: list[object] = [base for base in kind.__mro__ if not _is_library(base.__module__)]
+        chain: list[object] = [c for c in kind.__mro__ if not self._is_opaque(c.__module__)]
         if kind is not owner and hasattr(owner, "__dict__"):
             chain.insert(0, owner)
         for depth, holder in enumerate(chain):

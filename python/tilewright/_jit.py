@@ -145,8 +145,9 @@ class JitFunction(KernelFunction, Launchable):
         if element is None:
             wanted = self.constexprs.get(name)
             if wanted is not None and not _is_instance(value, wanted):
-                names = [kind.__name__ for kind in (wanted if type(wanted) is tuple else [wanted])]
-                raise refuse(" or ".join(names), f"the {type(value).__name__} {value!r}")
+                kinds = wanted if isinstance(wanted, tuple) else [wanted]
+                expected = " or ".join(kind.__name__ for kind in kinds)
+                raise refuse(expected, f"the {type(value).__name__} {value!r}")
             return value
         dtype = DTYPES[element]
         if rank == 0:

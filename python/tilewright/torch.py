@@ -52,6 +52,10 @@ class Operator:
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return self.definition(*args, **kwargs)
 
+    def __reduce__(self) -> str:
+        """Like a function, it is pickled by its name and never copied."""
+        return str(vars(self)["__qualname__"])
+
     @user_facing
     def backward(self, function: Function) -> Function:
         """Registers the function that launches the backward kernel, as an operator of its own.
