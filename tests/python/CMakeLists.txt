@@ -1,4 +1,13 @@
-add_test(NAME python
-  COMMAND ${Python3_EXECUTABLE} -B -m pytest -q --tb=short .
-  WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(python PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python)
+if(TILEWRIGHT_SANITIZE)
+  # Python is not built with the sanitizers, so their runtime is loaded into it first, with the C++
+  # library whose exceptions it intercepts. Python frees little at exit, so leaks go unchecked.
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER}
+                          -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  list(APPEND environment LD_PRELOAD=${runtime}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
+  set(selection -m "not foreign")
+endif()
+
+tilewright_pytest(python ${selection})
+set_property(TEST python APPEND PROPERTY ENVIRONMENT ${environment})
