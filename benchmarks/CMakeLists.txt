@@ -15,4 +15,4 @@ set_target_properties(contenders overheads PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_custom_target(tilewright_benchmarks)
-add_dependencies(tilewright_benchmarks contenders overheads tilewright_command tilewright-random-sync)
+add_dependencies(tilewright_benchmarks contenders overheads tilewright_package tilewright-random-sync)

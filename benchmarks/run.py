@@ -17,6 +17,7 @@ import compile_speed
 import matmul
 import model_speed
 import pipelining
+import python_speed
 import sync
 from goals import Goal, output_of, print_goals, print_table
 
@@ -118,6 +119,7 @@ def main() -> None:
         *pipelining.goals(overlap),
         *matmul.matmul_goals(build),
         *compile_speed.goals(build),
+        *python_speed.goals(build),
     ]
 
     rows = [["time for one call", "threads", *CONTENDERS]]
