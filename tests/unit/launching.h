@@ -108,7 +108,8 @@ inline std::vector<double> reference_softmax(const Floats& values, size_t column
 /// comment "blamed". The line is part of `what()`.
 template <class Exception>
 auto blames(std::string_view cause, std::source_location where = std::source_location::current()) {
-  return throws<Exception>(std::string(where.file_name()) + ":", cause, "// blamed\n");
+  return testing::ThrowsMessage<Exception>(testing::AllOf(
+      says(std::string(where.file_name()) + ":", cause), testing::HasSubstr("// blamed\n")));
 }
 
 }  // namespace tw

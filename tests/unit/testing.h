@@ -54,11 +54,33 @@ class ScopedVariable {
   std::optional<std::string> old_;
 };
 
-/// Matches a function that throws an `Exception` whose `what()` holds each of the parts.
+/// An error's text without the source lines that it quotes, in which a test would find its own
+/// words.
+inline std::string without_quotes(std::string text) {
+  for (size_t caret = text.find('^'); caret != std::string::npos; caret = text.find('^', caret)) {
+    const size_t quote_end = text.find_last_not_of(" \t", caret - 1);
+    if (caret == 0 || quote_end == 0 || text[quote_end] != '\n') {
+      ++caret;
+      continue;
+    }
+    const size_t quote = text.rfind('\n', quote_end - 1);
+    text.erase(quote, caret + 1 - quote);
+    caret = quote;
+  }
+  return text;
+}
+
+/// Matches an error's text that holds each of the parts in its own words.
+template <class... Parts>
+auto says(const Parts&... parts) {
+  return testing::ResultOf(without_quotes,
+                           testing::AllOf(testing::HasSubstr(std::string(parts))...));
+}
+
+/// Matches a function that throws an `Exception` whose `what()` says each of the parts.
 template <class Exception, class... Parts>
 auto throws(const Parts&... parts) {
-  return testing::ThrowsMessage<Exception>(
-      testing::AllOf(testing::HasSubstr(std::string(parts))...));
+  return testing::ThrowsMessage<Exception>(says(parts...));
 }
 
 }  // namespace tw

@@ -1,6 +1,7 @@
 // Launches on the model, and their reports.
 
 #include <fstream>
+#include <set>
 
 #include "runtime/fixtures.h"
 
@@ -35,8 +36,10 @@ std::string doubling(std::string_view after_load) {
     })");
 }
 
+constexpr unsigned copy_rows_load_line = __LINE__ + 2;
 void copy_rows(Tensor<const float> in, Tensor<float> out) {
-  store(out, {0, 0}, load(in, {0, 0}, {4, 8}));
+  const auto rows = load(in, {0, 0}, {4, 8});
+  store(out, {0, 0}, rows);
 }
 
 class OnTheModel : public testing::Test {
@@ -159,12 +162,38 @@ TEST_F(OnTheModel, ATileKernelTakesAnyStrides) {
   EXPECT_THROW(stream.launch(kernel, 1, in.view({3, 2}, {1, 3}), in.view({3, 2})), UsageError);
 }
 
-TEST_F(OnTheModel, BlocksOfATileKernelCanRace) {
-  const Report report =
-      stream.launch(Kernel{"copy_rows", copy_rows}, 2, x.view({8, 8}), y.view({8, 8}));
-  EXPECT_EQ(report.findings().at(0).kind, Finding::Kind::Race);
-  EXPECT_THAT(report.findings().at(0).location.file, HasSubstr("model_test.cpp"));
-  EXPECT_THROW(y.to_host(), KernelError);
+TEST_F(OnTheModel, BlocksOfATileKernelRaceAtTheUsersLines) {
+  for (const char* soc : {"Ascend910B1", "Ascend950PR_9599"}) {
+    const Device chip("model", soc);
+    Buffer<float> both(chip, counting(64));
+    const Report report = Stream(chip).launch(Kernel{"copy_rows", copy_rows}, 2, both.view({8, 8}),
+                                              both.view({8, 8}));
+    std::set<unsigned> lines;
+    for (const Finding& race : report.findings()) {
+      EXPECT_EQ(race.kind, Finding::Kind::Race);
+      EXPECT_EQ(race.location.file, __FILE__);
+      lines.insert({race.location.line, race.notes.at(0).location.line});
+    }
+    EXPECT_EQ(lines, std::set({copy_rows_load_line, copy_rows_load_line + 1}));
+    EXPECT_THAT(report.diagnostics(), HasSubstr("store(out, {0, 0}, rows);"));
+    EXPECT_THROW(both.to_host(), KernelError);
+  }
+}
+
+TEST_F(OnTheModel, TilesThatDoNotFitAreListedAtTheUsersLines) {
+  constexpr unsigned line = __LINE__ + 2;
+  const auto add_halves = [](Tensor<const float> in, Tensor<float> out) {
+    const auto first = load(in, {0}, {30000});
+    const auto second = load(in, {30000}, {30000});
+    store(out, {0}, first + second);
+  };
+  const Report report = stream.launch(Kernel{"add_halves", add_halves}, 1, x, y);
+  const Finding& overflow = report.findings().at(0);
+  EXPECT_EQ(overflow.kind, Finding::Kind::Capacity);
+  EXPECT_EQ(overflow.location.file, __FILE__);
+  EXPECT_EQ(overflow.notes.at(0).location.line, line);
+  EXPECT_EQ(overflow.notes.at(1).location.line, line + 1);
+  EXPECT_THROW(stream.synchronize(), KernelError);
 }
 
 }  // namespace
