@@ -6,6 +6,7 @@
 #include "interpreter/placement.h"
 #include "interpreter/steps.h"
 #include "model/tiles/library.h"
+#include "model/tiles/routes.h"
 #include "support/text.h"
 
 namespace tw::interpreter::steps {
@@ -16,8 +17,6 @@ using model::tiles::Extents;
 using model::tiles::Layout;
 using model::tiles::Tile;
 using Kind = Finding::Kind;
-
-std::string text_of(Extents extents) { return cat(extents.rows, "x", extents.cols); }
 
 Extents extents_at(Machine& machine, const Step& step, size_t first, std::string_view use) {
   return {machine.integer(step, first, use), machine.integer(step, first + 1, use)};
@@ -70,8 +69,8 @@ void give_valid_shape(Machine& machine, const Step& step, Tile& tile, size_t fir
                 std::clamp<int64_t>(valid.cols, 0, tile.shape.cols)};
   if (tile.valid == valid) return;
   machine.core.report(Kind::OutOfBounds, *step.site, [&] {
-    return Complaint{cat("the valid shape ", text_of(valid), " does not lie inside the ",
-                         text_of(tile.shape), " tile ", tile.address.name),
+    return Complaint{cat("the valid shape ", to_string(valid), " does not lie inside the ",
+                         to_string(tile.shape), " tile ", tile.address.name),
                      "keep each valid extent between 0 and the tile's"};
   });
 }
@@ -120,18 +119,18 @@ void subview(Machine& machine, const Step& step) {
   Tile& tile = machine.tile(step.result);
   const auto [row, col] = extents_at(machine, step, 1, "an address");
   const auto place = [&] {
-    return cat("the ", text_of(tile.shape), " subview at [", row, ", ", col, "]");
+    return cat("the ", to_string(tile.shape), " subview at [", row, ", ", col, "]");
   };
   if (row < 0 || col < 0 || row > source.shape.rows - tile.shape.rows ||
       col > source.shape.cols - tile.shape.cols) {
     machine.core.fail(Kind::OutOfBounds, *step.site,
-                      {cat(place(), " does not lie inside the ", text_of(source.shape), " tile ",
+                      {cat(place(), " does not lie inside the ", to_string(source.shape), " tile ",
                            source.address.name)});
   }
   if (const Extents box = source.box(); row % box.rows != 0 || col % box.cols != 0) {
     machine.core.fail(Kind::Alignment, *step.site,
                       {cat(place(), " starts inside a box of ", source.address.name),
-                       cat("start it at a multiple of ", text_of(box))});
+                       cat("start it at a multiple of ", to_string(box))});
   }
   tile.address.offset = source.at(row, col).offset;
   tile.storage = source.storage;

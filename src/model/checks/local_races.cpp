@@ -7,10 +7,6 @@ namespace {
 
 using chip::Verdict;
 
-bool is_scratch(const LocalRaces::Visit& visit, const Region& region) {
-  return region.start.space == Space::Ub && visit.scratch.contains(region.hull());
-}
-
 /// Whether it reads `result` from end to end, and nothing that reaches beyond.
 bool reads_exactly(const LocalRaces::Visit& visit, Range result) {
   Range read;
@@ -32,7 +28,8 @@ void LocalRaces::check(const Visit& visit) {
   }
   const Range long_result = long_result_of(visit);
   for (const auto& [region, use] : visit.touches) {
-    add({region, visit.actor, long_result, visit.scratch_is_hidden && is_scratch(visit, region)},
+    add({region, visit.actor, long_result,
+         visit.scratch_is_hidden && is_scratch(visit.scratch, region)},
         use);
   }
 }
@@ -83,7 +80,8 @@ void LocalRaces::check_against(const Log& log, const Visit& visit, const Touch& 
 
 Verdict LocalRaces::judge(const Record& earlier, const Visit& visit, const Touch& touch) const {
   // The library keeps its own uses of its scratch area apart.
-  if (earlier.is_hidden_scratch && visit.scratch_is_hidden && is_scratch(visit, touch.region)) {
+  if (earlier.is_hidden_scratch && visit.scratch_is_hidden &&
+      is_scratch(visit.scratch, touch.region)) {
     return Verdict::Ordered;
   }
   const chip::SamePipeRule& rule = chip::same_pipe_rule(family_, visit.actor.pipe);
@@ -98,7 +96,7 @@ Range LocalRaces::long_result_of(const Visit& visit) const {
   Range result;
   int64_t bytes = 0;
   for (const auto& [region, use] : visit.touches) {
-    if (use != Use::Write || is_scratch(visit, region)) continue;
+    if (use != Use::Write || is_scratch(visit.scratch, region)) continue;
     result = result.covering(region.hull());
     bytes += region.bytes();
   }

@@ -13,6 +13,11 @@
 
 namespace tw::model {
 
+/// Whether a region lies in the bytes of UB that its operation has as scratch.
+inline bool is_scratch(Range scratch, const Region& region) {
+  return region.start.space == Space::Ub && scratch.contains(region.hull());
+}
+
 class LocalRaces {
  public:
   struct Touch {

@@ -21,10 +21,6 @@ Use use_of_writes(const Footprint& footprint) {
 
 bool is_global(const Region& region) { return region.start.space == Space::Global; }
 
-bool is_scratch(const Operation& operation, const Region& region) {
-  return region.start.space == Space::Ub && operation.scratch.contains(region.hull());
-}
-
 }  // namespace
 
 Executor::Executor(CoreContext& context, const GlobalMemory& global)
@@ -158,7 +154,7 @@ void Executor::check_races(const Operation& operation, const Actor& actor, const
     const auto recent = std::span(touches_).last(std::min<size_t>(touches_.size(), 4));
     for (LocalRaces::Touch& touch : recent) {
       if (touch.use == use &&
-          is_scratch(operation, touch.region) == is_scratch(operation, simple) &&
+          is_scratch(operation.scratch, touch.region) == is_scratch(operation.scratch, simple) &&
           touch.region.extend_by(simple)) {
         return;
       }
@@ -326,7 +322,7 @@ void Executor::spoil_scratch(const Operation& operation) {
                                ? buffers_.tag_of({operation.site, hidden_scratch})
                                : UndefinedBytes::never_written;
   for_each_access(operation, [&](const Region& region, Use use) {
-    if (use == Use::Write && is_scratch(operation, region)) {
+    if (use == Use::Write && is_scratch(operation.scratch, region)) {
       region.simplified().for_each_run(
           [&](Range range) { buffers_.undefined(Space::Ub).mark(range, tag); });
     }

@@ -27,7 +27,6 @@ Place place_of(const Operand& operand) {
   return std::holds_alternative<Window>(operand) ? Place::Global : Place::Register;
 }
 
-std::string text_of(Extents extents) { return cat(extents.rows, "x", extents.cols); }
 std::string text_of(Range range) { return cat("bytes ", range.begin, " to ", range.end - 1); }
 std::string text_of(const Region& region) {
   return bytes_text(region.start.name, region.start.space, region.hull());
@@ -58,10 +57,6 @@ bool packs_rows_behind(const Matrix& to, const Matrix& from) {
 }
 
 }  // namespace
-
-std::string_view name_of(const Address& address) {
-  return address.name != nullptr ? address.name : "a tile";
-}
 
 Immediate constant(int64_t value, ElementType type) {
   return {is_float(type) ? vector_unit::bits_of(static_cast<float>(value), type)
@@ -116,9 +111,9 @@ bool Expansion::require_inside(const Tile& tile, Extents corner, Extents extents
   core().report(Kind::OutOfBounds, site(), [&] {
     const bool is_shifted = corner != Extents{};
     return Complaint{
-        cat(site().name, " touches ", text_of(extents), " lanes of ", name_of(tile.address),
+        cat(site().name, " touches ", to_string(extents), " lanes of ", name_of(tile.address),
             is_shifted ? cat(" from [", corner.rows, ", ", corner.cols, "]") : "",
-            ", which has only ", text_of(tile.shape)),
+            ", which has only ", to_string(tile.shape)),
         is_shifted ? "keep the rectangle inside the tile"
                    : "give the operands valid shapes that agree"};
   });
@@ -196,7 +191,7 @@ Matrix Expansion::temporary(ElementType type, Extents extents) {
   const int64_t pitch = divide_up(extents.cols, lanes_per_block(type)) * chip::block_bytes;
   const Address address{Space::Private, 0, temporary_bytes_};
   temporary_bytes_ += extents.rows * pitch;
-  if (temporary_bytes_ > private_bytes) refuse(cat("on ", text_of(extents), " lanes"));
+  if (temporary_bytes_ > private_bytes) refuse(cat("on ", to_string(extents), " lanes"));
   return {address, type, extents.rows, extents.cols, pitch};
 }
 
@@ -239,7 +234,7 @@ Matrix Expansion::claim_tile(const Matrix& used, bool may_share_start) {
                         : cat(count_text(used.rows, "row"), " of ", used.row_bytes(), " bytes");
     return Complaint{
         cat(site().name, " needs ", need, " of scratch, but ", name_of(used.address), " is ",
-            text_of(scratch_->shape), " ", to_string(scratch_->type), ": ", available, " bytes"),
+            to_string(scratch_->shape), " ", to_string(scratch_->type), ": ", available, " bytes"),
         "give it a larger scratch tile"};
   });
   return temporary(used.type, {used.rows, used.cols});

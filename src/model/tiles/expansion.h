@@ -6,6 +6,7 @@
 
 #include "model/tiles/library.h"
 #include "model/tiles/matrix.h"
+#include "model/tiles/routes.h"
 
 namespace tw::model::tiles {
 
@@ -105,8 +106,6 @@ class Expansion {
   bool needs_barrier_ = false;
 };
 
-/// "%a", or "a tile".
-std::string_view name_of(const Address& address);
 /// A whole number in any type.
 Immediate constant(int64_t value, ElementType type);
 

@@ -78,17 +78,6 @@ Extents position(const Expansion& op) {
   return {op.integer(1, "a row number"), op.integer(2, "a column number")};
 }
 
-Immediate pad_value(const Tile& tile) {
-  if (tile.pad != Pad::Max && tile.pad != Pad::Min) return {};
-  const bool is_max = tile.pad == Pad::Max;
-  if (is_float(tile.type)) {
-    constexpr float infinity = std::numeric_limits<float>::infinity();
-    return {vector_unit::bits_of(is_max ? infinity : -infinity, tile.type)};
-  }
-  const uint64_t sign = is_signed(tile.type) ? uint64_t{1} << ((8 * size_of(tile.type)) - 1) : 0;
-  return {is_max ? ~sign : sign};
-}
-
 }  // namespace
 
 void move(Expansion& op, Function /*function*/) {
@@ -140,8 +129,9 @@ void fill_pad(Expansion& op, Function /*function*/) {
     op.barrier();
   }
   const int64_t rows = std::min(kept.rows, all.rows);
-  op.fill(all.part(0, kept.cols, {rows, all.cols - kept.cols}), pad_value(tile));
-  op.fill(all.part(rows, 0, {all.rows - rows, all.cols}), pad_value(tile));
+  const Immediate pad{pad_pattern(tile) >> (64 - (8 * size_of(tile.type)))};
+  op.fill(all.part(0, kept.cols, {rows, all.cols - kept.cols}), pad);
+  op.fill(all.part(rows, 0, {all.rows - rows, all.cols}), pad);
 }
 
 void transpose(Expansion& op, Function /*function*/) {
