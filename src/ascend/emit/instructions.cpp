@@ -9,6 +9,7 @@ namespace {
 
 using chip::Form;
 using chip::Opcode;
+using Positions = llvm::SmallVector<size_t>;
 using Texts = std::vector<std::string>;
 
 struct Call {
@@ -135,16 +136,44 @@ void print(Call& call) {
 
 void compare(Call& call) { call.arguments.push_back(call.mode("cmpMode", "CmpMode::EQ")); }
 
-/// Passes the same bytes and valid shape as a tile of more rows.
+/// Passes the same bytes as a tile of another type, with the valid shape of `model`.
+void retype(Call& call, size_t argument, const pto::TileSpec& spec, const Tile& model) {
+  const Tile tile = call.to.tile(call.values[argument]);
+  if (tile.spec == spec) return;
+  const Tile alias = declare_tile(call.to, call.values[argument], spec,
+                                  {model.name + ".GetValidRow()"}, {model.name + ".GetValidCol()"});
+  const Expr stored = emit::call("reinterpret_cast<int64_t>", Expr{tile.name + ".data()"});
+  call.to.invoke("TASSIGN", {alias.name, tile.address.value_or(stored).text});
+  llvm::replace(call.arguments, tile.name, alias.name);
+}
+
 void heighten(Call& call, size_t argument, int64_t rows) {
   const Tile tile = call.to.tile(call.values[argument]);
   pto::TileSpec spec = tile.spec;
-  if (std::exchange(spec.shape.rows, rows) == rows) return;
-  const Tile taller = declare_tile(call.to, call.values[argument], spec,
-                                   {tile.name + ".GetValidRow()"}, {tile.name + ".GetValidCol()"});
-  const Expr stored = emit::call("reinterpret_cast<int64_t>", Expr{tile.name + ".data()"});
-  call.to.invoke("TASSIGN", {taller.name, tile.address.value_or(stored).text});
-  call.arguments[argument] = taller.name;
+  spec.shape.rows = rows;
+  retype(call, argument, spec, tile);
+}
+
+/// The library's CPU simulator wants one C++ type for the tiles of some instructions. Any can have
+/// the result's valid shape, and the smallest shape too unless that would move a row.
+void share_one_type(Call& call, llvm::ArrayRef<size_t> arguments) {
+  const Tile result = call.to.tile(call.values[0]);
+  pto::TileSpec shared = result.spec;
+  for (const size_t argument : arguments) {
+    const pto::TileSpec spec = call.to.tile(call.values[argument]).spec;
+    const bool is_one_row = result.spec.valid.rows == 1 || result.spec.shape.rows == 1;
+    if (spec.element != shared.element || !spec.is_row_major() ||
+        (spec.shape.cols != shared.shape.cols && !is_one_row)) {
+      return;
+    }
+    shared.shape = {std::min(shared.shape.rows, spec.shape.rows),
+                    std::min(shared.shape.cols, spec.shape.cols)};
+  }
+  if (shared.valid.rows > shared.shape.rows || shared.valid.cols > shared.shape.cols) return;
+  for (const size_t argument : arguments) {
+    const bool is_done = call.arguments[argument] != call.to.tile(call.values[argument]).name;
+    if (!is_done) retype(call, argument, shared, result);
+  }
 }
 
 /// The library's CPU simulator sums only between tiles of one height, which a column of whole
@@ -205,6 +234,7 @@ void split_in_two(Call& call, const std::string& first, const std::string& secon
 }
 
 void ternary(Call& call) {
+  share_one_type(call, call.is_tile(2) ? Positions{0, 1, 2, 3} : Positions{0, 1, 3});
   const std::string first = call.function.substr(0, call.function.size() - 1);
   const auto is_overwritten = [&](size_t argument) {
     return call.is_tile(argument) &&
@@ -222,7 +252,18 @@ void ternary(Call& call) {
   split_in_two(call, "TADD", first, {call.arguments[3]});
 }
 
+void unary(Call& call) {
+  if (call.row.opcode == Opcode::TAbs) share_one_type(call, {0, 1});
+}
+
+void select(Call& call) {
+  if (call.row.opcode == Opcode::TSel) share_one_type(call, {0, 2, 3});
+}
+
 void binary(Call& call) {
+  if (call.row.opcode == Opcode::TAdd || call.row.opcode == Opcode::TAddRelu) {
+    share_one_type(call, {0, 1, 2});
+  }
   if (call.row.opcode != Opcode::TAddRelu) return;
   const bool has_relu = !pto::spec_of(call.values[0]).element.isInteger();
   split_in_two(call, "TADD", has_relu ? "TRELU" : "TMAXS", has_relu ? Texts{} : Texts{"0"});
@@ -284,7 +325,9 @@ constexpr std::pair<Form, void (*)(Call&)> irregular_forms[] = {
     {Form::Fill, fill},
     {Form::Convert, convert},
     {Form::Print, print},
+    {Form::Unary, unary},
     {Form::Binary, binary},
+    {Form::Select, select},
     {Form::Ternary, ternary},
     {Form::ScalarBetween, ternary},
     {Form::Compare, compare},
