@@ -65,6 +65,7 @@ tilewright_layer(ascend MLIR
     lower_shape.cpp
     lower_sort.cpp
     lowering.cpp
+    partial_reductions.cpp
     pipeline.cpp
     plan/carried.cpp
     plan/given.cpp

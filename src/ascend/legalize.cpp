@@ -4,6 +4,7 @@
 //   exp of a scalar                     item(exp(splat))
 //   splat(a) + splat(b)                 splat(a + b)
 //   iota                                broadcast(iota along one axis)
+//   a long iota                         the sum of a short row and a short column
 //   sort along another axis             the same along the last, between two transposes
 //
 // legalize_integers.cpp and legalize_functions.cpp hold the rest. A large tile whose rewriting
@@ -12,7 +13,9 @@
 #include "ascend/legalize.h"
 
 #include "ascend/legalizer.h"
+#include "ascend/partial_reductions.h"
 #include "ascend/strips.h"
+#include "ir/tile/kernel.h"
 
 namespace tw::ascend {
 namespace {
@@ -95,6 +98,26 @@ Value rewrite(Legalizer& to, CastOp op) {
   return {};
 }
 
+/// `tci` writes one lane at a time, so it makes only one row and one column of a table of sums.
+Value count_in_rows(Legalizer& to, TileType type, size_t axis) {
+  constexpr int64_t width = 64;
+  const int64_t length = type.getShape()[axis];
+  const int64_t height = llvm::divideCeilSigned(length, width);
+  const auto matrix = [&](int64_t rows, int64_t cols) {
+    return TileType::get({rows, cols}, type.getElementType());
+  };
+  const auto spread = [&](Value line) { return to.make<BroadcastOp>(matrix(height, width), line); };
+  const Value rows = to.make<IotaOp>(matrix(height, 1), 0);
+  const Value starts = spread(to.make<MulOp>(rows, to.number_like(rows, width)));
+  const Value table = to.make<AddOp>(spread(to.make<IotaOp>(matrix(1, width), 1)), starts);
+  Value line = to.make<ReshapeOp>(matrix(1, height * width), table);
+  if (length % width != 0) {
+    const Value zero = to.make<ConstantOp>(to.ops().getI64IntegerAttr(0));
+    line = to.make<SliceOp>(matrix(1, length), line, mlir::ValueRange{zero, zero});
+  }
+  return to.make<ReshapeOp>(type, line);
+}
+
 Value rewrite(Legalizer& to, IotaOp op) {
   const TileType type = op.getType();
   llvm::SmallVector<int64_t> shape(type.getRank(), 1);
@@ -103,7 +126,11 @@ Value rewrite(Legalizer& to, IotaOp op) {
     const Value line = to.make<IotaOp>(TileType::get(shape, type.getElementType()), op.getAxis());
     return to.make<BroadcastOp>(type, line);
   }
-  if (size_of(element_type_of(type)) > 1) return {};
+  if (const int size = size_of(element_type_of(type)); size > 1) {
+    // The table takes room, which the longest cannot spare.
+    const bool is_long = type.getNumElements() >= 256 && type.getNumElements() <= 4 * strip_lanes;
+    return is_long && size < 8 ? count_in_rows(to, type, op.getAxis()) : Value();
+  }
   return to.cast(to.make<IotaOp>(with_element(type, I16), op.getAxis()), element_type_of(type));
 }
 
@@ -238,13 +265,18 @@ Value Legalizer::reinterpret(Value value, ElementType element) {
   return make<BitcastOp>(with_element(value.getType(), element), value);
 }
 
-void legalize(mlir::func::FuncOp kernel, chip::Family family) {
+void legalize(mlir::func::FuncOp kernel, chip::Family family, Thrift thrift) {
+  if (thrift == Thrift::Strips) {
+    reduce_in_parts(kernel);
+    tile::simplify(kernel);
+    mark_chains(kernel);
+  }
   // New operations stand before the one that they replace, so the walk does not meet them.
   kernel.walk([&](Operation* op) {
     Legalizer to(op, family);
     if (auto sort = llvm::dyn_cast<SortOp>(op)) {
       legalize_sort(to, sort);
-    } else if (op->getNumResults() == 1) {
+    } else if (op->getNumResults() == 1 && !goes_in_strips(op)) {
       legalize_or_mark(to, op);
     }
   });

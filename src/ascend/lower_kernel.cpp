@@ -28,17 +28,23 @@ Granules find_granules(FuncOp kernel, chip::Family family) {
     meets(tile, lane_element(tile::element_type_of(tile)));
   };
   kernel.walk([&](mlir::Operation* op) {
-    if (llvm::isa<tile::CastOp, tile::SortOp>(op)) {
+    if (goes_in_strips(op)) {
+      // Its casts and comparisons are yet to be made. The last strip of a long row has a length of
+      // its own.
+      llvm::for_each(op->getOperands(), is_converted);
+      is_converted(op->getResult(0));
+      if (family == chip::Family::A5) meets(op->getResult(0), ElementType::I8);
+      const int64_t cols = layout_of(tile::shape_of(op->getResult(0))).cols;
+      if (cols > strip_lanes) granules[cols] = granules[cols % strip_lanes] = chip::block_bytes;
+    } else if (llvm::isa<tile::TransposeOp>(op) && family == chip::Family::A2A3) {
+      // The transposer writes 16 lanes of a row at once, and the library otherwise goes without it.
+      meets(op->getResult(0), ElementType::I16);
+    } else if (llvm::isa<tile::CastOp, tile::SortOp>(op)) {
       is_converted(op->getOperand(0));
       is_converted(op->getResult(0));
     } else if (auto take = llvm::dyn_cast<tile::TakeOp>(op)) {
       is_converted(take.getIndices());
       is_converted(take);
-    } else if (goes_in_strips(op)) {
-      // Its casts are yet to be made. The last strip of a long row has a length of its own.
-      is_converted(op->getResult(0));
-      const int64_t cols = layout_of(tile::shape_of(op->getResult(0))).cols;
-      if (cols > strip_lanes) granules[cols] = granules[cols % strip_lanes] = chip::block_bytes;
     } else if (llvm::isa<tile::LoadOp, tile::PrefetchOp, tile::StoreOp>(op)) {
       // A mask is a byte in memory.
       if (tile::element_type_of(tile_of(op)) == ElementType::Mask)

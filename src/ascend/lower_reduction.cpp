@@ -4,6 +4,7 @@
 //   otherwise      a column reduction of `length` rows, for each of `outer` slabs
 
 #include "ascend/lowering.h"
+#include "chip/memories.h"
 
 namespace tw::ascend {
 namespace {
@@ -67,6 +68,26 @@ Value add_padding(Lowering& to, Value sums, Value leaves_none_out) {
   return result;
 }
 
+/// A valid shape that is left to run time would cost every whole tile the library's shortcut.
+void reduce_rows(Lowering& to, Opcode opcode, Value source, Value column) {
+  const Corner valid = to.valid_of(source);
+  pto::TileSpec whole = pto::spec_of(source);
+  whole.valid = whole.shape;
+  const auto [rows, cols] = whole.shape;
+  const bool has_shortcut =
+      llvm::is_contained({TRowSum, TRowMax, TRowMin}, opcode) &&
+      chip::reduces_by_blocks(to.chip().family(), tile::element_type_of(whole.element), rows, cols);
+  const Value is_whole = has_shortcut ? to.both(to.equal(valid.rows, to.index(rows)),
+                                                to.equal(valid.cols, to.index(cols)))
+                                      : to.truth(false);
+  // Not one branch of two arms, which the sync pass would take for a choice of buffers.
+  to.branch(Lowering::named(is_whole, "is_whole"), [&] {
+    to.emit(opcode, {Lowering::named(to.alias(source, whole), "whole"), column});
+  });
+  to.branch(Lowering::named(to.negation(is_whole), "is_part"),
+            [&] { to.emit(opcode, {source, to.corner(column, valid.rows, to.index(1))}); });
+}
+
 /// Legalization has made the order of the lanes that of a signed type.
 template <class Op>
 void reduce(Lowering& to, Op op, Rule rule) {
@@ -88,7 +109,7 @@ void reduce(Lowering& to, Op op, Rule rule) {
                                                 : to.reshape(to[op.getSource()], {outer, length});
     const Corner valid = to.valid_of(source);
     const Value column = to.allocate_column(element, outer, name);
-    to.emit(opcode, {source, to.corner(column, valid.rows, to.index(1))});
+    reduce_rows(to, opcode, source, column);
     result = to.flip(column);
     const bool has_no_minus_zero =
         !is_float(type) || op.getSource().template getDefiningOp<tile::ExpOp>();

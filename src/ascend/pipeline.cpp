@@ -14,6 +14,7 @@
 #include "ascend/plan/multi_buffer.h"
 #include "ascend/plan/planner.h"
 #include "ascend/plan/scratch.h"
+#include "ascend/strips.h"
 #include "ascend/sync/insert_sync.h"
 #include "ir/diagnostics.h"
 #include "ir/pto/atomic_extreme.h"
@@ -52,6 +53,59 @@ mlir::Operation* find_atomic_extreme(mlir::ModuleOp module) {
   return found;
 }
 
+struct Lowered {
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  /// The text of the stage before, if that is wanted.
+  std::string legal;
+};
+
+Lowered lower_copy(mlir::func::FuncOp original, const chip::Chip& chip, const Options& options,
+                   Thrift thrift) {
+  const mlir::OwningOpRef<mlir::func::FuncOp> kernel = original.clone();
+  Lowered lowered{mlir::ModuleOp::create(original.getLoc())};
+  mlir::ModuleOp module = *lowered.module;
+  module->setAttr(pto::target_arch_attribute,
+                  mlir::StringAttr::get(module.getContext(), chip.pto_arch));
+  if (cube::has_matmul(*kernel)) {
+    cube::lower_with_cube(*kernel, chip, module, options.may_alias, thrift);
+  } else {
+    legalize(*kernel, chip.family(), thrift);
+    tile::simplify(*kernel);
+    if (is_dumping()) lowered.legal = tile::print(*kernel, tile::Locations::Omit);
+    lower_kernel(*kernel, chip, module, cube::find_changing(*kernel, options.may_alias));
+  }
+  for (auto function : module.getOps<mlir::func::FuncOp>()) remove_dead_tiles(function);
+  verify(module);
+  return lowered;
+}
+
+bool fits(mlir::ModuleOp module, const chip::Chip& chip, const Options& options) {
+  const mlir::OwningOpRef<mlir::ModuleOp> trial = module.clone();
+  add_scratch(*trial, chip);
+  multi_buffer(*trial, chip, options.may_alias);
+  try {
+    plan_memory(*trial, chip);
+  } catch (const CapacityError&) {
+    return false;
+  }
+  return true;
+}
+
+/// The quickest form that fits. If none does it is the first, whose tiles are most like the user's.
+Lowered lower_to_fit(mlir::func::FuncOp kernel, const chip::Chip& chip, const Options& options) {
+  Lowered quickest = lower_copy(kernel, chip, options, Thrift::None);
+  bool has_large_tiles = false;
+  kernel.walk(
+      [&](mlir::Operation* op) { has_large_tiles |= llvm::any_of(op->getResults(), is_large); });
+  if (!has_large_tiles || fits(*quickest.module, chip, options)) return quickest;
+  for (const Thrift thrift : {Thrift::HandOvers, Thrift::Strips}) {
+    if (thrift == Thrift::HandOvers && !cube::has_matmul(kernel)) continue;
+    Lowered smaller = lower_copy(kernel, chip, options, thrift);
+    if (fits(*smaller.module, chip, options)) return smaller;
+  }
+  return quickest;
+}
+
 /// Ends with the verifiers, as `look` says. A quick look is only for the passes' own work.
 CheckResult run_passes(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
                        const Options& options, CheckOptions look) {
@@ -88,26 +142,12 @@ mlir::OwningOpRef<mlir::ModuleOp> lower_to_pto(mlir::func::FuncOp kernel, const 
         cat(chip.name, " has no PTO instructions; choose a 910B, 910_93 or 950 chip"),
         ir::to_location(kernel.getLoc()));
   }
-  mlir::MLIRContext* context = kernel.getContext();
-  context->loadDialect<pto::PtoDialect>();
-  mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(kernel.getLoc());
-  (*module)->setAttr(pto::target_arch_attribute, mlir::StringAttr::get(context, chip.pto_arch));
-
+  kernel.getContext()->loadDialect<pto::PtoDialect>();
   tile::simplify(kernel);  // First, so that an unused operation is never refused.
-  if (cube::has_matmul(kernel)) {
-    cube::lower_with_cube(kernel, chip, *module, options.may_alias);
-  } else {
-    legalize(kernel, chip.family());
-    tile::simplify(kernel);
-    if (is_dumping()) {
-      dump_stage(kernel.getName(), "1-legal.mlir", tile::print(kernel, tile::Locations::Omit));
-    }
-    lower_kernel(kernel, chip, *module, cube::find_changing(kernel, options.may_alias));
-  }
-  for (auto function : module->getOps<mlir::func::FuncOp>()) remove_dead_tiles(function);
-  verify(*module);
-  dump(kernel.getName(), "2-lowered.pto", *module);
-  return module;
+  Lowered lowered = lower_to_fit(kernel, chip, options);
+  if (!lowered.legal.empty()) dump_stage(kernel.getName(), "1-legal.mlir", lowered.legal);
+  dump(kernel.getName(), "2-lowered.pto", *lowered.module);
+  return std::move(lowered.module);
 }
 
 void finish(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,

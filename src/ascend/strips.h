@@ -1,11 +1,14 @@
-// Computes an operation on a large tile a strip at a time, so that the temporaries that
-// legalization needs for it are those of one strip.
+// Computes lanewise operations on a large tile a strip at a time, so that their temporaries are
+// those of one strip.
 //
 //   before: %y = tile.tanh %x : 16x1024xf32          five more tiles of 64 KiB
 //   after:  for band = 0 to 8 { %y[2 band :] = the legal form of tanh(%x[2 band :]) }
+//
+// Legalization marks single operations whose rewriting is large. Where memory is short,
+// `mark_chains` marks all, and a whole expression shares one loop.
 #pragma once
 
-#include <mlir/IR/Operation.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
 
 namespace tw::ascend {
 
@@ -18,6 +21,12 @@ inline constexpr llvm::StringLiteral strips_attribute = "ascend.in_strips";
 inline constexpr int64_t strip_lanes = 2048;
 
 inline bool goes_in_strips(mlir::Operation* op) { return op->hasAttr(strips_attribute); }
+
+/// Whether a value is a tile of more than one strip.
+bool is_large(mlir::Value value);
+
+/// Marks every lanewise operation on large tiles. The kernel is not yet legalized.
+void mark_chains(mlir::func::FuncOp kernel);
 
 void lower_in_strips(Lowering& to, mlir::Operation* op);
 

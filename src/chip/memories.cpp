@@ -40,6 +40,11 @@ std::string_view hardware_name(Place place) {
   return names.at(static_cast<size_t>(place));
 }
 
+bool reduces_by_blocks(Family family, ElementType type, int64_t rows, int64_t cols) {
+  return family != Family::A5 && type == ElementType::F32 &&
+         rows * cols * size_of(type) == 32 * kib && cols >= 128 && cols <= 1024;
+}
+
 bool may_work_in_place(const Instruction& instruction, size_t operand, Family family) {
   const auto is_among = [&](std::span<const Opcode> opcodes) {
     return std::ranges::find(opcodes, instruction.opcode) != opcodes.end();

@@ -17,6 +17,10 @@ std::string_view hardware_name(Place place);
 /// From here to the end of UB, the A2/A3 library keeps the scratch that it is given no tile for.
 inline constexpr int64_t hidden_scratch_start = 184 * kib;
 
+/// Whether the library has a quicker way to reduce the rows of such a tile, which takes more
+/// scratch. It applies only if the tile's type says that all its lanes are valid.
+bool reduces_by_blocks(Family family, ElementType type, int64_t rows, int64_t cols);
+
 /// Whether an instruction may write its result over an operand of the same layout and lane width.
 bool may_work_in_place(const Instruction& instruction, size_t operand, Family family);
 

@@ -3,7 +3,7 @@
 import numpy as np
 from fuzz.check import assert_agreement
 from fuzz.data import edge_values
-from fuzz.elements import BF16, ELEMENTS, F32, I8, I16, I32, I64, INTEGERS, MASK, U8, U16
+from fuzz.elements import BF16, ELEMENTS, F32, I8, I16, I32, I64, MASK, U8, U16
 from fuzz.program import Buffer, Program, Tensor
 
 
@@ -133,22 +133,3 @@ def test_every_quotient_of_bytes_and_the_closest_of_words(any_device):
         multiples = element.highest // divisors * divisors
         programs += [dividing(element, multiples - step, divisors) for step in (0, 1)]
     assert_agreement(any_device, programs)
-
-
-def test_large_tiles_fit_whatever_their_temporaries(any_device):
-    def large(name, element, shape):
-        rng = np.random.default_rng(0)
-        is_integer = element in INTEGERS
-        values = rng.integers(-99, 99, shape) if is_integer else rng.normal(0, 3, shape)
-        p = Program(f"{name} of {shape} {element.name}")
-        origin, pad = [p.constant(0)] * len(shape), p.constant(0, element)
-        x = p.read("load", p.add_array(element, element.encode(values)), origin, pad, shape)
-        y = p.with_constant(name, x, 7) if name in ("mul", "rem") else p.op(name, x)
-        p.write(
-            "store", p.add_array(element, np.zeros(shape), None if is_integer else 4), origin, y
-        )
-        return p
-
-    cases = [("tanh", F32, (16384,)), ("erf", F32, (18, 1000)), ("sin", F32, (2, 8201))]
-    cases += [("cos", BF16, (1000, 21)), ("mul", BF16, (36865,)), ("rem", I8, (3, 700, 30))]
-    assert_agreement(any_device, [large(*case) for case in cases])

@@ -50,11 +50,10 @@ tilewright_test(language LINKS tilewright SOURCES
 tilewright_test(runtime LINKS tilewright SOURCES
   runtime/arguments_test.cpp runtime/cache_test.cpp runtime/kernel_file_test.cpp
   runtime/lifetime_test.cpp runtime/model_test.cpp runtime/stream_test.cpp)
-# The faults of tails and numerics must not arise on a chip either. One sum is too long for its
-# buffer, so tests/random/test_tails.py has a shorter one.
+# The faults of tails and numerics must not arise on a chip either.
 foreach(soc Ascend910B1 Ascend950PR_9599)
   add_test(NAME unit.language.${soc} COMMAND language_test --gtest_brief=1
-    --gtest_filter=Tails.*:Parts.*:Composites.*:While.*:Numerics.*:Rules.*:Loads.*-Numerics.NarrowAccumulator)
+    --gtest_filter=Tails.*:Parts.*:Composites.*:While.*:Numerics.*:Rules.*:Loads.*)
   set_tests_properties(unit.language.${soc} PROPERTIES
     ENVIRONMENT "TILEWRIGHT_DEVICE=model;TILEWRIGHT_SOC=${soc}")
 endforeach()

@@ -5,7 +5,6 @@
 #include "ascend/cube/factors.h"
 #include "ascend/cube/part.h"
 #include "ascend/cube/pieces.h"
-#include "ascend/legalize.h"
 #include "ir/pto/hidden_parameters.h"
 #include "ir/tile/kernel.h"
 #include "support/text.h"
@@ -65,6 +64,15 @@ bool lower_foreign(Lowering& to, Operation* op, const CubeWork& work) {
     to.bind(result, Lowering::named(to.resize(lowered, to.ops().getIndexType()), "subblock"));
   }
   return true;
+}
+
+/// A wait holds up all pipes, so little of such a loop overlaps with its next trip anyway.
+void drop_hints_around_waits(FuncOp part) {
+  part.walk([](pto::SyncWaitOp wait) {
+    for (Operation* op = wait; op != nullptr; op = op->getParentOp()) {
+      op->removeAttr(tile::buffers_attribute);
+    }
+  });
 }
 
 /// A function has a pointer for each workspace. They become places in one array for each type, of
@@ -148,7 +156,8 @@ bool has_matmul(FuncOp kernel) {
   return kernel.walk([](tile::MatmulOp) { return mlir::WalkResult::interrupt(); }).wasInterrupted();
 }
 
-void lower_with_cube(FuncOp kernel, const chip::Chip& chip, mlir::ModuleOp module, bool may_alias) {
+void lower_with_cube(FuncOp kernel, const chip::Chip& chip, mlir::ModuleOp module, bool may_alias,
+                     Thrift thrift) {
   legalize_factors(kernel);
   tile::simplify(kernel);
   cut_into_pieces(kernel, chip, may_alias);
@@ -173,7 +182,8 @@ void lower_with_cube(FuncOp kernel, const chip::Chip& chip, mlir::ModuleOp modul
   auto choice = build.make<mlir::scf::IfOp>(is_first, /*withElseRegion=*/true);
   Part(Core::Vector, kernel, sums, placement, *vector_part, work).build_before(choice.thenYield());
   Part(Core::Shadow, kernel, sums, placement, *vector_part, work).build_before(choice.elseYield());
-  legalize(*vector_part, chip.family());
+  if (thrift >= Thrift::HandOvers) drop_hints_around_waits(*vector_part);
+  legalize(*vector_part, chip.family(), thrift);
   tile::simplify(*vector_part);
   const FuncOp vector = lower_kernel(*vector_part, chip, module, changing, foreign);
 

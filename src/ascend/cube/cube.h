@@ -16,6 +16,7 @@
 
 #include <string>
 
+#include "ascend/legalize.h"
 #include "chip/chip.h"
 
 namespace tw::ascend::cube {
@@ -24,7 +25,7 @@ bool has_matmul(mlir::func::FuncOp kernel);
 
 /// Appends the functions to `module`, and rewrites `kernel` on the way. It is not yet legalized.
 void lower_with_cube(mlir::func::FuncOp kernel, const chip::Chip& chip, mlir::ModuleOp module,
-                     bool may_alias);
+                     bool may_alias, Thrift thrift);
 
 /// Comment lines on the parameters that the module's entry has beyond the kernel's own. Empty if it
 /// has none.

@@ -66,8 +66,10 @@ Scratch for_row_reduction(Operation* op) {
   if (is_any_of(op, {TRowSum})) {
     return lanes(source.element, {rows, std::max<int64_t>(cols / repeat / 2, 1) * repeat});
   }
-  // 32 KiB of f32 may take a shortcut, whose first step leaves one lane of each block.
-  const bool has_shortcut = source.element.isF32() && rows * cols * 4 == 32 * chip::kib;
+  // The first step of the shortcut leaves one lane of each block.
+  const bool has_shortcut =
+      source.element.isF32() &&
+      chip::reduces_by_blocks(chip::Family::A2A3, ElementType::F32, rows, cols);
   return lanes(source.element, {rows, has_shortcut ? std::max(repeat, cols / 8) : repeat});
 }
 

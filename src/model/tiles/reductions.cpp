@@ -3,6 +3,7 @@
 // The hardware reduces one repeat at a time. So a longer row is first folded into one repeat of
 // scratch, a strip of 256 bytes at a time: sums as a tree, and extremes one after another.
 
+#include "chip/memories.h"
 #include "model/tiles/recipes.h"
 
 namespace tw::model::tiles::recipes {
@@ -59,13 +60,13 @@ Matrix fold_strips(Expansion& op, Function function, const Matrix& from) {
   return partial.part(0, 0, {from.rows, width});
 }
 
-/// The library has a quicker way for a packed column of results from 32 KiB of f32, when it knows
-/// at compile time that the rows are full and 2, 4, 8 or 16 repeats long.
+/// The results must be a packed column.
 bool reduces_by_blocks(const Expansion& op, const Matrix& from) {
   const Tile& source = op.tile(0);
-  return !op.is_a5() && from.type == ElementType::F32 && !source.has_dynamic_valid &&
-         source.valid == source.storage && op.destination().order == Order::ColMajor &&
-         from.rows * from.row_bytes() == 32 * chip::kib && from.cols >= 128 && from.cols <= 1024;
+  return !source.has_dynamic_valid && source.valid == source.storage &&
+         op.destination().order == Order::ColMajor &&
+         chip::reduces_by_blocks(op.is_a5() ? chip::Family::A5 : chip::Family::A2A3, from.type,
+                                 from.rows, from.cols);
 }
 
 void reduce_by_blocks(Expansion& op, Function function, Address to, const Matrix& from) {
