@@ -194,7 +194,7 @@ void lower_in_strips(Lowering& to, Operation* op) {
     lower_strips(to, chain, {1, strip_lanes}, {}, {rows, cols / strip_lanes});
     lower_strips(to, chain, {1, rest}, {0, cols - rest}, {rows, 1});
   } else {
-    const int64_t band = strip_lanes / cols;
+    const int64_t band = strip_lanes / padded_for_strips(cols);
     const int64_t rest = rows % band;
     lower_strips(to, chain, {band, cols}, {}, {rows / band, 1});
     lower_strips(to, chain, {rest, cols}, {rows - rest, 0}, {1, 1});

@@ -20,6 +20,9 @@ inline constexpr llvm::StringLiteral strips_attribute = "ascend.in_strips";
 /// A strip is whole rows with at most this many lanes, or so many lanes of a longer row.
 inline constexpr int64_t strip_lanes = 2048;
 
+/// The lanes that a row takes in a tile of 16-bit elements.
+inline int64_t padded_for_strips(int64_t cols) { return llvm::divideCeilSigned(cols, 16) * 16; }
+
 inline bool goes_in_strips(mlir::Operation* op) { return op->hasAttr(strips_attribute); }
 
 /// Whether a value is a tile of more than one strip.

@@ -183,8 +183,8 @@ TEST_F(OnTheModel, BlocksOfATileKernelRaceAtTheUsersLines) {
 TEST_F(OnTheModel, TilesThatDoNotFitAreListedAtTheUsersLines) {
   constexpr unsigned line = __LINE__ + 2;
   const auto add_halves = [](Tensor<const float> in, Tensor<float> out) {
-    const auto first = load(in, {0}, {30000});
-    const auto second = load(in, {30000}, {30000});
+    const auto first = tw::load(in, {0}, {30000});
+    const auto second = tw::load(in, {30000}, {30000});
     store(out, {0}, first + second);
   };
   const Report report = stream.launch(Kernel{"add_halves", add_halves}, 1, x, y);
