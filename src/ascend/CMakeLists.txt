@@ -26,7 +26,9 @@ tilewright_layer(ascend MLIR
     cube/cube.cpp
     cube/cube_builder.cpp
     cube/factors.cpp
+    cube/halves.cpp
     cube/hand_over.cpp
+    cube/lookahead.cpp
     cube/part.cpp
     cube/part_cube.cpp
     cube/pieces.cpp

@@ -26,6 +26,9 @@ class Run:
         assert self.kinds == [], self.errors
         return [each for each in self.arguments if isinstance(each, np.ndarray)][-1]
 
+    def busy(self, name):
+        return sum(pipe["busy_cycles"] for pipe in self.report["pipes"] if pipe["pipe"] == name)
+
     @property
     def overlap(self):
         """1 if the pipes take turns, and more as they work at once."""

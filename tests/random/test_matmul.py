@@ -3,6 +3,7 @@
 TILEWRIGHT_TEST_SEEDS=FIRST:END picks other random ones.
 """
 
+import math
 import os
 
 import numpy as np
@@ -160,10 +161,69 @@ def test_a_sum_larger_than_ub_is_added_to_in_place(model):
     assert_agreement(model, [p])
 
 
+def test_vector_cores_share_rows_only_where_their_order_cannot_matter(model):
+    def sliding(step):
+        """With a step below 32, a trip's first rows replace the last of the trip before."""
+        p = Program(f"stores {step} rows apart")
+        a, b = small_numbers(p, F16, (160, 16)), small_numbers(p, F16, (16, 16))
+        c = small_numbers(p, F32, (130, 16))
+
+        def trip(i):
+            product = matmul(p, load(p, a, [i, 0], (32, 16)), load(p, b, [0, 0], (16, 16)))
+            rows = p.cast(p.op("iota", element=I32, shape=(32, 16), axis=0), F32)
+            total = p.op("add", p.op("add", product, rows), load(p, c, [i, 0], (32, 16)))
+            store(p, c, [i, 0], total)
+
+        loop(p, 128, step, [], trip, buffers=2)
+        return p
+
+    assert_agreement(model, [sliding(step) for step in (32, 16, 24)])
+
+
+def test_products_that_are_made_a_trip_early(model):
+    def chained(trips):
+        p = Program(f"{trips} trips")
+        q, k = small_numbers(p, F16, (16, 16)), small_numbers(p, F16, (70, 16))
+        out = small_numbers(p, F32, (32, 16))
+
+        def outer(row):
+            query = load(p, q, [0, 0], (16, 16))
+
+            def trip(i, total):
+                scores = matmul(p, query, load(p, k, [i, 0], (16, 16)))
+                weights = p.cast(p.op("abs", scores), F16)
+                return [matmul(p, weights, load(p, k, [i, 0], (16, 16)), total)]
+
+            zeros = p.constant(0, F32, (16, 16))
+            store(p, out, [row, 0], *loop(p, 16 * trips, 16, [zeros], trip, buffers=2))
+
+        loop(p, 32, 16, [], outer)
+        return p
+
+    assert_agreement(model, [chained(trips) for trips in (0, 1, 2, 5)])
+
+
+def test_a_long_epilogue_fits_beside_its_product(model):
+    p = Program("gelu")
+    a, b = small_numbers(p, F16, (200, 40)), small_numbers(p, F16, (40, 250))
+    c = p.add_array(F32, np.zeros((200, 250)))
+    x = p.with_constant(
+        "mul", matmul(p, load(p, a, [0, 0], (255, 48)), load(p, b, [0, 0], (48, 256))), 0.125
+    )
+    gate = p.with_constant("add", p.op("erf", p.with_constant("mul", x, 0.5**0.5)), 1)
+    store(p, c, [0, 0], p.op("mul", p.with_constant("mul", x, 0.5), gate))
+
+    lhs, rhs = (F16.decode(each.buffer.data).reshape(each.sizes) for each in (a, b))
+    x = lhs @ rhs / 8
+    expected = x / 2 * (1 + np.vectorize(math.erf)(x * 0.5**0.5))
+    np.testing.assert_allclose(result_of(model, p, c), expected, atol=1e-5)
+
+
 @pytest.mark.parametrize(
-    ("queries", "keys", "width", "rows", "cols"), [(100, 150, 64, 64, 64), (700, 30, 24, 17, 20)]
+    ("queries", "keys", "width", "rows", "cols", "buffers"),
+    [(100, 150, 64, 64, 64, 1), (700, 30, 24, 17, 20, 2), (200, 300, 128, 128, 128, 2)],
 )
-def test_flash_attention(model, queries, keys, width, rows, cols):
+def test_flash_attention(model, queries, keys, width, rows, cols, buffers):
     p = Program("attention", blocks=-(-queries // rows))
     random = np.random.default_rng(queries)
     stored = [F16.encode(random.standard_normal((n, width))) for n in (queries, keys, keys)]
@@ -192,7 +252,8 @@ def test_flash_attention(model, queries, keys, width, rows, cols):
         return [new_largest, total, matmul(p, p.cast(powers, F16), value, result)]
 
     initial = [(-np.inf, F32, (rows, 1)), (0, F32, (rows, 1)), (0, F32, (rows, width))]
-    _, total, result = loop(p, keys, cols, [p.constant(*each) for each in initial], trip)
+    initial = [p.constant(*each) for each in initial]
+    _, total, result = loop(p, keys, cols, initial, trip, buffers=buffers)
     store(p, out, [row, 0], p.op("div", result, spread(total, width)))
 
     q, k, v = map(F16.decode, stored)

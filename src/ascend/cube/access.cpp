@@ -43,6 +43,10 @@ bool Access::may_straddle_start(size_t axis) const {
          !is_multiple(starts[axis], shape[axis], 0);
 }
 
+bool Access::starts_at_multiple(size_t axis) const {
+  return is_multiple(starts[axis], shape[axis], 0);
+}
+
 bool Access::pads_with_zeros() const {
   return writes_tensor(op) || is_zero(op->getOperands().back());
 }

@@ -22,6 +22,8 @@ struct Access {
   std::optional<size_t> row_axis;
 
   Extents extents() const { return matrix_of(shape); }
+  /// Whether the offset on this axis is sure to be a multiple of the tile's extent.
+  bool starts_at_multiple(size_t axis) const;
   /// Whether the tile may cover the tensor's first index on this axis, and start before it.
   bool may_straddle_start(size_t axis) const;
   bool pads_with_zeros() const;

@@ -3,6 +3,7 @@
 #include <llvm/ADT/MapVector.h>
 
 #include "ascend/cube/factors.h"
+#include "ascend/cube/halves.h"
 #include "ascend/cube/part.h"
 #include "ascend/cube/pieces.h"
 #include "ir/pto/hidden_parameters.h"
@@ -61,7 +62,9 @@ bool lower_foreign(Lowering& to, Operation* op, const CubeWork& work) {
   if (!llvm::isa<pto::PtoDialect>(op->getDialect())) return false;
   Operation* copy = to.ops().clone(*op);
   for (const auto [result, lowered] : llvm::zip_equal(op->getResults(), copy->getResults())) {
-    to.bind(result, Lowering::named(to.resize(lowered, to.ops().getIndexType()), "subblock"));
+    const Value core = Lowering::named(to.resize(lowered, to.ops().getIndexType()), "subblock");
+    to.bounds().assume_range(core, 0, 1);
+    to.bind(result, core);
   }
   return true;
 }
@@ -164,24 +167,32 @@ void lower_with_cube(FuncOp kernel, const chip::Chip& chip, mlir::ModuleOp modul
   const Sums sums(kernel, may_alias);
   const Placement placement(kernel, sums, may_alias);
   const llvm::SmallVector<unsigned> changing = find_changing(kernel, may_alias);
+  const Lookaheads lookaheads = find_lookaheads(kernel, sums, placement, may_alias);
   CubeWork work;
+  const auto build_part = [&](Core core, FuncOp function, Operation* end) {
+    Part(core, kernel, sums, placement, lookaheads, function, work).build_before(end);
+  };
   const auto foreign = [&](Lowering& to, Operation* op) { return lower_foreign(to, op, work); };
 
   mlir::OwningOpRef<FuncOp> cube_part = make_part(kernel, placement);
-  Part(Core::Cube, kernel, sums, placement, *cube_part, work)
-      .build_before(cube_part->front().getTerminator());
+  build_part(Core::Cube, *cube_part, cube_part->front().getTerminator());
   FuncOp cube = lower_kernel(*cube_part, chip, module, changing, foreign);
   cube->setAttr(pto::kernel_kind_attribute,
                 pto::KernelKindAttr::get(kernel.getContext(), pto::KernelKind::Cube));
   if (!placement.is_mixed()) return;
 
   mlir::OwningOpRef<FuncOp> vector_part = make_part(kernel, placement);
-  TileOps build(vector_part->front().getTerminator());
-  const Value subblock = build.make<pto::GetSubblockIdxOp>(build.ops.getI64Type());
-  const Value is_first = build.make<tile::CmpOp>(tile::Predicate::Eq, subblock, build.index(0));
-  auto choice = build.make<mlir::scf::IfOp>(is_first, /*withElseRegion=*/true);
-  Part(Core::Vector, kernel, sums, placement, *vector_part, work).build_before(choice.thenYield());
-  Part(Core::Shadow, kernel, sums, placement, *vector_part, work).build_before(choice.elseYield());
+  build_part(Core::Vector, *vector_part, vector_part->front().getTerminator());
+  tile::simplify(*vector_part);
+  if (may_alias || !share_rows(*vector_part)) {
+    vector_part = make_part(kernel, placement);
+    TileOps build(vector_part->front().getTerminator());
+    const Value subblock = build.make<pto::GetSubblockIdxOp>(build.ops.getI64Type());
+    const Value is_first = build.make<tile::CmpOp>(tile::Predicate::Eq, subblock, build.index(0));
+    auto choice = build.make<mlir::scf::IfOp>(is_first, /*withElseRegion=*/true);
+    build_part(Core::Vector, *vector_part, choice.thenYield());
+    build_part(Core::Shadow, *vector_part, choice.elseYield());
+  }
   if (thrift >= Thrift::HandOvers) drop_hints_around_waits(*vector_part);
   legalize(*vector_part, chip.family(), thrift);
   tile::simplify(*vector_part);

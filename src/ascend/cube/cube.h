@@ -5,7 +5,9 @@
 //   cut_into_pieces     sizes that a core holds
 //   Sums                what stays in L0C
 //   Placement           which core does what
+//   find_lookaheads     what the cube core does a trip early
 //   Part                each core's copy, with the hand-overs
+//   share_rows          half of the vector work for each vector core
 //   lower_kernel        of each copy, as of any kernel
 //
 // tests/lit/ascend/matmul*.mlir show the results.

@@ -7,7 +7,16 @@ namespace tw::ascend::cube {
 using namespace tile;
 using chip::Pipe;
 
-enum class Part::Flag : uint8_t { SumReady, SumFree, PanelReady, PanelFree, Arrived, Released };
+enum class Part::Flag : uint8_t {
+  SumReady,
+  SumFree,
+  PanelReady,
+  PanelFree,
+  Arrived,
+  Released,
+  EarlyReady,
+  EarlyFree
+};
 
 namespace {
 
@@ -33,6 +42,7 @@ void Part::open_flags() {
   const bool is_cube = core_ == Core::Cube;
   if (placement_.sends_tiles_to(core_))
     signal(is_cube ? Flag::PanelFree : Flag::SumFree, Pipe::Mte2);
+  if (!is_cube && !lookaheads_.empty()) signal(Flag::EarlyFree, Pipe::Mte2);
 }
 
 void Part::close_flags() {
@@ -40,6 +50,7 @@ void Part::close_flags() {
   if (placement_.sends_tiles_to(is_cube ? Core::Vector : Core::Cube)) {
     wait(is_cube ? Flag::SumFree : Flag::PanelFree);
   }
+  if (is_cube && !lookaheads_.empty()) wait(Flag::EarlyFree);
 }
 
 /// What any core has done before, all see after.
@@ -98,6 +109,10 @@ void Part::hand_over_sum(const Sum& sum) {
       CubeBuilder(to).finish(work.blocks[&sum], to[is_empty]);
     });
   }
+  const Lookahead* ahead = lookahead_in(sum.result.getDefiningOp()->getParentOp());
+  const auto [ready, free] = ahead != nullptr && ahead->sum == &sum
+                                 ? std::pair(Flag::EarlyReady, Flag::EarlyFree)
+                                 : std::pair(Flag::SumReady, Flag::SumFree);
   for (const Drain& drain : placement_.drains(sum)) {
     const Panel* panel = placement_.panel(drain.value);
     if (panel != nullptr && panel->from == Panel::From::Sum) {
@@ -110,20 +125,58 @@ void Part::hand_over_sum(const Sum& sum) {
 
     const Region place = workspace(placement_.workspace_to_vector(drain.value));
     if (core_ == Core::Cube) {
-      wait(Flag::SumFree);
+      wait(free);
       store_sum(drain, place, /*adds=*/false, /*checks_starts=*/false);
-      signal(Flag::SumReady, Pipe::Fix);
+      signal(ready, Pipe::Fix);
       continue;
     }
-    wait(Flag::SumReady);
+    wait(ready);
     if (core_ == Core::Vector) {
       const mlir::Type element = element_of(drain.value.getType());
       const Value matrix = build_.make<LoadOp>(TileType::get(place.shape, element), place.tensor,
                                                place.starts, build_.number(element, 0));
       values_.map(drain.value, build_.reshape(matrix, shape_of(drain.value)));
     }
-    signal(Flag::SumFree, Pipe::Mte2);
+    signal(free, Pipe::Mte2);
   }
+}
+
+const Lookahead* Part::lookahead_in(mlir::Operation* loop) const {
+  const auto found = lookaheads_.find(loop);
+  return found == lookaheads_.end() ? nullptr : &found->second;
+}
+
+/// In place of the last step towards a sum that it makes early, the cube core makes the next
+/// trip's. Other work may need the steps that are scalars.
+bool Part::is_done_early(mlir::Operation* op) {
+  const Lookahead* ahead = core_ == Core::Cube ? lookahead_in(op->getParentOp()) : nullptr;
+  if (ahead == nullptr || !llvm::is_contained(ahead->steps, op)) return false;
+  if (op == ahead->steps.back()) {
+    auto loop = llvm::cast<mlir::scf::ForOp>(op->getParentOp());
+    const Value index = values_.lookup(loop.getInductionVar());
+    const Value next = build_.make<AddOp>(index, values_.lookup(loop.getStep()));
+    const Value has_not_wrapped = less(index, next);
+    const Value is_inside = less(next, values_.lookup(loop.getUpperBound()));
+    hand_over_early(loop, build_.make<AndOp>(has_not_wrapped, is_inside), next);
+  }
+  return is_tile(op->getResult(0));
+}
+
+/// Makes and sends the sum of the trip at `index`, if that exists.
+void Part::hand_over_early(mlir::scf::ForOp loop, Value exists, Value index) {
+  const Lookahead& ahead = *lookahead_in(loop);
+  const mlir::IRMapping of_this_trip = values_;
+  values_.map(loop.getInductionVar(), index);
+  const auto make_and_send = [&] {
+    for (mlir::Operation* step : ahead.steps) {
+      build_.location = step->getLoc();
+      copy(step);
+    }
+    hand_over_sum(*ahead.sum);
+  };
+  branch(exists, make_and_send, [] {});
+  values_ = of_this_trip;
+  build_.location = loop.getLoc();
 }
 
 void Part::hand_over_panel(Value source) {

@@ -10,11 +10,12 @@ using InsertionGuard = mlir::OpBuilder::InsertionGuard;
 namespace scf = mlir::scf;
 
 Part::Part(Core core, mlir::func::FuncOp kernel, const Sums& sums, const Placement& placement,
-           mlir::func::FuncOp function, CubeWork& work)
+           const Lookaheads& lookaheads, mlir::func::FuncOp function, CubeWork& work)
     : core_(core),
       kernel_(kernel),
       sums_(sums),
       placement_(placement),
+      lookaheads_(lookaheads),
       function_(function),
       work_(work),
       build_(function.front().getTerminator()) {
@@ -57,6 +58,7 @@ void Part::copy_block(mlir::Block& block) {
   for (const Value argument : block.getArguments()) hand_over(argument);
   for (Operation& op : block.without_terminator()) {
     build_.location = op.getLoc();
+    if (is_done_early(&op)) continue;
     if (placement_.meets_before(&op)) meet();
     copy(&op);
     build_.location = op.getLoc();
@@ -102,6 +104,10 @@ void Part::copy_body(mlir::Block& from, mlir::Block& to, llvm::ArrayRef<unsigned
 }
 
 void Part::copy_loop(scf::ForOp op) {
+  if (core_ == Core::Cube && lookahead_in(op) != nullptr) {
+    const Value first = values_.lookup(op.getLowerBound());
+    hand_over_early(op, less(first, values_.lookup(op.getUpperBound())), first);
+  }
   const llvm::SmallVector<unsigned> kept = kept_results(op);
   const auto initial = llvm::map_to_vector(
       kept, [&](unsigned position) { return values_.lookup(op.getInitArgs()[position]); });

@@ -16,7 +16,7 @@
 #include <functional>
 
 #include "ascend/cube/cube_builder.h"
-#include "ascend/cube/placement.h"
+#include "ascend/cube/lookahead.h"
 
 namespace tw::ascend::cube {
 
@@ -32,7 +32,7 @@ class Part {
   /// `function` has the kernel's parameters. In a mixed kernel the number of blocks follows, and
   /// then a tensor for each workspace.
   Part(Core core, mlir::func::FuncOp kernel, const Sums& sums, const Placement& placement,
-       mlir::func::FuncOp function, CubeWork& work);
+       const Lookaheads& lookaheads, mlir::func::FuncOp function, CubeWork& work);
 
   void build_before(mlir::Operation* end);
 
@@ -80,9 +80,12 @@ class Part {
   void wait(Flag flag);
   void meet();
   Region workspace(size_t index);
+  const Lookahead* lookahead_in(mlir::Operation* loop) const;
+  bool is_done_early(mlir::Operation* op);
   void hand_over(Value value);
   void hand_over_scalar(Value scalar);
   void hand_over_sum(const Sum& sum);
+  void hand_over_early(mlir::scf::ForOp loop, Value exists, Value index);
   void hand_over_panel(Value source);
   void access_tensor(const Access& access, Value matrix);
   Value is_direct(const Access& access);
@@ -92,6 +95,7 @@ class Part {
   mlir::func::FuncOp kernel_;
   const Sums& sums_;
   const Placement& placement_;
+  const Lookaheads& lookaheads_;
   mlir::func::FuncOp function_;
   CubeWork& work_;
   TileOps build_;

@@ -16,8 +16,9 @@
 
 namespace tw::ascend::cube {
 
-/// A signal reaches the cube core only once both vector cores have sent it. So the second one, the
-/// shadow, goes through the same signals as the first, and does nothing else.
+/// A signal reaches the cube core only once both vector cores have sent it. Unless they
+/// share the work (halves.h), the second, the shadow, goes through the same signals as the first,
+/// and does nothing else.
 enum class Core : uint8_t { Cube, Vector, Shadow };
 inline constexpr std::array all_cores{Core::Cube, Core::Vector, Core::Shadow};
 
@@ -47,6 +48,7 @@ class Placement {
   const Panel* panel(Value value) const;
   /// What leaves a sum for the vector core or for L1.
   llvm::ArrayRef<Drain> drains(const Sum& sum) const;
+  bool is_stored(const Sum& sum) const { return stores_.contains(&sum); }
   /// The store that is all that reads a sum, or null.
   mlir::Operation* only_store(const Sum& sum) const;
   bool is_handed_over(Value scalar) const {

@@ -28,7 +28,7 @@ func.func @reshape_of_ragged_rows(%x_in: !tile.tensor<4x6xf32, strides = [6, 1]>
 }
 
 // CHECK-LABEL: @transpose(
-// CHECK: pto.ttrans ins({{.*}}) outs(%transpose : !pto.tile_buf<vec, 11x8xf32, valid=11x5>)
+// CHECK: pto.ttrans ins({{.*}}) outs(%transpose : !pto.tile_buf<vec, 11x16xf32, valid=11x5>)
 func.func @transpose(%x_in: !tile.tensor<5x11xf32, strides = [11, 1]>, %out: !tile.tensor<11x5xf32, strides = [5, 1]>) {
   %c0 = tile.constant 0 : i64
   %pad_f32 = tile.constant 0.0 : f32

@@ -188,7 +188,7 @@ TEST_F(OnTheModel, TilesThatDoNotFitAreListedAtTheUsersLines) {
     store(out, {0}, first + second);
   };
   const Report report = stream.launch(Kernel{"add_halves", add_halves}, 1, x, y);
-  const Finding& overflow = report.findings().at(0);
+  const Finding overflow = report.findings().at(0);
   EXPECT_EQ(overflow.kind, Finding::Kind::Capacity);
   EXPECT_EQ(overflow.location.file, __FILE__);
   EXPECT_EQ(overflow.notes.at(0).location.line, line);

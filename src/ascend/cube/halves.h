@@ -1,0 +1,18 @@
+// Shares the vector work of a mixed kernel between the two vector cores, by rows.
+//
+//   before: %s = load shared[0, 0] : 128x256;        store c[%row, %col], gelu(%s)
+//   after:  %s = load shared[64 core, 0] : 64x256;   store c[%row + 64 core, %col], gelu(%s)
+//
+// Each stored tile is halved along its first long axis, and so is what it comes from. What a
+// broadcast repeats along that axis is computed by both cores.
+#pragma once
+
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+
+namespace tw::ascend::cube {
+
+/// `part` has the work of one vector core, on tensors that do not overlap. Changes nothing, and
+/// returns false, if one half depends on the other or the order between them might matter.
+bool share_rows(mlir::func::FuncOp part);
+
+}  // namespace tw::ascend::cube
