@@ -63,20 +63,19 @@ func.func @there_and_back(%in: !floats, %out: !floats) {
   %e = tile.exp %x : !square
   %p = tile.matmul %e, %e, %zeros : !square, !square -> !square
   %y = tile.sqrt %p : !square
-  tile.store %out[%o, %o], %y : !floats, !square
+  // Neither half of its rows comes from one half alone, so the second vector core only signals.
+  %turned = tile.transpose %y [1, 0] : !square -> !square
+  tile.store %out[%o, %o], %turned : !floats, !square
   return
 }
 
-// The cube core loads what the vector core has stored, so they meet first.
+// The cube core loads what the vector cores have stored, so they meet first.
 // CHECK-LABEL: func.func private @through_memory_cube(
 // CHECK: pto.sync.wait <PIPE_S>, 4
 // CHECK: pto.sync.set <PIPE_FIX>, 5
 // CHECK: pto.tload
 // CHECK-LABEL: func.func private @through_memory_vector(
 // CHECK: pto.tstore
-// CHECK: pto.sync.set <PIPE_MTE3>, 4
-// CHECK: pto.sync.wait <PIPE_S>, 5
-// CHECK: else
 // CHECK: pto.sync.set <PIPE_MTE3>, 4
 // CHECK: pto.sync.wait <PIPE_S>, 5
 func.func @through_memory(%middle: !floats, %out: !floats, %s: f32) {
