@@ -55,6 +55,9 @@ std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage
   if (stage != Stage::Pto && stage != Stage::PtoCpp) {
     throw UsageError(cat("'", name, "' is written in PTO, so it has no tile IR or LLVM IR"));
   }
+  if (module.getBody()->empty()) {
+    throw UsageError("the file holds no function", {ir::to_location(module.getLoc()).file});
+  }
   if (options.addresses != Addresses::Any) check_level(module, options);
   ascend::finish(module, name, chip,
                  {.inserts_sync = options.sync != Sync::Keep,
