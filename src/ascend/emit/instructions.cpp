@@ -134,8 +134,6 @@ void print(Call& call) {
   if (call.op->hasAttr("printFormat")) call.parameters = {call.mode("printFormat")};
 }
 
-void compare(Call& call) { call.arguments.push_back(call.mode("cmpMode", "CmpMode::EQ")); }
-
 /// Passes the same bytes as a tile of another type, with the valid shape of `model`.
 void retype(Call& call, size_t argument, const pto::TileSpec& spec, const Tile& model) {
   const Tile tile = call.to.tile(call.values[argument]);
@@ -145,6 +143,17 @@ void retype(Call& call, size_t argument, const pto::TileSpec& spec, const Tile& 
   const Expr stored = emit::call("reinterpret_cast<int64_t>", Expr{tile.name + ".data()"});
   call.to.invoke("TASSIGN", {alias.name, tile.address.value_or(stored).text});
   llvm::replace(call.arguments, tile.name, alias.name);
+}
+
+/// The library's CPU simulator writes the bits of two tiles only to unsigned bytes.
+void compare(Call& call) {
+  const Tile bits = call.to.tile(call.values[0]);
+  if (call.is_tile(2) && bits.spec.element.isSignlessInteger(8)) {
+    pto::TileSpec spec = bits.spec;
+    spec.element = mlir::IntegerType::get(call.op->getContext(), 8, mlir::IntegerType::Unsigned);
+    retype(call, 0, spec, bits);
+  }
+  call.arguments.push_back(call.mode("cmpMode", "CmpMode::EQ"));
 }
 
 void heighten(Call& call, size_t argument, int64_t rows) {

@@ -121,11 +121,6 @@ Scratch for_conversion(Operation* op) {
   return lanes(integer(op, 8), {1, 4 * std::max(for_repeats, rest == 0 ? 0 : for_rest)});
 }
 
-Scratch for_sequence(Operation* op) {
-  return lanes(mlir::Float32Type::get(op->getContext()),
-               {1, result(op).element_bytes() == 2 ? 448 : 192});
-}
-
 Scratch for_select(Operation* op) { return lanes(integer(op, 32), {1, 16}); }
 Scratch one_row(Operation* op) { return lanes(result(op).element, {1, result(op).shape.cols}); }
 Scratch two_rows(Operation* op) { return lanes(result(op).element, {2, result(op).shape.cols}); }
@@ -178,7 +173,6 @@ constexpr Rule rules[] = {
     {TRowExpandMax, for_row_values, nothing, true},
     {TRowExpandMin, for_row_values, nothing, true},
     {TRowExpandExpdif, for_row_values, nothing, true},
-    {TCi, for_sequence, nothing, true},
     {TCvt, for_conversion, nothing, true},
     {TQuant, like_source, nothing},
     {TTrans, for_transpose, placeholder},
