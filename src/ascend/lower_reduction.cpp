@@ -81,9 +81,8 @@ void reduce_rows(Lowering& to, Opcode opcode, Value source, Value column) {
                                                 to.equal(valid.cols, to.index(cols)))
                                       : to.truth(false);
   // Not one branch of two arms, which the sync pass would take for a choice of buffers.
-  to.branch(Lowering::named(is_whole, "is_whole"), [&] {
-    to.emit(opcode, {Lowering::named(to.alias(source, whole), "whole"), column});
-  });
+  to.branch(Lowering::named(is_whole, "is_whole"),
+            [&] { to.emit(opcode, {Lowering::named(to.alias(source, whole), "whole"), column}); });
   to.branch(Lowering::named(to.negation(is_whole), "is_part"),
             [&] { to.emit(opcode, {source, to.corner(column, valid.rows, to.index(1))}); });
 }
