@@ -1,0 +1,206 @@
+"""Errors, printing and assertions."""
+
+from __future__ import annotations
+
+import textwrap
+import traceback
+from pathlib import Path
+
+import numpy as np
+import pytest
+from kernels import run_cell
+
+import tilewright as tw
+
+HEAD = """\
+@tw.jit
+def kernel(p, q, n):
+    x = tw.global_tensor(p, [n])
+    t = tw.copy_in(x, [0], [8])
+"""
+
+# A body, in which `#` marks the line at fault, and what the message must say.
+MISTAKES = [
+    ("tw.zeros([4, 8]) + tw.zeros([4, 16])  #", "4x8", "4x16"),
+    ("tw.copy_in(x, [0], [8], pad_value=float('-inf'))  #", "-inf", "i32"),
+    ("t * 0.5  #", "0.5", "i32"),
+    ("tw.copy_in(x, [0], [n])  #", "constant", "ConstExpr"),
+    ("tw.copy_in(x, [0], [8 / 2])  #", "4.0", "//"),
+    ("tw.copy_in(x, [0, 0], [8])  #", "1 axes, got 2"),
+    ("tw.copy_in(x, 0, [8])  #", "list"),
+    ("tw.copy_in(p, [0], [8])  #", "global_tensor"),
+    ("tw.copy_in(x, [0], [8], 'L7')  #", "'L7'", "L0A"),
+    ("tw.copy_in(x, [0], [8], real_shape=[9])  #", "exceeds"),
+    ("tw.copy_in(x, [0], [8], colour=1)  #", "colour"),
+    ("tw.copy_out(t.to(tw.float32), x, [0])  #", "i32", "f32", "cast"),
+    ("t.to(tw.float64)  #", "float64"),
+    ("t + 2**70  #", "64 bits"),
+    ("t + 'one'  #", "'one'"),
+    ("t[0]  #", "copy(tile"),
+    ("t.sum(3)  #", "axis"),
+    ("t.reshape(3, 3)  #", "3x3"),
+    ("t.reshape(2, 4) @ t.reshape(2, 4)  #", "matmul"),
+    ("tw.copy(t.reshape(2, 4), distrib=tw.DistribMode.SplitByM)  #", "cv_ratio=2"),
+    ("if t > 0:  #\n    pass", "where"),
+    ("missing + 1  #", "'missing' is not defined"),
+    ("1 // 0  #", "ZeroDivisionError"),
+    ("a, b = t.shape  #", "2 values"),
+    ("return t  #", "returns nothing"),
+    ("for i in range(n):\n    u = t\nu + 1  #", "'u'", "before the loop"),
+    ("if n > 1:\n    u = t\nu + 1  #", "'u'", "one arm"),
+    ("for i in range(n):\n    t = tw.concat(t, t)  #", "8 tile", "16 tile"),
+    ("u = [t]\nfor i in range(n):  #\n    u.append(t)", "length of a list"),
+    ("for i in range(2):\n    [t, t][i]  #", "static_range"),
+    ("if n > 1:\n    p = q\np + 1  #", "two arrays"),
+    ("while True:  #\n    t += 1", "never ends"),
+    ("for i in range(0, n, 0):  #\n    pass", "step"),
+    (
+        "a, b = tw.zeros_acc([8, 8]), tw.zeros_acc([8, 8])\ntw.matmul_acc(a if n else b, a, a)  #",
+        "each arm",
+    ),
+    ("tw.static_assert(t.size == 4, 'four lanes')  #", "four lanes"),
+    ("tw.static_assert(n > 0)  #", "device_assert"),
+    ("tw.inline('pipe_barrier(PIPE_ALL);')  #", "inline is not supported"),
+    ("tw.inline_vf('', [8], tw.int32)  #", "inline_vf is not supported"),
+    ("tw.to_asc(t)  #", "to_asc is not supported"),
+    ("tw.from_asc(t)  #", "from_asc is not supported"),
+    ("try:  #\n    pass\nfinally:\n    pass", "`try`"),
+    ("import math  #", "`import`"),
+    ("(u := t)  #", ":="),
+    ("kernel(p, q, n)  #", "call itself"),
+]
+
+
+def failure(kernel, *arguments, kind=tw.CompileError, **options):
+    with pytest.raises(kind) as caught:
+        kernel[1](*arguments, **options)
+    return caught.value
+
+
+@pytest.mark.parametrize("mistake", MISTAKES, ids=lambda mistake: mistake[1])
+def test_a_mistake_is_shown_at_its_line(mistake):
+    body, *causes = mistake
+    source = HEAD + textwrap.indent(body, "    ") + "\n"
+    array = np.zeros(8, np.int32)
+    error = failure(run_cell(source, "<cell>")["kernel"], array, array, 8)
+    for cause in causes:
+        assert cause in error.message
+    if "call itself" not in causes:
+        number, line = next(row for row in enumerate(source.split("\n"), 1) if row[1].endswith("#"))
+        assert (error.location.file, error.location.line) == ("<cell>", number)
+        assert f"\n{line}\n{' ' * (error.location.column - 1)}^" in str(error)
+
+
+def plain_helper(tile):
+    return tile + tw.zeros([3])
+
+
+@tw.jit
+def helper(tile):
+    return 1 + plain_helper(tile)
+
+
+def test_an_error_gives_the_calls_and_none_of_our_frames():
+    @tw.jit
+    def kernel(x: tw.Tensor):
+        helper(tw.copy_in(x, [0], [8]))
+
+    error = failure(kernel, np.zeros(8, np.int32), kind=tw.CodegenError)
+    lines = str(error).split("\n")
+    assert lines[0].startswith(f"{__file__}:{plain_helper.__code__.co_firstlineno + 1}: error: ")
+    assert [line for line in lines if not line.startswith(__file__)] == [
+        "    return tile + tw.zeros([3])",
+        "    return 1 + plain_helper(tile)",
+        "               ^",
+        "        helper(tw.copy_in(x, [0], [8]))",
+        "        ^",
+    ]
+    assert error.__context__ is None
+    files = {Path(frame.filename).name for frame in traceback.extract_tb(error.__traceback__)}
+    assert files == {Path(__file__).name}
+
+
+def test_a_function_without_source_is_refused():
+    names = {"tw": tw}
+    exec("@tw.jit\ndef kernel(x):\n    pass", names)
+    assert "cannot read the source of 'kernel'" in str(failure(names["kernel"], 1))
+
+
+def test_operations_are_refused_outside_a_kernel():
+    with pytest.raises(tw.Error, match="inside a kernel"):
+        tw.zeros([8])
+    with pytest.raises(tw.Error, match=r"helper\[blocks\]"):
+        helper(1)
+
+
+def test_a_value_cannot_leave_its_kernel():
+    kept = []
+
+    @tw.jit
+    def keeps(n):
+        kept.append(n)
+
+    @tw.jit
+    def uses(n):
+        n + kept[0]
+
+    keeps[1](1)
+    assert "another kernel" in failure(uses, 1).message
+
+
+def test_annotations_may_be_strings():
+    from tilewright import ConstExpr, Tensor
+    from tilewright import ConstExpr as Known
+
+    @tw.jit
+    def kernel(x: Tensor, a: ConstExpr[int], b: tw.ConstExpr[int | None]):
+        tw.copy_out(tw.full([a + b], Known(5)), x, [0])
+
+    x = np.zeros(4, np.int32)
+    kernel[1](x, 1, 2)
+    assert x.tolist() == [5, 5, 5, 0]
+
+
+@tw.jit
+def checks(x: tw.Tensor, limit):
+    t = tw.copy_in(x, [0], [4])
+    total = 0
+    for i in range(2):
+        total += i
+        tw.static_print("recording", t.shape)
+    print("limit", limit, f"total={total}", sep=", ")
+    assert t < limit, "a lane is too large"
+
+
+def test_printing_and_assertions_need_debug(target, capfd):
+    x = np.arange(4, dtype=np.int32)
+    checks[1](x, 2, always_compile=True)
+    assert capfd.readouterr().out == "recording (4,)\n"
+    checks[1](x, 4, debug=True)
+    assert "limit, 4, total=1\n" in capfd.readouterr().out
+    error = failure(checks, x, 3, kind=tw.KernelError, debug=True)
+    assert "a lane is too large" in str(error)
+    assert 'assert t < limit, "a lane' in str(error)
+
+
+def test_a_tensor_larger_than_its_array_is_refused(target):
+    @tw.jit
+    def kernel(p, n):
+        tw.copy_out(tw.zeros([8]), tw.global_tensor(p + 1, [n]), [0])
+
+    error = failure(kernel, np.ones(8, np.int32), 8, kind=tw.Error)
+    assert "tw.global_tensor(p + 1, [n])" in str(error)
+
+
+def test_findings_point_at_python_lines(monkeypatch):
+    @tw.jit
+    def kernel(x: tw.Tensor):
+        tw.copy_out(tw.full([8], tw.block_idx()), x, [0])
+
+    monkeypatch.setenv("TILEWRIGHT_DEVICE", "model")
+    with pytest.raises(tw.KernelError) as caught:
+        kernel[2](np.zeros(8, np.int32))
+    (finding,) = caught.value.findings
+    assert finding.kind == "race"
+    line = kernel.fn.__code__.co_firstlineno + 2
+    assert {(place.file, place.line) for place in finding.locations} == {(__file__, line)}
