@@ -7,6 +7,7 @@ from typing import Any, NoReturn
 
 from ..errors import CompileError
 from . import values
+from .blocks import block_idx, block_num
 from .elementwise import ceildiv
 from .enums import DistribMode, TensorLocation
 from .memory import GlobalTensor, copy_in, copy_out, global_tensor
@@ -16,6 +17,8 @@ SplitMode = DistribMode
 TileLocation = TensorLocation
 Tile = LocalTensor
 tensor = global_tensor
+get_block_idx, get_block_num = block_idx, block_num
+number = values.cast
 
 
 def _offsets(op: str, offsets: Any, tile_id: Any, shape: Any) -> Any:
