@@ -1,4 +1,4 @@
-"""The twins of the kernels in kernels.h, as an AscTile program would have them.
+"""The twins of the kernels in kernels.h, on tensors and, as AscTile has them, on pointers.
 
 As a script, it prints the seconds from having NumPy to the first result of vector add.
 """
@@ -15,31 +15,40 @@ TILE = 2048
 
 
 @tw.jit
-def add(
+def add(x: tw.Tensor, y: tw.Tensor, out: tw.Tensor, tile: tw.ConstExpr[int] = TILE) -> None:
+    at = [tw.block_idx() * tile]
+    tw.copy_out(tw.copy_in(x, at, [tile]) + tw.copy_in(y, at, [tile]), out, at)
+
+
+@tw.jit
+def softmax(x: tw.Tensor, out: tw.Tensor, width: tw.ConstExpr[int]) -> None:
+    at = [tw.block_idx() * (TILE // width), 0]
+    tile = tw.copy_in(x, at, [TILE // width, width], pad_value=float("-inf"))
+    powers = tw.exp(tile - tile.max(1, keep_dims=True))
+    tw.copy_out(powers / powers.sum(1, keep_dims=True), out, at)
+
+
+@tw.jit
+def add_at(
     x: tw.GlobalAddress,
     y: tw.GlobalAddress,
     out: tw.GlobalAddress,
     size: int,
-    tile: tw.ConstExpr[int],
+    tile: tw.ConstExpr[int] = TILE,
 ) -> None:
-    at = [tw.block_idx() * tile]
-    left = tw.copy_in(tw.global_tensor(x, [size]), at, [tile])
-    right = tw.copy_in(tw.global_tensor(y, [size]), at, [tile])
-    tw.copy_out(left + right, tw.global_tensor(out, [size]), at)
+    shape = [size]
+    add(tw.global_tensor(x, shape), tw.global_tensor(y, shape), tw.global_tensor(out, shape), tile)
 
 
 @tw.jit
-def softmax(
+def softmax_at(
     x: tw.GlobalAddress, out: tw.GlobalAddress, rows: int, columns: int, width: tw.ConstExpr[int]
 ) -> None:
-    at, shape = [tw.block_idx() * (TILE // width), 0], [TILE // width, width]
-    tile = tw.copy_in(tw.global_tensor(x, [rows, columns]), at, shape, pad_value=float("-inf"))
-    powers = tw.exp(tile - tile.max(1, keep_dims=True))
-    tw.copy_out(powers / powers.sum(1, keep_dims=True), tw.global_tensor(out, [rows, columns]), at)
+    softmax(tw.global_tensor(x, [rows, columns]), tw.global_tensor(out, [rows, columns]), width)
 
 
 if __name__ == "__main__":
     ones, result = np.ones(8192, np.float32), np.zeros(8192, np.float32)
-    add[64](ones, ones, result, 8192, 128)
+    add_at[64](ones, ones, result, 8192, 128)
     print(time.perf_counter() - start)
     np.testing.assert_array_equal(result, 2)

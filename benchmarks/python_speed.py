@@ -17,7 +17,7 @@ def measure_here(build: Path) -> dict[str, dict[str, float]]:
     """Seconds for one call, by workload and contender."""
     import torch
     from measure import Arena
-    from python_kernels import TILE, add, softmax
+    from python_kernels import TILE, add, add_at, softmax, softmax_at
 
     torch.set_num_threads(1)
     library = ctypes.CDLL(str(build / "benchmarks" / "libcontenders.so"))
@@ -26,17 +26,20 @@ def measure_here(build: Path) -> dict[str, dict[str, float]]:
     small = Arena(library, 1, 16, repeats=1000)
     a, b, c = small.x, small.y, small.out
     launches = {
-        "python": small.python(lambda: add[1](a, b, c, 16, tile=16)),
+        "python": small.python(lambda: add_at[1](a, b, c, 16, tile=16)),
         "peer": small.python(lambda: torch.add(a, b, out=c)),
     }
     large = Arena(library, 1024, 1024, repeats=5)
     x, y, out, blocks = large.x, large.y, large.out, 1024 * 1024 // TILE
+    flat = x.view(-1), y.view(-1), out.view(-1)
     adds = {
-        "python": large.python(lambda: add[blocks](x, y, out, x.numel(), TILE)),
+        "python": large.python(lambda: add[blocks](*flat)),
+        "pointers": large.python(lambda: add_at[blocks](x, y, out, x.numel())),
         "peer": large.native("tilewright", "add"),
     }
     softmaxes = {
-        "python": large.python(lambda: softmax[blocks](x, out, 1024, 1024, 1024)),
+        "python": large.python(lambda: softmax[blocks](x, out, 1024)),
+        "pointers": large.python(lambda: softmax_at[blocks](x, out, 1024, 1024, 1024)),
         "peer": large.native("tilewright", "softmax"),
     }
     return {
@@ -60,6 +63,8 @@ def goals(build: Path) -> Iterator[Goal]:
     yield Goal("Python, warm launch: of torch.add's time", ratios["launch"], "x", 4, True)
     for name in ("add", "softmax"):
         yield Goal(f"Python, {name}: of its C++ twin's time", ratios[name], "x", 1.05, True)
+        ratio = times[name]["pointers"] / times[name]["peer"]
+        yield Goal(f"Python, {name} on pointers: of its C++ twin's time", ratio, "x", 1.05, True)
     seconds = statistics.median(first_result() for _ in range(9))
     yield Goal("Python, import and first result, cold cache", seconds, " s", 0.4, True)
     with tempfile.TemporaryDirectory() as folder:

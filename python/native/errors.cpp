@@ -32,6 +32,7 @@ void set_error(nb::handle exception) { PyErr_SetObject(exception.type().ptr(), e
 }  // namespace
 
 nb::object to_python(std::string_view text) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is given.
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 

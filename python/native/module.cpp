@@ -8,7 +8,7 @@
 namespace tw::python {
 namespace {
 
-void bind_kernel(nb::module_ module) {
+void bind_kernel(const nb::module_& module) {
   nb::enum_<Stage>(module, "Stage")
       .value("tile", Stage::Tile)
       .value("pto", Stage::Pto)
@@ -43,7 +43,7 @@ nb::object report_text(std::string (Report::*method)() const, const Report& repo
   return to_python((report.*method)());
 }
 
-void bind_report(nb::module_ module) {
+void bind_report(const nb::module_& module) {
   nb::class_<Report>(
       module, "Report",
       "What the model learnt from a launch. It is empty for a tile kernel on the cpu.")
