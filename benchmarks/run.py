@@ -18,6 +18,7 @@ import matmul
 import model_speed
 import pipelining
 import python_speed
+import source_speed
 import sync
 from goals import Goal, output_of, print_goals, print_table
 
@@ -120,6 +121,7 @@ def main() -> None:
         *matmul.matmul_goals(build),
         *compile_speed.goals(build),
         *python_speed.goals(build),
+        *source_speed.goals(build),
     ]
 
     rows = [["time for one call", "threads", *CONTENDERS]]

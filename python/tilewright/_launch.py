@@ -153,12 +153,12 @@ class Launchable(abc.ABC):
 class LoadedKernel(Launchable):
     """A kernel from a file. Its arguments go by position, and `emit` needs none."""
 
-    def __init__(self, kernel: _native.Kernel, is_pto: bool) -> None:
+    def __init__(self, kernel: _native.Kernel, takes_pointers: bool) -> None:
         self._kernel = kernel
         self.__name__ = kernel.name
         self._may_print = True
         count = len(kernel.ranks)
-        role = b"o" if is_pto else b"t"
+        role = b"o" if takes_pointers else b"t"
         self._plan = Plan(role * count, count, tuple(map(str, range(count))), {}, {})
 
     def __repr__(self) -> str:
@@ -193,6 +193,10 @@ class LoadedKernel(Launchable):
 
 @user_facing
 def load_kernel(path: str | os.PathLike[str], name: str = "") -> LoadedKernel:
-    """Reads a .pto file, tile IR or a kernel file. Name the kernel if the file holds several."""
+    """Reads a .pto file, tile IR or a kernel file, or builds PTO C++ or Ascend C.
+
+    Name the kernel if the file holds several, and the instance of a template: "f<half, 64>".
+    """
     file = os.fsencode(path)
-    return LoadedKernel(_native.Kernel.load(file, name), file.endswith(b".pto"))
+    takes_pointers = file.endswith((b".pto", b".cpp", b".cc", b".cxx", b".asc", b".cce"))
+    return LoadedKernel(_native.Kernel.load(file, name), takes_pointers)

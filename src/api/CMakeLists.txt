@@ -8,8 +8,8 @@ tilewright_layer(api MLIR
 add_library(tilewright SHARED $<TARGET_OBJECTS:tw_api> immortal_statics.cpp)
 add_library(Tilewright::tilewright ALIAS tilewright)
 target_link_libraries(tilewright PRIVATE tw_frontend tw_runtime)
-# Only kernels call these, so nothing else would pull them out of their archive.
-target_sources(tilewright PRIVATE $<TARGET_OBJECTS:tw_native>)
+# Only kernels and commands call these, so nothing else would pull them out of their archives.
+target_sources(tilewright PRIVATE $<TARGET_OBJECTS:tw_native> $<TARGET_OBJECTS:tw_toolchain>)
 target_include_directories(tilewright INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(tilewright INTERFACE cxx_std_20)
 target_link_options(tilewright PRIVATE

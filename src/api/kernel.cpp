@@ -8,6 +8,7 @@
 #include "runtime/kernel_file.h"
 #include "runtime/pto_file.h"
 #include "support/text.h"
+#include "toolchain/source_kernel.h"
 
 namespace tw {
 
@@ -46,7 +47,9 @@ std::string AnyKernel::emit(Stage stage, std::string_view soc, const EmitOptions
 
 void AnyKernel::compile(const Device& device) const {
   const runtime::Device& target = *detail::Impl::of(device);
-  if (target.interprets(*impl_)) {
+  if (impl_->source()) {
+    impl_->source()->prepare(target.chip_for(*impl_));
+  } else if (target.interprets(*impl_)) {
     impl_->translated(target.chip_for(*impl_), {target.model_options().insert_sync});
   } else {
     runtime::CompiledKernel::of(*impl_, target.target());
@@ -62,7 +65,8 @@ void AnyKernel::check_signature(std::span<const Parameter> declared, detail::Whe
              declared.size()));
   }
   for (const auto [index, stated, actual] : llvm::enumerate(declared, parameters())) {
-    if (stated.element != actual.element || (stated.rank == 0) != (actual.rank == 0)) {
+    const bool fits = stated.element == actual.element || impl_->layout(index).takes_any_type;
+    if (!fits || (stated.rank == 0) != (actual.rank == 0)) {
       fail(cat("takes ", runtime::describe(actual), " as parameter ", index,
                ", but this type gives it ", runtime::describe(stated)));
     }

@@ -83,7 +83,7 @@ Statistics measure(std::span<const std::byte> bytes) {
 HostArray::HostArray(Array array) : array_(std::move(array)) {}
 
 HostArray::HostArray(ElementType type, std::vector<int64_t> shape, size_t bytes)
-    : array_{type, std::move(shape)}, pages_(allocate_pages(bytes)), page_bytes_(bytes) {
+    : array_{type, std::move(shape)}, pages_(allocate_pages_apart(bytes)), page_bytes_(bytes) {
   if (!pages_) throw UsageError("the array is too large for this machine's memory");
 }
 

@@ -37,6 +37,10 @@ struct RunOptions {
   std::vector<std::string> arguments;
   /// Each is "INDEX=FILE".
   std::vector<std::string> saves;
+  /// For a C++ file.
+  std::vector<std::string> macros;
+  std::vector<std::string> include_folders;
+  std::string auto_sync;
   ModelOptions model;
   std::string report;
   std::string trace;

@@ -108,26 +108,14 @@ Input read_input(std::string_view text, const Parameter& parameter, size_t seed)
   return HostArray(std::move(array));
 }
 
-void refuse_other_languages(const std::string& file) {
-  const std::filesystem::path extension = std::filesystem::path(file).extension();
-  if (extension == ".cpp" || extension == ".asc") {
-    throw UsageError(
-        cat("this release reads tile IR, .pto and kernel files, not ", extension.string(),
-            " files; a C++ program saves its kernels with tw::save_kernels"),
-        {file});
-  }
-}
-
 }  // namespace
 
 std::vector<AnyKernel> read_kernels(const std::string& file, const std::string& name) {
   if (!name.empty()) return {read_kernel(file, name)};
-  refuse_other_languages(file);
   return load_kernels(file);
 }
 
 AnyKernel read_kernel(const std::string& file, const std::string& name) {
-  refuse_other_languages(file);
   return AnyKernel::load(file, name);
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "cli/commands.h"
+#include "tilewright/detail/cc.h"
 #include "tilewright/error.h"
 
 namespace {
@@ -14,9 +15,14 @@ enum ExitStatus : uint8_t { Fine = 0, KernelAtFault = 1, WrongUsage = 2 };
 
 template <class Options>
 void add_kernel_options(CLI::App& command, Options& options) {
-  command.add_option("FILE", options.file, "Tile IR (.mlir), PTO (.pto) or a kernel file")
+  command
+      .add_option("FILE", options.file,
+                  "Tile IR (.mlir), PTO (.pto), a kernel file, or for run, C++ (.cpp, .asc)")
       ->required();
-  command.add_option("--kernel", options.kernel, "Which kernel, if the file holds several")
+  command
+      .add_option(
+          "--kernel", options.kernel,
+          "Which kernel, if the file holds several; in C++ also an instance, as 'f<half, 64>'")
       ->type_name("NAME");
   command
       .add_option("--soc", options.soc, "The Ascend chip (default: TILEWRIGHT_SOC or Ascend910B1)")
@@ -69,6 +75,16 @@ void add_run(CLI::App& app, tw::cli::RunOptions& options, ExitStatus& status) {
                   "Stop after this many, in all blocks together")
       ->type_name("N")
       ->capture_default_str();
+  command.add_option("-D", options.macros, "For C++: define a macro; may repeat")
+      ->type_name("NAME[=VALUE]")
+      ->allow_extra_args(false);
+  command.add_option("-I", options.include_folders, "For C++: look for headers here; may repeat")
+      ->type_name("FOLDER")
+      ->allow_extra_args(false);
+  command
+      .add_option("--cce-auto-sync", options.auto_sync,
+                  "For Ascend C: whether CANN's compiler adds its sync (default: on)")
+      ->check(CLI::IsMember({"on", "off"}));
   command.callback([&] { status = tw::cli::run(options) ? Fine : KernelAtFault; });
 }
 
@@ -93,14 +109,40 @@ std::vector<std::string> reversed_arguments(int argc, char** argv) {
   return arguments;
 }
 
-/// Those after `tilewright ptoas`, or all if the program is called by a link named ptoas.
-std::optional<std::vector<std::string>> arguments_of_ptoas(int argc, char** argv) {
-  for (int i = 0; i < std::min(argc, 2); ++i) {
-    if ((i == 0 ? std::filesystem::path(argv[0]).filename() : argv[1]) == "ptoas") {
-      return std::vector<std::string>(argv + i + 1, argv + argc);
-    }
+/// For a subcommand with another tool's flags: the arguments after it, or all if the program is
+/// called by a link with one of these names.
+std::optional<std::vector<std::string>> arguments_of(std::string_view subcommand,
+                                                     std::initializer_list<std::string_view> links,
+                                                     int argc, char** argv) {
+  if (argc > 0 &&
+      std::ranges::count(links, std::filesystem::path(argv[0]).filename().string()) > 0) {
+    return std::vector<std::string>(argv + 1, argv + argc);
   }
+  if (argc > 1 && argv[1] == subcommand) return std::vector<std::string>(argv + 2, argv + argc);
   return std::nullopt;
+}
+
+constexpr const char* cc_help =
+    R"(Builds C++ with kernels for the model, with the flags of CANN's compiler, bisheng.
+Usage: tilewright cc [FLAG...] FILE...
+
+  -xasc, -xcce                  The files that follow are Ascend C or PTO C++
+  --npu-arch=dav-2201           The architecture: dav-2201, dav-3510 or dav-2002
+  --cce-aicore-arch=dav-c220    The same, as dav-c220 or dav-c310, with -vec or -cube for one kind of core
+  --cce-soc-version=CHIP        The chip (default: TILEWRIGHT_SOC or Ascend910B1)
+  --cce-auto-sync=off           Leave out the sync that bisheng adds to Ascend C
+  --cxx COMPILER                Use this in place of $CXX
+  -c, -shared, -o, -I, -D ...   As for $CXX, which does the work
+
+The program prints its findings, and then exits with 1.
+)";
+
+ExitStatus cc(const std::vector<std::string>& arguments) {
+  if (std::ranges::count(arguments, "--help") == 0) {
+    return tw::detail::cc(arguments) ? Fine : KernelAtFault;
+  }
+  std::cout << cc_help;
+  return Fine;
 }
 
 int report(const std::string& message, ExitStatus status) {
@@ -124,10 +166,14 @@ int main(int argc, char** argv) {
   tw::cli::CheckOptions check_options;
   add_check(app, check_options, status);
   app.add_subcommand("ptoas", "Compile a .pto file to C++, with the flags of ptoas");
+  app.add_subcommand("cc", "Build C++ with kernels for the model, with the flags of bisheng");
 
   try {
-    if (const auto arguments = arguments_of_ptoas(argc, argv)) {
+    if (const auto arguments = arguments_of("ptoas", {"ptoas"}, argc, argv)) {
       tw::cli::ptoas(*arguments, "tilewright " TILEWRIGHT_VERSION);
+    } else if (const auto flags =
+                   arguments_of("cc", {"bisheng", "ccec"}, argc, argv)) {
+      status = cc(*flags);
     } else {
       app.parse(reversed_arguments(argc, argv));
       if (app.get_subcommands().empty()) return report(app.help(), WrongUsage);

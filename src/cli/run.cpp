@@ -1,13 +1,17 @@
 #include <charconv>
+#include <cstdlib>
+#include <iomanip>
 #include <iostream>
 #include <map>
 
+#include "cli/child.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "report/report.h"
 #include "support/environment.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "tilewright/detail/cc.h"
 #include "tilewright/stream.h"
 
 namespace tw::cli {
@@ -119,6 +123,36 @@ AnyKernel load(const RunOptions& options, const Device& device) {
   }
 }
 
+/// `AnyKernel::load` takes the flags for C++ from the environment.
+void pass_on_compiler_flags(const RunOptions& options) {
+  std::string flags;
+  for (const std::string& macro : options.macros) flags += cat(" -D", std::quoted(macro));
+  for (const std::string& folder : options.include_folders)
+    flags += cat(" -I", std::quoted(folder));
+  if (!options.auto_sync.empty()) flags += " --cce-auto-sync=" + options.auto_sync;
+  if (!flags.empty() && !detail::is_source_file(options.file)) {
+    throw UsageError("-D, -I and --cce-auto-sync are only for C++ files", {options.file});
+  }
+  if (!options.soc.empty()) flags += cat(" --cce-soc-version=", std::quoted(options.soc));
+  constexpr const char* variable = "TILEWRIGHT_CXXFLAGS";
+  setenv(variable, (environment_variable(variable).value_or("") + flags).c_str(), /*replace=*/1);
+}
+
+/// The model catches most crashes of native code itself. This is for those that harm it.
+void shield_from_kernel(const RunOptions& options, const Device& device) {
+  const std::optional<std::string> death = continue_in_child();
+  if (!death) return;
+  const model::Result result{
+      .findings = {{.kind = Finding::Kind::Trap,
+                    .location = {options.file},
+                    .message = "the process that ran the kernel has died: " + *death,
+                    .fix = "look for a wild pointer, or a global variable that calls the device"}}};
+  write_bare_report(options, device, options.kernel, result.findings);
+  std::string text = report::findings_text(result);
+  text.pop_back();
+  throw KernelError(result.findings, text);
+}
+
 /// Findings on the model are in the report. Every other error is thrown.
 Report launch(const RunOptions& options, const Device& device, const AnyKernel& kernel,
               std::vector<Input>& inputs) {
@@ -153,6 +187,8 @@ void write_reports(const RunOptions& options, const Device& device, const AnyKer
 bool run(const RunOptions& options) {
   const Device device = open_device(options);
   check_flags(options);
+  pass_on_compiler_flags(options);
+  if (detail::is_source_file(options.file)) shield_from_kernel(options, device);
   const AnyKernel kernel = load(options, device);
   if (options.arguments.size() != kernel.parameters().size()) {
     throw UsageError(cat("expected ", count_text(kernel.parameters().size(), "argument"), " for ",

@@ -18,6 +18,8 @@ struct Tensor {
   bool may_be_written = true;
   /// False for a workspace, in which undefined bytes may be left.
   bool is_argument = true;
+  /// How many of the last bytes the allocator has added. An access to them is made, and reported.
+  int64_t slack = 0;
 };
 
 struct Options {

@@ -14,7 +14,7 @@ using detail::Block;
 }
 
 void run_block(const Launch& launch, const model::Site& entry, model::Core& core) {
-  const Part& part = core.kind() == model::CoreKind::Cube ? launch.cube : launch.vector;
+  const Part part = core.kind() == model::CoreKind::Cube ? launch.cube() : launch.vector();
   Block block{launch, core, *part.code, &entry,
               static_cast<const std::byte*>(__builtin_frame_address(0))};
   detail::prepare_thread_for_crashes();

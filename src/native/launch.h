@@ -1,6 +1,8 @@
 // Runs native code on the model.
 #pragma once
 
+#include <memory>
+
 #include "model/launch.h"
 
 namespace tw::native {
@@ -18,16 +20,19 @@ class Code {
 
 /// An entry, with its arguments, for one kind of core.
 struct Part {
-  const Code* code = nullptr;
+  std::shared_ptr<const Code> code;
   std::function<void()> run;
 };
+
+/// Is asked once by each core for each block, on several threads.
+using PartSource = std::function<Part()>;
 
 struct Launch {
   const chip::Chip* chip = nullptr;
   Location entry;
   model::BlockShape shape;
-  Part vector;
-  Part cube;
+  PartSource vector;
+  PartSource cube;
   int64_t blocks = 1;
   std::vector<model::Tensor> tensors;
   /// Other host memory that the kernel may read: its arguments.

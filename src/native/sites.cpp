@@ -5,6 +5,7 @@
 #include <fstream>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <tuple>
 
 namespace tw::native {
@@ -24,16 +25,22 @@ std::atomic<const Entry*>& bucket_of(const SiteKey& key) {
   return buckets[(mixed * 0x9e3779b97f4a7c15) >> 52];
 }
 
-/// GCC cannot tell a call its column. Where the name is not on the line, its first word will do.
-unsigned column_of(const Location& location, std::string_view name) {
-  std::ifstream file(location.file);
+/// GCC gives a call no column, and the line of its closing parenthesis. So this looks for the name
+/// in the statement that ends on that line. Without it, the line's first word will do.
+Location place_of(std::string_view name, const Location& given) {
+  std::ifstream file(given.file);
+  std::optional<Location> found;
   std::string line;
-  for (unsigned i = 0; i < location.line; ++i) {
-    if (!std::getline(file, line)) return 0;
+  for (unsigned number = 1; number <= given.line; ++number) {
+    if (!std::getline(file, line)) return given;
+    line = line.substr(0, line.find("//"));
+    if (const size_t column = line.find(name); column != std::string::npos) {
+      found = {given.file, number, static_cast<unsigned>(column + 1)};
+    }
+    if (number < given.line && line.find_first_of(";#") != std::string::npos) found.reset();
   }
-  size_t column = line.find(name);
-  if (column == std::string::npos) column = line.find_first_not_of(" \t");
-  return column == std::string::npos ? 0 : column + 1;
+  const size_t first_word = line.find_first_not_of(" \t");
+  return found.value_or(Location{given.file, given.line, static_cast<unsigned>(first_word + 1)});
 }
 
 }  // namespace
@@ -43,12 +50,10 @@ const model::Site& site_named(const Location& location, std::string_view name) {
   static std::mutex mutex;
   static std::map<Key, model::Site> sites;
 
-  // A file may have been edited and built again since the site was made.
-  const unsigned column = location.column != 0 ? location.column : column_of(location, name);
+  const Location place = place_of(name, location);
+  const model::Site site{place, std::string(name), static_cast<int>(place.line)};
   const std::scoped_lock lock(mutex);
-  const model::Site site{
-      {location.file, location.line, column}, std::string(name), static_cast<int>(location.line)};
-  return sites.try_emplace({location.file, location.line, column, site.name}, site).first->second;
+  return sites.try_emplace({place.file, place.line, place.column, site.name}, site).first->second;
 }
 
 const model::Site* find_site(const SiteKey& key) {

@@ -5,7 +5,7 @@
 
 namespace tw::native {
 
-/// Made once, and kept for the rest of the process. Without a column it takes that of the name.
+/// Made once, and kept for the rest of the process. Its column is that of the name.
 const model::Site& site_named(const Location& location, std::string_view name);
 
 /// What a call knows of its statement: two addresses that stay valid, and a number.

@@ -4,7 +4,6 @@ tilewright_layer(runtime MLIR
     arguments.cpp
     compiled_kernel.cpp
     device.cpp
-    disk_cache.cpp
     finish.cpp
     kernel_file.cpp
     model_arguments.cpp
@@ -14,5 +13,5 @@ tilewright_layer(runtime MLIR
     pto_output.cpp
     queue.cpp
     stream.cpp
-  USES ascend chip cpu interpreter report
+  USES ascend chip cpu interpreter report toolchain
   PUBLIC_HEADERS buffer.h detail device.h kernel.h shape.h values.h)

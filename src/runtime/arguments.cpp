@@ -31,7 +31,9 @@ bool is_row_major(const RawView& view) {
 std::optional<std::string> mismatch(const Program& program, size_t index, const Literal& number) {
   const Parameter& parameter = program.parameters()[index];
   if (parameter.rank == 0 && scalar_bits(program, number, parameter.element)) return std::nullopt;
-  return cat("expected ", describe(parameter), ", got the number ", literal_text(number));
+  const std::string expected =
+      program.layout(index).takes_any_type ? "an array" : describe(parameter);
+  return cat("expected ", expected, ", got the number ", literal_text(number));
 }
 
 std::optional<std::string> mismatch(const Program& program, size_t index, const RawView& view) {
@@ -40,7 +42,15 @@ std::optional<std::string> mismatch(const Program& program, size_t index, const 
   const std::span<const int64_t> sizes(view.sizes.data(), view.rank);
   const bool is_twin =
       program.is_pto() && unsigned_twin(parameter.element) == unsigned_twin(view.element);
-  if (parameter.rank == 0 || (parameter.element != view.element && !is_twin)) {
+  // C++ that has no 16-bit float of its own passes one as its bits.
+  const bool is_as_bits = program.source() && parameter.element == ElementType::U16 &&
+                          size_of(view.element) == size_of(parameter.element);
+  if (layout.struct_bytes != 0 && layout.struct_bytes != bytes_of(view).size()) {
+    return cat("expected the ", layout.struct_bytes, " bytes of a struct, got ",
+               bytes_of(view).size());
+  }
+  if (parameter.rank == 0 ||
+      (parameter.element != view.element && !is_twin && !is_as_bits && !layout.takes_any_type)) {
     return cat("expected ", describe(parameter), ", got a tensor of ", to_string(view.element));
   }
   if (parameter.is_written && !view.is_writable) return "the kernel writes it, but it is read-only";

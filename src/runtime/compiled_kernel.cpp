@@ -7,10 +7,10 @@
 #include <list>
 #include <mutex>
 
-#include "runtime/digest.h"
-#include "runtime/disk_cache.h"
 #include "support/environment.h"
 #include "support/text.h"
+#include "toolchain/digest.h"
+#include "toolchain/disk_cache.h"
 
 namespace tw::runtime {
 namespace {
@@ -68,10 +68,11 @@ std::shared_ptr<CompiledKernel> load_or_compile(const Program& program, const cp
                                                 const std::string& key) {
   const auto start = Clock::now();
   // Only compiling gives the stages to dump.
-  const std::optional<std::string> cached = is_dumping() ? std::nullopt : read_cache(key);
+  const std::optional<std::string> cached =
+      is_dumping() ? std::nullopt : toolchain::read_cache(key);
   const std::string object = cached ? *cached : program.emit_object(target);
   auto kernel = std::make_shared<CompiledKernel>(object);
-  if (!cached) write_cache(key, object);
+  if (!cached) toolchain::write_cache(key, object);
   log_line(cat(program.name(), cached ? ": loaded from the disk cache" : ": compiled", " for ",
                target.isa_name(), " in ", Seconds(Clock::now() - start).count() * 1e3, " ms"));
   return kernel;
@@ -84,8 +85,8 @@ std::shared_ptr<CompiledKernel> CompiledKernel::of(const Program& program,
   MemoryCache& cache = MemoryCache::get();
   if (auto kernel = cache.find(program, target.isa)) return kernel;
 
-  const std::string key =
-      digest({program.text(), target.triple, target.cpu, target.features, build_identity()});
+  const std::string key = toolchain::digest(
+      {program.text(), target.triple, target.cpu, target.features, toolchain::build_identity()});
   auto kernel = cache.find(key);
   if (!kernel) kernel = load_or_compile(program, target, key);
   cache.add(program, target.isa, key, kernel);

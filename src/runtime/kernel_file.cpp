@@ -2,10 +2,11 @@
 
 #include <llvm/ADT/StringSet.h>
 
-#include "runtime/digest.h"
 #include "runtime/pto_file.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "toolchain/digest.h"
+#include "toolchain/source_kernel.h"
 
 namespace tw::runtime {
 namespace {
@@ -34,7 +35,7 @@ Programs parse_kernel_file(llvm::StringRef rest, const std::string& file) {
                      {file});
   }
   const llvm::StringRef checksum = take_line(rest);
-  if (checksum != digest({rest})) throw damaged("its checksum does not match");
+  if (checksum != toolchain::digest({rest})) throw damaged("its checksum does not match");
 
   Programs programs;
   while (!rest.empty()) {
@@ -78,7 +79,7 @@ void write_kernel_file(const std::filesystem::path& path, const Programs& progra
   for (const auto& program : programs) {
     if (program->is_pto()) {
       throw UsageError(cat("a kernel file holds tile kernels, but '", program->name(),
-                           "' is written in PTO; keep it as a .pto file"),
+                           "' is written in PTO or C++; keep its source file"),
                        {path.string()});
     }
     if (!names.insert(program->name()).second) {
@@ -87,10 +88,11 @@ void write_kernel_file(const std::filesystem::path& path, const Programs& progra
     }
     sections += cat(tile_section.str(), " ", program->text().size(), "\n", program->text());
   }
-  write_file(path, cat(magic.str(), version, "\n", digest({sections}), "\n", sections));
+  write_file(path, cat(magic.str(), version, "\n", toolchain::digest({sections}), "\n", sections));
 }
 
 Programs read_kernels(const std::filesystem::path& path) {
+  if (toolchain::is_source_file(path)) return {read_kernel(path, {})};
   const std::string contents = read_file(path);
   llvm::StringRef rest = contents;
   Programs programs;
@@ -112,6 +114,9 @@ Programs read_kernels(const std::filesystem::path& path) {
 
 std::shared_ptr<const Program> read_kernel(const std::filesystem::path& path,
                                            std::string_view name) {
+  if (toolchain::is_source_file(path)) {
+    return std::make_shared<Program>(std::make_shared<toolchain::SourceKernel>(path, name));
+  }
   if (is_pto(path)) {
     const std::string text = read_file(path);
     const PtoFile file(text, path.string());

@@ -2,8 +2,10 @@
 
 #include <cstdio>
 
+#include "runtime/arguments.h"
 #include "runtime/model_arguments.h"
 #include "support/text.h"
+#include "toolchain/source_kernel.h"
 
 namespace tw::runtime {
 namespace {
@@ -22,14 +24,47 @@ model::Options options_of(const Device& device) {
           .instruction_budget = given.max_instructions};
 }
 
-void run(Report::Outcome& outcome, const ModelArguments& arguments, const model::Options& options) {
-  arguments.copy_in();
-  outcome.result = interpreter::run(*outcome.program, arguments.values(), outcome.blocks, options);
-  arguments.copy_out();
-  if (const std::string& output = outcome.result.output; !output.empty()) {
-    std::fwrite(output.data(), 1, output.size(), stdout);
-    std::fflush(stdout);
+using Run = std::function<model::Result(const model::Options&)>;
+
+Run translated_run(Report::Outcome& outcome, const Device& device, const Program& program,
+                   std::span<const detail::Argument> arguments) {
+  const auto bound = std::make_shared<const ModelArguments>(program, arguments);
+  outcome.program =
+      program.translated(outcome.chip, {device.model_options().insert_sync, bound->may_alias()});
+  return [bound, kernel = outcome.program, blocks = outcome.blocks](const model::Options& options) {
+    bound->copy_in();
+    model::Result result = interpreter::run(*kernel, bound->values(), blocks, options);
+    bound->copy_out();
+    return result;
+  };
+}
+
+Run native_run(const Report::Outcome& outcome, const Device& device, const Program& program,
+               std::span<const detail::Argument> arguments) {
+  if (device.model_options().insert_sync) {
+    throw UsageError("sync can be inserted into a .pto file, but not into C++",
+                     {program.source()->file()});
   }
+  program.source()->prepare(outcome.chip);
+  std::vector<toolchain::SourceKernel::Argument> values;
+  for (const auto [parameter, argument] : llvm::zip_equal(program.parameters(), arguments)) {
+    if (const auto* number = std::get_if<detail::Literal>(&argument)) {
+      values.emplace_back(scalar_bits(program, *number, parameter.element).value_or(0));
+    } else {
+      values.emplace_back(bytes_of(std::get<detail::RawView>(argument)));
+    }
+  }
+  // The copy of the arguments keeps their buffers alive.
+  return [kernel = program.source(), &chip = outcome.chip, blocks = outcome.blocks, values,
+          held = std::vector(arguments.begin(), arguments.end())](const model::Options& options) {
+    return kernel->run(chip, values, blocks, options);
+  };
+}
+
+void print(const std::string& output) {
+  if (output.empty()) return;
+  std::fwrite(output.data(), 1, output.size(), stdout);
+  std::fflush(stdout);
 }
 
 }  // namespace
@@ -41,7 +76,7 @@ KernelError error_of(const model::Result& result) {
 report::Run Report::run() const {
   queue->wait(ticket);
   if (outcome->error) std::rethrow_exception(outcome->error);
-  return {outcome->program->name, *outcome->program->chip, outcome->blocks, outcome->result};
+  return {outcome->kernel, outcome->chip, outcome->blocks, outcome->result};
 }
 
 std::shared_ptr<const Report> launch_on_model(const std::shared_ptr<Queue>& queue,
@@ -51,16 +86,17 @@ std::shared_ptr<const Report> launch_on_model(const std::shared_ptr<Queue>& queu
   if (blocks < 0 || blocks > max_blocks) {
     throw UsageError(cat(program.name(), ": expected 0 to ", max_blocks, " blocks, got ", blocks));
   }
-  const auto bound = std::make_shared<const ModelArguments>(program, arguments);
-  const ascend::Options variant{device.model_options().insert_sync, bound->may_alias()};
   auto outcome = std::make_shared<Report::Outcome>(
-      Report::Outcome{program.translated(device.chip_for(program), variant), blocks});
+      Report::Outcome{program.name(), device.chip_for(program), blocks});
+  const Run run = program.source() ? native_run(*outcome, device, program, arguments)
+                                   : translated_run(*outcome, device, program, arguments);
   const Queue::Ticket ticket = queue->submit(
-      [outcome, options = options_of(device), bound](const std::exception_ptr& earlier_error) {
+      [outcome, options = options_of(device), run](const std::exception_ptr& earlier_error) {
         outcome->error = earlier_error;
         if (earlier_error || outcome->blocks == 0) return;
         try {
-          run(*outcome, *bound, options);
+          outcome->result = run(options);
+          print(outcome->result.output);
         } catch (...) {
           outcome->error = std::current_exception();
           throw;

@@ -12,8 +12,11 @@ class Report {
  public:
   /// What the launch leaves behind.
   struct Outcome {
-    std::shared_ptr<const interpreter::Program> program;
+    std::string kernel;
+    const chip::Chip& chip;
     int64_t blocks = 0;
+    /// It has the sites that the result points to.
+    std::shared_ptr<const interpreter::Program> program;
     model::Result result;
     /// Why there is no result.
     std::exception_ptr error;

@@ -11,6 +11,7 @@
 #include "runtime/queue.h"
 #include "support/environment.h"
 #include "support/text.h"
+#include "toolchain/source_kernel.h"
 
 namespace tw::runtime {
 
@@ -70,6 +71,26 @@ Program::Program(std::string text, std::string file,
   translations_.emplace_back(ascend::Options{.inserts_sync = false}, std::move(kernel));
 }
 
+Program::Program(std::shared_ptr<const toolchain::SourceKernel> kernel)
+    : name_(kernel->name()), source_(std::move(kernel)), own_chip_(&source_->own_chip()) {
+  using Form = compat::ParameterType::Form;
+  for (const auto& [name, type] : source_->parameters()) {
+    parameters_.push_back({type.element, type.form == Form::Scalar ? 0 : 1, !type.is_const});
+    layouts_.push_back(
+        {.name = name,
+         .takes_any_type = type.form == Form::PointerToBytes || type.form == Form::Struct,
+         .struct_bytes = type.form == Form::Struct ? type.bytes : 0});
+  }
+}
+
+void Program::refuse_source() const {
+  if (!source_) return;
+  throw UsageError(cat("kernel '", name_,
+                       "' is C++, which Tilewright can run on the model, but cannot translate or "
+                       "check without an input; use `tilewright run`"),
+                   {source_->file()});
+}
+
 std::vector<std::shared_ptr<const Program>> Program::parse(std::string_view text,
                                                            std::string_view file) {
   const auto context = tile::make_context();
@@ -83,6 +104,7 @@ std::vector<std::shared_ptr<const Program>> Program::parse(std::string_view text
 
 template <class Function>
 auto Program::with_kernel(Function function) const {
+  refuse_source();
   if (is_pto()) {
     throw UsageError(cat("kernel '", name_, "' is written in PTO, so it has no tile IR or LLVM IR"),
                      {pto_file_});
@@ -98,6 +120,7 @@ std::string Program::emit_tile() const {
 
 std::string Program::emit_pto(Stage stage, const chip::Chip& chip,
                               const EmitOptions& options) const {
+  refuse_source();
   if (is_pto()) {
     const PtoFile file(text_, pto_file_, chip);
     const bool is_unchanged = stage == Stage::Pto && options.sync == EmitOptions::Sync::Keep;
@@ -138,6 +161,7 @@ std::shared_ptr<const interpreter::Program> Program::translated(const chip::Chip
 }
 
 ascend::CheckResult Program::check(const chip::Chip& chip, bool inserts_sync, bool strict) const {
+  refuse_source();
   const ascend::Options options{.inserts_sync = inserts_sync || !is_pto()};
   if (is_pto()) {
     return finish_for_check(PtoFile(text_, pto_file_, chip).module(), name_, chip, options, strict);

@@ -14,6 +14,10 @@ namespace tw::interpreter {
 struct Program;
 }
 
+namespace tw::toolchain {
+class SourceKernel;
+}
+
 namespace tw::runtime {
 
 class CompiledKernel;
@@ -26,6 +30,10 @@ struct Layout {
   bool is_read = false;
   /// In .pto text: "%x".
   std::string name;
+  /// In C++, a pointer to bytes or to a struct, or a struct itself.
+  bool takes_any_type = false;
+  /// The size of a struct that is passed by value, else 0.
+  size_t struct_bytes = 0;
 };
 
 /// Holds its IR as text, which each compilation parses into a context of its own. So it is small,
@@ -35,13 +43,17 @@ class Program {
   explicit Program(mlir::func::FuncOp kernel);
   /// A kernel of this .pto text, with its translation for the chip that it suits best.
   Program(std::string text, std::string file, std::shared_ptr<const interpreter::Program> kernel);
+  explicit Program(std::shared_ptr<const toolchain::SourceKernel> kernel);
 
   /// Every kernel in this tile IR. Throws CompileError, which names `file`.
   static std::vector<std::shared_ptr<const Program>> parse(std::string_view text,
                                                            std::string_view file);
 
   const std::string& name() const { return name_; }
+  /// Whether it takes pointers, and runs only on the model: it is .pto text or C++.
   bool is_pto() const { return own_chip_ != nullptr; }
+  /// Null unless it is C++.
+  const std::shared_ptr<const toolchain::SourceKernel>& source() const { return source_; }
   /// For a .pto kernel, the chip to use if the user names none.
   const chip::Chip* own_chip() const { return own_chip_; }
   /// Tile IR with source locations, or the whole .pto file.
@@ -76,9 +88,12 @@ class Program {
   template <class Function>
   auto with_kernel(Function function) const;
 
+  void refuse_source() const;
+
   std::string name_;
   std::string text_;
   std::string pto_file_;
+  std::shared_ptr<const toolchain::SourceKernel> source_;
   const chip::Chip* own_chip_ = nullptr;
   bool loops_on_data_ = false;
   std::vector<Parameter> parameters_;

@@ -41,6 +41,16 @@ Pages allocate_pages(size_t bytes) {
 
 Pages reserve_pages(size_t bytes) { return map_pages(std::max<size_t>(bytes, 1), MAP_NORESERVE); }
 
+Pages allocate_pages_apart(size_t bytes) {
+  void* room = mmap(nullptr, bytes + gap_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  // The address space may have a limit.
+  if (room == MAP_FAILED) return map_pages(bytes + mapping_threshold, 0);
+  Pages pages(static_cast<std::byte*>(room), FreePages{bytes + gap_bytes, true});
+  if (mprotect(room, bytes, PROT_READ | PROT_WRITE) != 0) return nullptr;
+  if (bytes >= mapping_threshold) madvise(room, bytes, MADV_HUGEPAGE);
+  return pages;
+}
+
 Pages reserve_aligned_pages(size_t bytes, size_t alignment) {
   void* room = mmap(nullptr, bytes + alignment, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (room == MAP_FAILED) return nullptr;

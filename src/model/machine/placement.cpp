@@ -38,6 +38,7 @@ void Placement::check(const Access& access, Use use, const Actor& actor) {
                     [&] { return out_of_bounds(region, use, site); });
     return;
   }
+  if (start.space == Space::Global) check_slack(region, use, actor);
   if (start.offset % access.alignment == 0) return;
   // A misplaced tile has been reported where it is declared, and each use would only repeat that.
   if (!has_reported_alignment_ && context_.findings.has(Kind::Alignment)) return;
@@ -50,11 +51,24 @@ void Placement::check(const Access& access, Use use, const Actor& actor) {
   });
 }
 
+void Placement::check_slack(const Region& region, Use use, const Actor& actor) {
+  const Tensor& tensor = context_.launch.tensors[region.start.tensor];
+  const int64_t size = std::ssize(tensor.bytes) - tensor.slack;
+  const int64_t end = region.hull().end;
+  if (end <= size) return;
+  // Kernels read whole blocks, and the allocator promises that the last one is there.
+  const bool is_warning =
+      use == Use::Read && (end - 1) / chip::block_bytes == (size - 1) / chip::block_bytes;
+  context_.report({Kind::OutOfBounds, actor.site, nullptr, is_warning}, actor,
+                  [&] { return out_of_bounds(region, use, *actor.site); });
+}
+
 Complaint Placement::out_of_bounds(const Region& region, Use use, const Site& site) const {
   const Address& start = region.start;
   const Range hull = region.hull();
-  const int64_t size = size_at(start);
   const bool is_global = start.space == Space::Global;
+  const int64_t size =
+      size_at(start) - (is_global ? context_.launch.tensors[start.tensor].slack : 0);
   const char* name = is_global ? context_.launch.tensors[start.tensor].name.c_str() : start.name;
   const std::string whole = is_global ? name : std::string(to_string(start.space));
   const std::string where =

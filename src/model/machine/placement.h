@@ -33,6 +33,7 @@ class Placement {
                : buffers_.capacity(address.space);
   }
 
+  void check_slack(const Region& region, Use use, const Actor& actor);
   bool can_reach(const Address& address, Use use) const;
 
   CoreContext& context_;

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-namespace tw::runtime {
+namespace tw::toolchain {
 
 inline constexpr size_t digest_length = 32;
 
@@ -21,4 +21,4 @@ inline std::string digest(std::initializer_list<std::string_view> parts) {
   return llvm::toHex(hash.final<digest_length / 2>(), /*LowerCase=*/true);
 }
 
-}  // namespace tw::runtime
+}  // namespace tw::toolchain

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace tw::runtime {
+namespace tw::toolchain {
 
 /// What was stored under this key, if it is there, whole, and this user's.
 std::optional<std::string> read_cache(std::string_view key);
@@ -14,4 +14,4 @@ void write_cache(std::string_view key, std::string_view contents);
 /// Differs between any two builds of the compiler.
 const std::string& build_identity();
 
-}  // namespace tw::runtime
+}  // namespace tw::toolchain

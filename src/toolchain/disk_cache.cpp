@@ -1,7 +1,7 @@
 // An entry is one file, named by its key: a checksum, then the contents. Writers rename a finished
 // file into place, so processes need no lock.
 
-#include "runtime/disk_cache.h"
+#include "toolchain/disk_cache.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -11,13 +11,13 @@
 #include <cstring>
 #include <random>
 
-#include "runtime/digest.h"
 #include "support/environment.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "tilewright/error.h"
+#include "toolchain/digest.h"
 
-namespace tw::runtime {
+namespace tw::toolchain {
 namespace {
 
 namespace fs = std::filesystem;
@@ -103,4 +103,4 @@ const std::string& build_identity() {
   return identity;
 }
 
-}  // namespace tw::runtime
+}  // namespace tw::toolchain

@@ -1,0 +1,130 @@
+#include "acl/device.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include "support/environment.h"
+#include "support/text.h"
+#include "tilewright/error.h"
+
+namespace tw::acl {
+namespace {
+
+template <class T>
+T* find_handle(std::list<T>& objects, void* handle) {
+  const auto found = std::ranges::find(objects, handle, [](T& each) -> void* { return &each; });
+  return found == objects.end() ? nullptr : &*found;
+}
+
+int exit_status = 0;
+pid_t owner = 0;
+
+/// It runs after the destructors of the program's statics, which may still free memory.
+[[gnu::destructor]] void give_verdict() {
+  if (owner != getpid()) return;
+  Device& device = Device::get();
+  const std::unique_lock lock(device.mutex, std::try_to_lock);
+  // A program that gives up has no need to tidy up.
+  if (exit_status != 0) return;
+  if (const std::string leaks = lock ? device.memory.leaks_text() : ""; !leaks.empty()) {
+    std::fputs(cat(is_strict() ? "error" : "warning", ": leak: ", leaks, "\n").c_str(), stderr);
+    device.has_faults |= is_strict();
+  }
+  if (!device.has_faults) return;
+  std::fputs("tilewright: the model has found faults, so the exit status is 1\n", stderr);
+  std::fflush(nullptr);
+  _exit(1);
+}
+
+}  // namespace
+
+void Stream::synchronize() {
+  if (fault) throw Refusal(*std::exchange(fault, std::nullopt));
+}
+
+Device& Device::get() {
+  static Device& device = *[] {
+    owner = getpid();
+    on_exit([](int status, void* /*unused*/) { exit_status = status; }, nullptr);
+    return new Device;
+  }();
+  return device;
+}
+
+const chip::Chip& Device::chip() const {
+  const bool is_named = environment_variable("TILEWRIGHT_SOC").has_value();
+  return is_named || soc_of_kernels.empty() ? chip::default_chip()
+                                            : chip::find_chip(soc_of_kernels);
+}
+
+Context& Device::context(aclrtContext handle) {
+  if (Context* found = find_handle(contexts, handle)) return *found;
+  throw Refusal{ACL_ERROR_RT_CONTEXT_NULL,
+                "there is no such context; each thread first calls aclrtSetDevice or "
+                "aclrtSetCurrentContext"};
+}
+
+Context& Device::current_context() { return context(threads_context()); }
+
+Stream& Device::stream(aclrtStream handle) {
+  Context& current = current_context();
+  if (handle == nullptr) return current.default_stream;
+  if (Stream* found = find_handle(current.streams, handle)) return *found;
+  throw Refusal{ACL_ERROR_RT_STREAM_CONTEXT, "the current context has no such stream"};
+}
+
+Event& Device::event(aclrtEvent handle) {
+  if (Event* found = find_handle(events, handle)) return *found;
+  throw Refusal{handle == nullptr ? ACL_ERROR_INVALID_PARAM : ACL_ERROR_RT_PARAM_INVALID,
+                "there is no such event"};
+}
+
+void Device::report_fault(std::string_view text) {
+  std::fflush(stdout);
+  std::fwrite(text.data(), 1, text.size(), stderr);
+  has_faults = true;
+}
+
+bool is_strict() { return environment_variable("TILEWRIGHT_STRICT").value_or("0") != "0"; }
+
+aclrtContext& threads_context() {
+  thread_local aclrtContext context = nullptr;
+  return context;
+}
+
+std::string& threads_error() {
+  // The main thread's may be needed after its destructor has run, by those of statics.
+  static auto* main_threads = new std::string;
+  if (gettid() == getpid()) return *main_threads;
+  thread_local std::string error;
+  return error;
+}
+
+aclError serve(const char* function, const std::function<void(Device&)>& body) {
+  Device& device = Device::get();
+  const std::scoped_lock lock(device.mutex);
+  Refusal refusal;
+  try {
+    body(device);
+    return ACL_SUCCESS;
+  } catch (const Refusal& thrown) {
+    refusal = thrown;
+  } catch (const Misuse& misuse) {
+    device.report_fault(cat("error: out-of-bounds: ", function, " ", misuse.message, "\n"));
+    refusal = {ACL_ERROR_RT_PARAM_INVALID, misuse.message};
+  } catch (const Error& error) {
+    device.report_fault(cat(error.what(), "\n"));
+    refusal = {ACL_ERROR_RT_PARAM_INVALID, error.message()};
+  } catch (const std::bad_alloc&) {
+    refusal = {ACL_ERROR_RT_MEMORY_ALLOCATION, "out of memory"};
+  }
+  threads_error() = cat("EZ9999: ", function, ": ", refusal.message);
+  log_line(threads_error());
+  return refusal.code;
+}
+
+}  // namespace tw::acl

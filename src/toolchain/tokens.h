@@ -1,0 +1,22 @@
+// Splits preprocessed C++ into tokens, just finely enough to find entries and launches.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+namespace tw::toolchain {
+
+struct Token {
+  /// A word, a literal, or one character of punctuation. It points into the text.
+  std::string_view text;
+  /// As the line marker spells it, in quotes and with its escapes.
+  std::string_view file;
+  unsigned line = 0;
+  bool is_word = false;
+  bool is_in_system_header = false;
+};
+
+/// Leaves out line markers, pragmas and comments.
+std::vector<Token> tokenize(std::string_view text);
+
+}  // namespace tw::toolchain

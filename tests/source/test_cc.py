@@ -1,0 +1,93 @@
+"""`tilewright cc`, the programs that it builds, and the CMake package."""
+
+import pytest
+
+BISHENG_FLAGS = ["-xcce", "--cce-aicore-arch=dav-c220-vec", "-O2", "-std=c++17", "-fPIC", "-DMEMORY_BASE", "-Wall", "-Werror", "-Xhost-start", "-Xhost-end", "-mllvm", "-cce-aicore-stack-size=0x8000"]
+RIGHT = "constructed\n-1 -103 -5 7, status 0 on Ascend910B1\n"
+
+
+@pytest.fixture(scope="module")
+def program(each_shell):
+    shell = each_shell
+    shell.cc(*BISHENG_FLAGS, "-MD", "-c", "negate.cce")
+    shell.cc("--cce-fatobj-link", "-shared", "negate.o", "-o", "libnegate.so", "-lruntime")
+    libraries = ["-L.", "-lnegate", "-Wl,-rpath,$ORIGIN", "-lascendcl"]
+    shell.cc("--npu-arch=dav-2201", "program.asc", "-o", "program", *libraries)
+    return lambda fault, **options: shell("./program", fault, **options)
+
+
+def test_launches_are_found_in_macros_and_headers_but_not_in_strings(program, each_shell):
+    done = program(0)
+    assert (done.stdout, done.stderr) == (RIGHT, "")
+    assert (each_shell.folder / "negate.d").read_text().startswith("negate.o: negate.cce")
+
+
+@pytest.mark.parametrize(
+    ("fault", "status", "words"),
+    [
+        (1, 507035, ["launch.h:6:", "4 bytes past the end of out, which holds 16"]),
+        (2, 0, ["program.asc:11:", "error: race"]),
+        (3, 507014, ["program.asc:15:3: error: deadlock"]),
+        (4, 507035, ["negate.cce:2:", "values (freed, or not from aclrtMalloc)"]),
+        (5, 0, ["cannot launch negate: it has been called without <<<"]),
+        (6, 0, ["aclrtMemcpy reads 16 bytes from byte 4 of device allocation 1"]),
+        (8, 0, ["aclrtFree frees device allocation 1 (values of negate), which has been freed"]),
+    ],
+)
+def test_a_fault_is_printed_and_fails_the_program(program, fault, status, words):
+    done = program(fault, status=1)
+    assert f"status {status} " in done.stdout
+    for each in words:
+        assert each in done.stderr
+
+
+def test_a_leak_is_a_warning(program):
+    assert "warning: leak: " in program(7).stderr
+    assert "16 bytes in 1 allocation" in program(7, status=1, TILEWRIGHT_STRICT="1").stderr
+
+
+def test_the_chip_must_have_the_programs_architecture(program):
+    assert program(0, TILEWRIGHT_SOC="Ascend910B4").stdout == RIGHT.replace("B1", "B4")
+    errors = program(0, status=1, TILEWRIGHT_SOC="Ascend950PR_9599").stderr
+    assert "built for dav-c220 (Ascend910B1), and cannot run on Ascend950PR_9599" in errors
+
+
+def test_the_host_api_has_canns_codes(shell):
+    shell.cc("-std=c99", "-Wall", "-Werror", "host_api.c", "-o", "host_api")
+    assert shell("./host_api").stdout == "done\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "status", "words"),
+    [
+        ("void f() {\n  k<<<1, 0(x);\n}", [], 1, "k.asc:2: error: expected a launch like"),
+        ("\n\n__global__ int k() { return 0; }", [], 1, "k.asc:1: error: the entry k must return"),
+        ("__global__ __mix__(2, 2) void k() {}", [], 1, "unknown cores '2,2'"),
+        ("__global__ void k() {\n  nothing();\n}", [], 1, "k.asc:2:3: error: "),
+        ("", ["--npu-arch=dav-9"], 2, "unknown architecture 'dav-9'"),
+        ("", ["-o", "k.asc"], 2, "inputs are never changed"),
+    ],
+)
+def test_bad_input_is_explained(shell, text, flags, status, words):
+    shell.write("k.asc", text + "\n")
+    assert words in shell.cc("-c", "k.asc", *flags, status=status).stderr
+
+
+def test_the_cmake_package_builds_kernels(shell):
+    shell.write(
+        "CMakeLists.txt",
+        """
+        cmake_minimum_required(VERSION 3.20)
+        project(User CXX)
+        find_package(Tilewright 0.1 REQUIRED)
+        tilewright_add_kernel(kernels program.asc negate.cce)
+        file(TOUCH empty.cpp)
+        add_executable(program empty.cpp)
+        target_link_libraries(program PRIVATE kernels)
+        """,
+    )
+    configure = ["cmake", "-B", "out", "-G", "Ninja", f"-DCMAKE_PREFIX_PATH={shell.prefix}"]
+    shell(*configure, "-DRUN_MODE=sim", "-DSOC_VERSION=Ascend910B3")
+    shell("cmake", "--build", "out")
+    assert shell("out/program", 0).stdout == RIGHT.replace("B1", "B3")
+    assert "Ascend910B1" in shell(*configure, "-DSOC_VERSION=Ascend1", status=1).stderr
