@@ -171,8 +171,7 @@ int main(int argc, char** argv) {
   try {
     if (const auto arguments = arguments_of("ptoas", {"ptoas"}, argc, argv)) {
       tw::cli::ptoas(*arguments, "tilewright " TILEWRIGHT_VERSION);
-    } else if (const auto flags =
-                   arguments_of("cc", {"bisheng", "ccec"}, argc, argv)) {
+    } else if (const auto flags = arguments_of("cc", {"bisheng", "ccec"}, argc, argv)) {
       status = cc(*flags);
     } else {
       app.parse(reversed_arguments(argc, argv));

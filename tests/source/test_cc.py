@@ -2,7 +2,20 @@
 
 import pytest
 
-BISHENG_FLAGS = ["-xcce", "--cce-aicore-arch=dav-c220-vec", "-O2", "-std=c++17", "-fPIC", "-DMEMORY_BASE", "-Wall", "-Werror", "-Xhost-start", "-Xhost-end", "-mllvm", "-cce-aicore-stack-size=0x8000"]
+BISHENG_FLAGS = [
+    "-xcce",
+    "--cce-aicore-arch=dav-c220-vec",
+    "-O2",
+    "-std=c++17",
+    "-fPIC",
+    "-DMEMORY_BASE",
+    "-Wall",
+    "-Werror",
+    "-Xhost-start",
+    "-Xhost-end",
+    "-mllvm",
+    "-cce-aicore-stack-size=0x8000",
+]
 RIGHT = "constructed\n-1 -103 -5 7, status 0 on Ascend910B1\n"
 
 
@@ -25,7 +38,7 @@ def test_launches_are_found_in_macros_and_headers_but_not_in_strings(program, ea
 @pytest.mark.parametrize(
     ("fault", "status", "words"),
     [
-        (1, 507035, ["launch.h:6:", "4 bytes past the end of out, which holds 16"]),
+        (1, 507035, ["launch.hh:6:", "4 bytes past the end of out, which holds 16"]),
         (2, 0, ["program.asc:11:", "error: race"]),
         (3, 507014, ["program.asc:15:3: error: deadlock"]),
         (4, 507035, ["negate.cce:2:", "values (freed, or not from aclrtMalloc)"]),
