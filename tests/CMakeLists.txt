@@ -11,6 +11,7 @@ function(tilewright_pytest name)
 endfunction()
 
 add_subdirectory(tools)
+add_subdirectory(ascendc)
 add_subdirectory(check)
 add_subdirectory(docs)
 add_subdirectory(instructions)

@@ -2,3 +2,4 @@ tilewright_layer(native
   SOURCES adapter.cpp builtins.cpp crashes.cpp hooks.cpp launch.cpp sites.cpp
   USES model)
 target_include_directories(tw_native PUBLIC ${PROJECT_SOURCE_DIR}/include/compat)
+add_subdirectory(asc)

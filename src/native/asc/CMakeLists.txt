@@ -1,0 +1,13 @@
+target_sources(tw_native PRIVATE
+  call.cpp
+  copies.cpp
+  cube.cpp
+  elements.cpp
+  elementwise.cpp
+  functions.cpp
+  implied_sync.cpp
+  moves.cpp
+  queues.cpp
+  reductions.cpp
+  sync.cpp
+)
