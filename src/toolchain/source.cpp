@@ -13,6 +13,8 @@ using llvm::StringRef;
 // What tw/cce.h makes of the keywords.
 constexpr std::string_view global_mark = "__tw_global__";
 constexpr std::string_view cores_mark = "__tw_cores__";
+constexpr std::string_view aicore_mark = "__tw_aicore__";
+constexpr std::string_view host_mark = "__tw_host__";
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> words) {
   return llvm::is_contained(words, word);
@@ -100,6 +102,7 @@ class Source::Scanner {
   void open_scope(size_t brace);
   Entry function_named(size_t name) const;
   void read_entry(size_t mark);
+  void drop_device_body();
   std::vector<std::string> name_parameters(size_t open, size_t close);
   std::string name_parameter(size_t first, size_t end, size_t index);
   void write_stub(const Entry& entry, const Place& place);
@@ -224,6 +227,23 @@ void Source::Scanner::read_entry(size_t mark) {
   source_.entries_.push_back(std::move(entry));
 }
 
+/// CANN's compiler does not check a device function for the host, so its body may depend on the
+/// chip's macros. A body stays if the host may need it, or if it follows initialisers.
+void Source::Scanner::drop_device_body() {
+  bool has_parameters = false;
+  for (size_t i = statement_; i < tokens_.size(); ++i) {
+    if (is_one_of(at(i), {";", "constexpr", "consteval", "auto", host_mark, global_mark})) return;
+    if (at(i) == ":" && has_parameters) return;
+    if (at(i) == "(") {
+      has_parameters = true;
+      i = closing(i);
+    } else if (at(i) == "{") {
+      if (has_parameters) replace(i, closing(i), "{ __builtin_trap(); }", Pass::Host);
+      return;
+    }
+  }
+}
+
 std::vector<std::string> Source::Scanner::name_parameters(size_t open, size_t close) {
   std::vector<std::string> names;
   if (close == open + 1 || (close == open + 2 && at(open + 1) == "void")) return names;
@@ -332,6 +352,9 @@ void Source::Scanner::scan() {
       statement_ = i + 1;
     } else if (text == global_mark) {
       read_entry(i);
+    } else if (text == aicore_mark || text == host_mark) {
+      if (text == aicore_mark) drop_device_body();
+      replace(i, i);
     } else if (const std::optional<Cores> cores = cores_at(i)) {
       const bool is_in_code = llvm::is_contained(scopes_, std::nullopt);
       if (is_in_code && i > entry_end_) default_cores_ = *cores;

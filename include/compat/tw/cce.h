@@ -25,8 +25,13 @@
 #define KERNEL_TASK_TYPE_DEFAULT(type)
 #endif
 
+#if defined(TILEWRIGHT_NPU_ARCH) && !defined(__CCE_AICORE__)
+#define __aicore__ __tw_aicore__
+#define __host__ __tw_host__
+#else
 #define __aicore__
 #define __host__
+#endif
 #define __host_aicore__
 #define __gm__
 #define __ubuf__
