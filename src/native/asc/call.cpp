@@ -46,9 +46,10 @@ std::string type_text(const Operand& operand) {
 }
 
 std::pair<Pipe, Pipe> pipes_of(HardEvent event) {
-  // NOLINTNEXTLINE(readability-identifier-naming): as `HardEvent` spells them
+  // NOLINTBEGIN(readability-identifier-naming): as `HardEvent` spells them
   constexpr Pipe S = Pipe::S, V = Pipe::V, M = Pipe::M, MTE1 = Pipe::Mte1, MTE2 = Pipe::Mte2,
                  MTE3 = Pipe::Mte3, FIX = Pipe::Fix;
+  // NOLINTEND(readability-identifier-naming)
 #define TW_PAIR(from, to) {from, to},
   static constexpr std::pair<Pipe, Pipe> pairs[] = {TW_HARD_EVENTS(TW_PAIR)};
   if (event >= HardEvent::MAX) unsupported("a flag between those two pipes", Where::unknown());
