@@ -100,8 +100,8 @@ class TILEWRIGHT_API AnyKernel {
  public:
   explicit AnyKernel(std::shared_ptr<const runtime::Program> program) : impl_(std::move(program)) {}
 
-  /// Reads a kernel file, tile IR or a .pto file. The name may be left out if the file holds one
-  /// kernel.
+  /// Reads a kernel file, tile IR or a .pto file, or builds PTO C++ or Ascend C to run as native
+  /// code. The name may be left out if the file holds one kernel.
   static AnyKernel load(const std::string& path, std::string_view name = {});
 
   const std::string& name() const;

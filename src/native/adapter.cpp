@@ -86,7 +86,7 @@ model::Address global_address(const void* pointer) {
                                              reinterpret_cast<uintptr_t>(tensors[i].bytes.data()));
     const int64_t size = std::ssize(tensors[i].bytes);
     const uint64_t distance =
-        offset < 0 ? -uint64_t(offset) + 1 : std::max(offset, size - 1) - (size - 1);
+        offset < 0 ? -static_cast<uint64_t>(offset) + 1 : std::max(offset, size - 1) - (size - 1);
     if (nearest.tensor >= 0 && distance >= least) continue;
     // Far enough to be out of bounds, and near enough for a region's arithmetic.
     constexpr int64_t far = int64_t{1} << 56;

@@ -21,7 +21,8 @@ std::array<std::atomic<const Entry*>, 4096> buckets;
 
 std::atomic<const Entry*>& bucket_of(const SiteKey& key) {
   const uint64_t mixed = (reinterpret_cast<uintptr_t>(key.place) * 31) +
-                         reinterpret_cast<uintptr_t>(key.name) + (uint64_t(key.line) << 32);
+                         reinterpret_cast<uintptr_t>(key.name) +
+                         (static_cast<uint64_t>(key.line) << 32);
   return buckets[(mixed * 0x9e3779b97f4a7c15) >> 52];
 }
 

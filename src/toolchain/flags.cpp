@@ -44,7 +44,8 @@ class Parser {
 
  private:
   /// Takes the value of a flag that is joined to it, after an optional '=', or follows it.
-  std::optional<std::string> value_of(StringRef flag);
+  /// It is then in `value_`.
+  bool takes(StringRef flag);
   bool take_device_flag();
   bool take_preprocessor_flag();
   bool take_driver_flag();
@@ -54,6 +55,7 @@ class Parser {
   Words words_;
   size_t next_ = 0;
   StringRef word_;
+  std::string value_;
   std::string language_;
   bool names_both_kinds_ = false;
   Flags flags_;
@@ -69,15 +71,17 @@ Parser::Parser(std::span<const std::string> arguments) {
   }
 }
 
-std::optional<std::string> Parser::value_of(StringRef flag) {
+bool Parser::takes(StringRef flag) {
   StringRef rest = word_;
-  if (!rest.consume_front(flag)) return std::nullopt;
-  if (!rest.empty()) {
-    if (flag.starts_with("--") && !rest.consume_front("=")) return std::nullopt;
-    return rest.str();
+  if (!rest.consume_front(flag)) return false;
+  if (rest.empty()) {
+    if (next_ == words_.size()) throw UsageError(cat(flag.str(), " needs a value"));
+    rest = words_[next_++];
+  } else if (flag.starts_with("--") && !rest.consume_front("=")) {
+    return false;
   }
-  if (next_ == words_.size()) throw UsageError(cat(flag.str(), " needs a value"));
-  return words_[next_++];
+  value_ = rest;
+  return true;
 }
 
 void Parser::take_architecture(StringRef name) {
@@ -103,20 +107,19 @@ void Parser::take_architecture(StringRef name) {
 
 bool Parser::take_device_flag() {
   DeviceFlags& device = flags_.device;
-  std::optional<std::string> value;
-  if ((value = value_of("--npu-arch")) || (value = value_of("--cce-aicore-arch"))) {
-    take_architecture(*value);
-  } else if ((value = value_of("--cce-soc-version")) || (value = value_of("--npu-soc"))) {
-    device.chip = &chip::find_chip(*value);
-  } else if ((value = value_of("--cce-soc-core-type"))) {
-    if (*value == "VecCore") device.cores = Cores::Vector;
-    if (*value == "CubeCore") device.cores = Cores::Cube;
+  if (takes("--npu-arch") || takes("--cce-aicore-arch")) {
+    take_architecture(value_);
+  } else if (takes("--cce-soc-version") || takes("--npu-soc")) {
+    device.chip = &chip::find_chip(value_);
+  } else if (takes("--cce-soc-core-type")) {
+    if (value_ == "VecCore") device.cores = Cores::Vector;
+    if (value_ == "CubeCore") device.cores = Cores::Cube;
   } else if (word_ == "--cce-auto-sync" || word_.starts_with("--cce-auto-sync=")) {
     device.auto_sync = !word_.ends_with("=off") && !word_.ends_with("=false");
   } else if (is_one_of(word_, {"--cce-pto-auto-enable", "--cce-enable-pto-passes"})) {
     device.preprocessor.emplace_back("-D__PTO_AUTO__");
   } else if (word_ == "-mllvm") {
-    value_of("-mllvm");
+    takes("-mllvm");
   } else {
     // The rest steer only the code for the chip.
     return word_.starts_with("--cce-") || word_.starts_with("--asc-") ||
@@ -127,12 +130,11 @@ bool Parser::take_device_flag() {
 
 bool Parser::take_preprocessor_flag() {
   for (const StringRef flag : {"-D", "-U", "-I", "-isystem", "-iquote", "-idirafter", "-include"}) {
-    const std::optional<std::string> value = value_of(flag);
-    if (!value) continue;
+    if (!takes(flag)) continue;
     // The vendor's headers must not hide ours.
     const bool yields =
-        is_one_of(flag, {"-I", "-isystem", "-iquote"}) && holds_cann_headers(*value);
-    llvm::append_values(flags_.device.preprocessor, yields ? "-idirafter" : flag.str(), *value);
+        is_one_of(flag, {"-I", "-isystem", "-iquote"}) && holds_cann_headers(value_);
+    llvm::append_values(flags_.device.preprocessor, yields ? "-idirafter" : flag.str(), value_);
     return true;
   }
   return false;
@@ -140,24 +142,23 @@ bool Parser::take_preprocessor_flag() {
 
 bool Parser::take_driver_flag() {
   const std::string word = word_.str();
-  std::optional<std::string> value;
-  if ((value = value_of("-o"))) {
-    flags_.output = *value;
-  } else if ((value = value_of("--cxx"))) {
-    flags_.compiler = *value;
-  } else if ((value = value_of("-x"))) {
-    language_ = *value == "none" ? "" : *value;
-  } else if ((value = value_of("-l"))) {
-    if (!is_cann_library(*value)) flags_.inputs.push_back({"-l" + *value});
-  } else if ((value = value_of("-L"))) {
-    flags_.inputs.push_back({"-L" + *value});
-  } else if ((value = value_of("-Xlinker")) || (value = value_of("-rpath"))) {
+  if (takes("-o")) {
+    flags_.output = value_;
+  } else if (takes("--cxx")) {
+    flags_.compiler = value_;
+  } else if (takes("-x")) {
+    language_ = value_ == "none" ? "" : value_;
+  } else if (takes("-l")) {
+    if (!is_cann_library(value_)) flags_.inputs.push_back({"-l" + value_});
+  } else if (takes("-L")) {
+    flags_.inputs.push_back({"-L" + value_});
+  } else if (takes("-Xlinker") || takes("-rpath")) {
     flags_.inputs.push_back({word == "-rpath" ? "-Wl,-rpath" : "-Xlinker"});
-    flags_.inputs.push_back({word == "-rpath" ? "-Wl," + *value : *value});
+    flags_.inputs.push_back({word == "-rpath" ? "-Wl," + value_ : value_});
   } else if (word_.starts_with("-Wl,")) {
     flags_.inputs.push_back({word});
-  } else if ((value = value_of("-MF")) || (value = value_of("-MT")) || (value = value_of("-MQ"))) {
-    llvm::append_values(flags_.dependencies, word.substr(0, 3), *value);
+  } else if (takes("-MF") || takes("-MT") || takes("-MQ")) {
+    llvm::append_values(flags_.dependencies, word.substr(0, 3), value_);
   } else if (is_one_of(word_, {"-MD", "-MMD", "-MP"})) {
     flags_.dependencies.push_back(word);
   } else if (is_one_of(word_, {"-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"})) {

@@ -46,9 +46,7 @@ Location location_of(const Token& token) {
   std::string file;
   for (size_t i = 1; i + 1 < token.file.size(); ++i) {
     unsigned byte = 0;
-    if (token.file[i] != '\\') {
-      file += token.file[i];
-    } else if (StringRef(token.file).substr(++i, 3).getAsInteger(8, byte)) {
+    if (token.file[i] != '\\' || StringRef(token.file).substr(++i, 3).getAsInteger(8, byte)) {
       file += token.file[i];
     } else {
       file += static_cast<char>(byte);
@@ -310,17 +308,16 @@ size_t Source::Scanner::callee_before(size_t chevrons) const {
   while (true) {
     while (is_one_of(at(first), {">", "]"})) first = opening(first) - 1;
     if (!is_word(first)) fail(chevrons, "expected the name of an entry before <<<");
+    const bool is_qualified = spells(first - 2, "::");
+    const bool has_scope =
+        at(first - 3) == ">" ||
+        (is_word(first - 3) && !is_one_of(at(first - 3), {"return", "else", "do"}));
     if (at(first - 1) == ".") {
       first -= 2;
-    } else if (spells(first - 2, "->")) {
-      first -= 3;
-    } else if (!spells(first - 2, "::")) {
-      return first;
-    } else if (at(first - 3) == ">" ||
-               (is_word(first - 3) && !is_one_of(at(first - 3), {"return", "else", "do"}))) {
+    } else if (spells(first - 2, "->") || (is_qualified && has_scope)) {
       first -= 3;
     } else {
-      return first - 2;
+      return is_qualified ? first - 2 : first;
     }
   }
 }

@@ -1,6 +1,8 @@
 /* The ACL host API, on the model. libtilewright_acl.so implements it. */
 #pragma once
 
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): C, with CANN's names */
+
 #include "acl/acl_rt.h"
 
 #ifdef __cplusplus
@@ -15,3 +17,5 @@ ACL_FUNC_VISIBILITY const char* aclGetRecentErrMsg(void);
 #ifdef __cplusplus
 }
 #endif
+
+/* NOLINTEND(modernize-*, readability-identifier-naming) */

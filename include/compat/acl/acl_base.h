@@ -1,6 +1,8 @@
 /* The types and error codes of the ACL host API, with CANN's values. */
 #pragma once
 
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): C, with CANN's names */
+
 #include <stddef.h>
 #include <stdint.h>
 
@@ -68,3 +70,5 @@ ACL_FUNC_VISIBILITY const char* aclrtGetSocName(void);
 #ifdef __cplusplus
 }
 #endif
+
+/* NOLINTEND(modernize-*, readability-identifier-naming) */

@@ -1,6 +1,8 @@
 /* Devices, contexts, streams, events and memory, on the model. */
 #pragma once
 
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): C, with CANN's names */
+
 #include "acl/acl_base.h"
 
 #ifdef __cplusplus
@@ -92,3 +94,5 @@ ACL_FUNC_VISIBILITY aclError aclrtMemsetAsync(void* to, size_t room, int32_t val
 #ifdef __cplusplus
 }
 #endif
+
+/* NOLINTEND(modernize-*, readability-identifier-naming) */

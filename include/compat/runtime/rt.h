@@ -1,6 +1,8 @@
 /* The few calls of CANN's lower runtime that kernels' launchers make. */
 #pragma once
 
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): C, with CANN's names */
+
 #include "acl/acl_base.h"
 
 #ifdef __cplusplus
@@ -21,3 +23,5 @@ ACL_FUNC_VISIBILITY rtError_t rtStreamSynchronize(rtStream_t stream);
 #ifdef __cplusplus
 }
 #endif
+
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
