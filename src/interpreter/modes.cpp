@@ -87,6 +87,11 @@ bool is_harmless(llvm::StringRef name, Attribute attribute) {
 }  // namespace
 
 Modes modes_of(mlir::Operation* instruction) {
+  // The model has these, but a file may leave open whether its indices name rows or elements.
+  const chip::Opcode opcode = pto::instruction_of(instruction)->opcode;
+  if (opcode == chip::Opcode::MGather || opcode == chip::Opcode::MScatter) {
+    refuse(instruction->getLoc(), instruction->getName().stripDialect().str());
+  }
   Modes result;
   if (const auto extreme = pto::atomic_extreme_of(instruction)) {
     result.atomic = extreme == pto::ScatterAtomic::Max ? model::Atomic::Max : model::Atomic::Min;

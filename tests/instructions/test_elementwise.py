@@ -215,7 +215,7 @@ def test_partial_with_indices(k, rng):
         a, a_indices = k.load(F32, x), k.load(I32, i)
         b, b_indices = k.load(F32, y[:, :37], a.shape), k.load(I32, j[:, :37], a.shape)
         d, indices = k.op(name, a, b, a_indices, b_indices, out=(k.like(a), k.like(a_indices)))
-        takes_a = wins(x, y) | (np.arange(70) >= 37)
+        takes_a = wins(x, y) | ((x == y) & (not k.is_a5)) | (np.arange(70) >= 37)
         k.expect(d, np.where(takes_a, x, y))
         k.expect(indices, np.where(takes_a, i, j))
     k.check()

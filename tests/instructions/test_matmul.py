@@ -328,15 +328,17 @@ def test_mat_tiles_are_filled_and_padded(k, rng):
 
 
 @pytest.mark.parametrize("scale", ["scalar", "tile"])
-def test_quantising_moves_are_refused_by_name(k, scale):
+def test_a_move_scales_sums_to_bytes(k, scale):
     sums = multiply(k, *(operand(k, loc, I8, np.ones((32, 32), int)) for loc in ["left", "right"]))
-    factor = k.define("arith.constant 1", "i64")
+    # A factor of 0.25, and a signed result.
+    word = 0x3E800000 | 1 << 46
+    factor = k.define(f"arith.constant {word}", "i64")
     if scale == "tile":
-        row = k.load(U64, np.ones((1, 32), int), loc="mat")
+        row = k.load(U64, np.full((1, 32), word), loc="mat")
         factor = k.op("tmov", row, out=k.tile(U64, (1, 32), loc="scaling"))
-    k.op("tmov", sums, factor, out=boxed(k, "mat", I8, (32, 32)))
-    done = k.run()
-    assert done.kinds == ["unsupported"] and "tmov that quantises" in done.output
+    mat = k.op("tmov", sums, factor, out=boxed(k, "mat", I8, (32, 32)))
+    expect_mat(k, mat, np.full((32, 32), 8))
+    k.check()
 
 
 def test_a_product_costs_a_cycle_for_each_triple_of_fractals(a2a3):

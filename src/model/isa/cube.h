@@ -32,6 +32,9 @@ struct Fractals {
   }
 };
 
+/// Whether f32 factors first lose all but 11 bits of their fraction, and which way ties then go.
+enum class Hf32 : uint8_t { Off, NearestEven, NearestAway };
+
 /// c = a b, on top of c, of a bias or of nothing. Like the hardware, it computes whole fractals of
 /// c, whatever the lines of a and b past m and n hold, but adds exactly k products.
 ///
@@ -54,14 +57,18 @@ struct Mmad {
   bool a_is_row = false;
   /// Each byte of an i8 operand is two signed elements, the low nibble first.
   bool of_nibbles = false;
+  Hf32 hf32 = Hf32::Off;
 };
 
-/// How the fixpipe scales sums on their way to f16, i8 or u8. Each column has a word of 64 bits:
+/// How the fixpipe scales sums on their way to f16, i8, u8 or i16. Each column has a word of 64
+/// bits:
 ///
 ///   13 to 31  the upper bits of an f32 factor
 ///   32 to 36  if bit 36 is set, an integer sum is first shifted right by bits 32 to 35, plus 1
 ///   37 to 45  a signed offset, which is added to an 8-bit result
 ///   46        whether an 8-bit result is signed
+///
+/// An i16 is only the shifted sum, whatever bit 36 is.
 struct Quantization {
   /// For all columns, unless there is a table.
   uint64_t word = 0;
@@ -83,7 +90,7 @@ struct Fixpipe {
   int64_t to_row_pitch = 0;
   int64_t to_panel_pitch = 0;
   /// The same, or f32 to f16 or bf16, which rounds to nearest, ties to even. A quantization
-  /// gives f16, i8 or u8.
+  /// gives f16, i8, u8 or i16.
   ElementType from_type = ElementType::F32;
   ElementType to_type = ElementType::F32;
   bool relu = false;

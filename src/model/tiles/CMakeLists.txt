@@ -8,10 +8,14 @@ target_sources(tw_model PRIVATE
   broadcasts.cpp
   elementwise.cpp
   expansion.cpp
+  extras.cpp
+  images.cpp
   indexing.cpp
   library.cpp
   moves.cpp
   print.cpp
   reductions.cpp
   sweeps.cpp
+  tables.cpp
+  types.cpp
 )

@@ -68,6 +68,12 @@ void select_into(Expansion& op, const Matrix& to, const Matrix& bits, const Sour
                       std::holds_alternative<Matrix>(b) ? op.chained(sweep) : sweep});
 }
 
+PackNibbles pack_nibbles(const Matrix& nibbles, const Matrix& bytes) {
+  constexpr int64_t width = lanes_per_repeat(F16);
+  return {false, nibbles.along_rows(width / 2), bytes.along_rows(width),
+          Sweep::count(bytes.cols, bytes.rows)};
+}
+
 Extents common(Extents lhs, Extents rhs) {
   return {std::min(lhs.rows, rhs.rows), std::min(lhs.cols, rhs.cols)};
 }
@@ -214,6 +220,81 @@ void multiply_add(Expansion& op, Function function) {
   op.compute(Function::Add, to, to, product);
 }
 
+void fused_relu(Expansion& op, Function function) {
+  const Matrix to = op.lanes(op.destination(), op.destination().valid);
+  const bool converts = to.type != op.tile(0).type;
+  const Sharing sharing = converts ? Sharing::SameStart : Sharing::SameLanes;
+  const Matrix result = converts ? op.temporary(op.tile(0).type, {to.rows, to.cols}) : to;
+  op.compute(function, result, op.source(0, to, sharing), op.source(1, to, sharing));
+  op.fuse();
+  op.compute(Function::Relu, result, result);
+  if (converts) op.convert(to, result, Rounding::NearestEven, is_integer(to.type));
+}
+
+/// d = a b + d.
+void multiply_onto(Expansion& op, Function /*function*/) {
+  const auto [to, a, b] = take(op);
+  const Matrix product = op.temporary(to.type, {to.rows, to.cols});
+  op.compute(Function::Mul, product, a, b);
+  op.fuse();
+  op.compute(Function::Add, to, product, to);
+}
+
+/// d = function(a d + b).
+void scale_and_add(Expansion& op, Function function) {
+  const auto [to, a, b] = take(op);
+  const Matrix product = op.temporary(to.type, {to.rows, to.cols});
+  op.compute(Function::Mul, product, a, to);
+  op.fuse();
+  op.compute(Function::Add, to, product, b);
+  if (function != Function::Move) op.compute(function, to, to);
+}
+
+/// d = relu((a + b) s), from integers by way of f32.
+void add_and_scale(Expansion& op, Function /*function*/) {
+  const Matrix to = op.lanes(op.destination(), op.destination().valid);
+  const Source a = op.source(0, to, Sharing::SameStart);
+  const Source b = op.source(1, to, Sharing::SameStart);
+  const Matrix sums = op.scratch_rows(I32, {to.rows, to.cols});
+  const Matrix scaled = op.temporary(F32, {to.rows, to.cols});
+  op.compute(Function::Add, sums, a, b);
+  op.barrier();
+  op.convert(scaled, sums, Rounding::NearestEven, false);
+  op.barrier();
+  op.compute(Function::Mul, scaled, scaled, op.immediate(2, F32));
+  op.barrier();
+  op.compute(Function::Relu, scaled, scaled);
+  op.barrier();
+  op.convert(to, scaled, Rounding::NearestEven, true);
+}
+
+void convert_to_nibbles(Expansion& op, Function /*function*/) {
+  const Extents valid = op.destination().valid;
+  const Matrix from = op.rows(op.tile(0), valid);
+  const Matrix to = op.rows(op.destination(), {valid.rows, divide_up(valid.cols, 2)});
+  op.check_overlap(to, from, Sharing::SameStart);
+  if (to.empty()) return;
+  const Matrix bytes = op.temporary(I8, valid);
+  op.convert(bytes, from, op.modes().rounding, true);
+  op.fuse();
+  op.compute(Function::Max, bytes, bytes, constant(-8, I8));
+  op.compute(Function::Min, bytes, bytes, constant(7, I8));
+  op.add(pack_nibbles(to, bytes));
+}
+
+void convert_from_nibbles(Expansion& op, Function /*function*/) {
+  const Extents valid = op.destination().valid;
+  const Matrix from = op.rows(op.tile(0), {valid.rows, divide_up(valid.cols, 2)});
+  const Matrix to = op.rows(op.destination(), valid);
+  op.check_overlap(to, from, Sharing::Never);
+  if (to.empty()) return;
+  const Matrix bytes = op.temporary(I8, valid);
+  PackNibbles unpack = pack_nibbles(from, bytes);
+  unpack.unpacks = true;
+  op.add(unpack);
+  op.convert(to, bytes, Rounding::NearestEven, false);
+}
+
 void partial(Expansion& op, Function function) {
   const Matrix to = op.rows(op.destination(), op.destination().valid);
   combine_partly(op, to, valid_part(op, 0, op.tile(0).valid, to),
@@ -225,6 +306,10 @@ void partial(Expansion& op, Function function) {
 
 void partial_with_indices(Expansion& op, Function function) {
   const Extents valid = op.destination().valid;
+  // A tie goes to the second input, as the manual says, but in the A2/A3 library to the first.
+  using enum Comparison;
+  const bool is_max = function == Function::Max;
+  const Comparison wins = op.is_a5() ? (is_max ? Gt : Lt) : (is_max ? Ge : Le);
   std::optional<Matrix> bits;
   // The values, then the indices.
   for (size_t output = 0; output < 2; ++output) {
@@ -234,8 +319,7 @@ void partial_with_indices(Expansion& op, Function function) {
                    [&](const Matrix& result, const Matrix& a, const Matrix& b) {
                      if (!bits) {
                        bits = op.temporary(U8, {a.rows, divide_up(a.cols, 8)});
-                       compare_into(op, function == Function::Max ? Comparison::Gt : Comparison::Lt,
-                                    *bits, a, b);
+                       compare_into(op, wins, *bits, a, b);
                        op.barrier();
                      }
                      select_into(op, result, *bits, a, b);

@@ -17,16 +17,6 @@ using Kind = Finding::Kind;
 constexpr Address hidden_scratch = {Space::Ub, 0, chip::hidden_scratch_start,
                                     "the library's scratch area"};
 
-Place place_of(const Operand& operand) {
-  // In the order of `Space`.
-  constexpr Place places[] = {Place::Vec,  Place::Mat,     Place::Left, Place::Right, Place::Acc,
-                              Place::Bias, Place::Scaling, Place::Vec,  Place::Global};
-  if (const auto* tile = std::get_if<Tile>(&operand)) {
-    return places[static_cast<size_t>(tile->address.space)];
-  }
-  return std::holds_alternative<Window>(operand) ? Place::Global : Place::Register;
-}
-
 std::string text_of(Range range) { return cat("bytes ", range.begin, " to ", range.end - 1); }
 std::string text_of(const Region& region) {
   return bytes_text(region.start.name, region.start.space, region.hull());
@@ -58,15 +48,22 @@ bool packs_rows_behind(const Matrix& to, const Matrix& from) {
 
 }  // namespace
 
+Place place_of(const Operand& operand) {
+  // In the order of `Space`.
+  constexpr Place places[] = {Place::Vec,  Place::Mat,     Place::Left, Place::Right, Place::Acc,
+                              Place::Bias, Place::Scaling, Place::Vec,  Place::Global};
+  if (const auto* tile = std::get_if<Tile>(&operand)) {
+    return places[static_cast<size_t>(tile->address.space)];
+  }
+  return std::holds_alternative<Window>(operand) ? Place::Global : Place::Register;
+}
+
 Immediate constant(int64_t value, ElementType type) {
   return {is_float(type) ? vector_unit::bits_of(static_cast<float>(value), type)
                          : static_cast<uint64_t>(value)};
 }
 
-Expansion::Expansion(const Call& call)
-    : call_(call),
-      is_a5_(call.core.chip().family() == chip::Family::A5),
-      operation_(call.core.operation(call.site, chip::Pipe::V)) {
+Expansion::Expansion(const Call& call) : Expansion(call, {}) {
   if (call.operands.size() > max_operands) refuse("with so many operands");
   std::array<Place, max_operands> storage{};
   std::ranges::transform(call.operands, storage.begin(), place_of);
@@ -76,13 +73,24 @@ Expansion::Expansion(const Call& call)
   const auto pipe = row.pipe_for(call.core.chip().family(), places);
   if (!pipe) refuse(cat("between these memories on ", call.core.chip().name));
   operation_.pipe = *pipe;
-  first_output_ = places.size() - row.output_count(places);
-  for (size_t index = 0; index < first_output_; ++index) {
-    if (row.role(index, places) == chip::Role::Scratch && !call.modes.has_no_scratch) {
-      scratch_ = &call.tile(index);
-    } else {
-      inputs_[input_count_++] = &call.operands[index];
-    }
+  for (size_t index = 0; index < places.size(); ++index)
+    take_operand(index, row.role(index, places));
+}
+
+Expansion::Expansion(const Call& call, std::span<const chip::Role> roles)
+    : call_(call),
+      is_a5_(call.core.chip().family() == chip::Family::A5),
+      operation_(call.core.operation(call.site, chip::Pipe::V)) {
+  for (size_t index = 0; index < roles.size(); ++index) take_operand(index, roles[index]);
+}
+
+void Expansion::take_operand(size_t index, chip::Role role) {
+  if (role == chip::Role::Written || role == chip::Role::ReadAndWritten) return;
+  ++first_output_;
+  if (role == chip::Role::Scratch && !call_.modes.has_no_scratch) {
+    scratch_ = &call_.tile(index);
+  } else {
+    inputs_[input_count_++] = &call_.operands[index];
   }
 }
 
@@ -266,8 +274,9 @@ void Expansion::refuse(std::string_view form, std::string fix) const {
       {cat("the model has no ", site().name, form.empty() ? "" : " ", form), std::move(fix)});
 }
 
-void Expansion::issue() const {
+void Expansion::issue() {
   if (!operation_.parts.empty()) core().issue(operation_);
+  operation_.parts.clear();
 }
 
 }  // namespace tw::model::tiles

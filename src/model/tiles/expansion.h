@@ -21,6 +21,8 @@ enum class Sharing : uint8_t {
 class Expansion {
  public:
   explicit Expansion(const Call& call);
+  /// For an instruction of the vector unit that the table lacks.
+  Expansion(const Call& call, std::span<const chip::Role> roles);
 
   Core& core() const { return call_.core; }
   const Site& site() const { return call_.site; }
@@ -64,6 +66,8 @@ class Expansion {
   /// What is added next needs the results so far.
   void barrier() { needs_barrier_ = !is_a5_ && !operation_.parts.empty(); }
   void add(Instruction instruction);
+  /// What is added from now on is a later stage of the same hardware instruction, and is free.
+  void fuse() { is_fused_ = true; }
   /// For a sweep each of whose calls needs the results of the last.
   Sweep chained(Sweep sweep) const;
 
@@ -82,11 +86,13 @@ class Expansion {
 
   /// Ends the run: the model lacks this form of the instruction.
   [[noreturn]] void refuse(std::string_view form, std::string fix = {}) const;
-  void issue() const;
+  /// Issues what has been added since the last time.
+  void issue();
 
  private:
   static constexpr size_t max_operands = 8;
 
+  void take_operand(size_t index, chip::Role role);
   Matrix claim(const Matrix& used, bool may_share_start);
   Matrix claim_tile(const Matrix& used, bool may_share_start);
   void report_overlap(const Region& written, const Region& other, Range shared, bool is_disputed,
@@ -104,6 +110,7 @@ class Expansion {
   size_t taken_count_ = 0;
   int64_t temporary_bytes_ = 0;
   bool needs_barrier_ = false;
+  bool is_fused_ = false;
 };
 
 /// A whole number in any type.

@@ -3,9 +3,11 @@
 #include <bit>
 
 #include "model/tiles/recipes.h"
+#include "model/units/vector_math.h"
 #include "support/text.h"
 
-namespace tw::model::tiles::recipes {
+namespace tw::model::tiles {
+namespace recipes {
 namespace {
 
 /// All of a tile's bytes, as what indices count in.
@@ -45,10 +47,13 @@ void gather_by_pattern(Expansion& op) {
   }
   const int64_t cols = divide_up(from.cols - pattern.first, pattern.step);
   const Tile& tile = op.destination();
-  // The hardware packs all that it keeps, so one long row can take the lanes of several.
-  const bool is_one_row = tile.shape.rows == 1 && from.rows > 1;
-  Matrix to = op.rows(tile, is_one_row ? Extents{1, from.rows * cols} : Extents{from.rows, cols});
-  if (is_one_row) to = {to.address, to.type, from.rows, cols, cols * to.lane_bytes()};
+  // The hardware packs all that it keeps, so a long row takes the lanes of several.
+  const bool is_packed = from.rows > 1 && (tile.shape.rows == 1 || tile.valid.cols > cols);
+  const int64_t lanes = from.rows * cols;
+  const int64_t width = tile.shape.rows == 1 ? lanes : std::min(lanes, tile.storage.cols);
+  Matrix to = op.rows(tile, is_packed && lanes > 0 ? Extents{divide_up(lanes, width), width}
+                                                   : Extents{from.rows, cols});
+  if (is_packed) to = {to.address, to.type, from.rows, cols, cols * to.lane_bytes()};
   op.check_overlap(to, from, Sharing::SameStart);
   if (to.empty()) return;
   op.add(Rearrange{Rearrange::Engine::Compactor, to.lane_bytes(), to.lattice(), pattern.in(from),
@@ -121,6 +126,60 @@ void gather(Expansion& op, Function /*function*/) {
                      indices.lattice(), table.address, table.row_bytes(), to.rows, to.cols});
 }
 
+/// For each row, the places of the lanes that compare with its key, and how many those are. The
+/// scalar unit reads each key, and how many bits the comparison has left in the scratch tile.
+void find_lanes(Expansion& op, Function /*function*/) {
+  Core& core = op.core();
+  const Tile& keys = op.tile(1);
+  const Tile& counts = op.destination(1);
+  const Matrix from = op.rows(op.tile(0), op.tile(0).valid);
+  const Matrix to = op.rows(op.destination(), {from.rows, op.destination().shape.cols});
+  const Matrix bits =
+      op.rows(op.tile(3), {from.rows, divide_up(from.cols, 8 * size_of(op.tile(3).type))});
+  if (from.empty() || !op.require_inside(keys, {}, {from.rows, 1}) ||
+      !op.require_inside(counts, {}, {from.rows, 1})) {
+    return;
+  }
+  const int64_t width = lanes_per_repeat(from.type);
+  order_pipes(core, op.site(), chip::Pipe::V, chip::Pipe::S);
+  for (int64_t row = 0; row < from.rows; ++row) {
+    const Scalar key = core.load(op.site(), keys.at(row, 0), size_of(keys.type));
+    const ElementType as_signed = size_of(keys.type) == 2 ? ElementType::I16 : ElementType::I32;
+    const Immediate value{constant(vector_unit::integer_of(key.bits, as_signed), from.type).bits,
+                          key.undefined};
+    op.add(VectorCompare{op.modes().comparison,
+                         from.type,
+                         {bits.lattice().at(row, 0), width / 8},
+                         Strided{from.lattice().at(row, 0)},
+                         value,
+                         Sweep::count(from.cols)});
+  }
+  op.issue();
+  order_pipes(core, op.site(), chip::Pipe::V, chip::Pipe::S);
+
+  const Matrix places = op.temporary(to.type, {1, from.cols});
+  for (int64_t row = 0; row < from.rows; ++row) {
+    const Address row_bits = bits.lattice().at(row, 0);
+    const std::byte* bytes = core.peek(row_bits, divide_up(from.cols, 8));
+    int64_t found = 0;
+    for (int64_t i = 0; bytes != nullptr && i < divide_up(from.cols, 8); ++i) {
+      found += std::popcount(static_cast<uint8_t>(bytes[i]));
+    }
+    core.store(op.site(), counts.at(row, 0), size_of(counts.type), {static_cast<uint64_t>(found)});
+    op.require_inside(op.destination(), {row, 0}, {1, found});
+    op.add(
+        Sequence{to.type, places.address, from.cols,
+                 constant(op.integer(2, "an index") + (row * op.tile(0).storage.cols), to.type)});
+    op.barrier();
+    op.add(VectorCompact{to.type,
+                         to.lattice().at(row, 0),
+                         std::min(found, to.cols),
+                         {places.address},
+                         Strided{row_bits, lanes_per_repeat(to.type) / 8},
+                         Sweep::count(from.cols)});
+  }
+}
+
 void gather_blocks(Expansion& op, Function /*function*/) {
   const Tile& tile = op.destination();
   const int64_t blocks = divide_up(tile.valid.cols, lanes_per_block(tile.type));
@@ -191,4 +250,28 @@ void merge(Expansion& op, Function /*function*/) {
   (std::holds_alternative<Number>(op.input(1)) ? merge_runs : merge_tiles)(op);
 }
 
-}  // namespace tw::model::tiles::recipes
+}  // namespace recipes
+
+std::array<int64_t, 4> records_until_exhausted(Core& core, const Site& site,
+                                               std::span<const Operand> lists) {
+  order_pipes(core, site, chip::Pipe::V, chip::Pipe::S);
+  std::array<int64_t, 4> taken{};
+  while (true) {
+    size_t best = 0;
+    float best_value = 0;
+    for (size_t list = 0; list < lists.size(); ++list) {
+      const Tile& tile = std::get<Tile>(lists[list]);
+      const int64_t size = size_of(tile.type);
+      const std::byte* head = core.peek(tile.address + (taken[list] * sort_record_bytes), size);
+      if (head == nullptr || taken[list] == tile.valid.cols * size / sort_record_bytes)
+        return taken;
+      const float value = vector_unit::float_of(vector_unit::read_lane(head, size), tile.type);
+      if (list > 0 && !vector_unit::comes_before(value, best_value)) continue;
+      best = list;
+      best_value = value;
+    }
+    ++taken[best];
+  }
+}
+
+}  // namespace tw::model::tiles

@@ -3,6 +3,7 @@
 #include "model/tiles/library.h"
 
 #include "chip/memories.h"
+#include "chip/rules.h"
 #include "model/tiles/matmul.h"
 #include "model/tiles/recipes.h"
 #include "model/tiles/transfers.h"
@@ -147,6 +148,12 @@ void issue(const Call& call) {
   if (rule.recipe == nullptr) expansion.refuse("");
   rule.recipe(expansion, rule.function);
   expansion.issue();
+}
+
+void order_pipes(Core& core, const Site& site, chip::Pipe first, chip::Pipe then) {
+  constexpr int id = chip::flags_per_pair - 1;
+  core.set_flag(site, first, then, id, /*takes_turns=*/true);
+  core.wait_flag(site, first, then, id);
 }
 
 void check_placement(Core& core, const Site& site, const Tile& tile) {

@@ -123,7 +123,8 @@ bool issue_matmul(const Call& call) {
             .k = is_gemv ? b.valid.rows : a.valid.cols,
             .type = a.type,
             .accumulates = start != nullptr,
-            .a_is_row = is_one_line(a)};
+            .a_is_row = is_one_line(a),
+            .hf32 = call.modes.hf32};
   if (bias != nullptr) mmad.bias = bias->address;
   if (mmad.m <= 0 || mmad.n <= 0 || mmad.k <= 0 || !fits(call, mmad, product)) return true;
   mmad.c_pitch = c.compact == 1 ? whole_units(mmad.m, fractal_lines) * sum_line_bytes

@@ -3,7 +3,6 @@
 #include <limits>
 
 #include "model/tiles/recipes.h"
-#include "model/units/vector_math.h"
 #include "support/text.h"
 
 namespace tw::model::tiles::recipes {
@@ -120,6 +119,23 @@ void concatenate_counted(Expansion& op, Function /*function*/) {
   op.add(concat);
 }
 
+void concatenate_and_count(Expansion& op, Function function) {
+  concatenate_counted(op, function);
+  const Extents valid = op.destination().valid;
+  const Tile& totals = op.destination(1);
+  const int64_t size = size_of(totals.type);
+  if (!op.require_inside(totals, {}, {valid.rows, 1})) return;
+  order_pipes(op.core(), op.site(), chip::Pipe::Mte2, chip::Pipe::S);
+  for (int64_t row = 0; row < std::min({valid.rows, op.tile(2).shape.rows, op.tile(3).shape.rows});
+       ++row) {
+    const Scalar a = op.core().load(op.site(), op.tile(2).at(row, 0), size);
+    const Scalar b = op.core().load(op.site(), op.tile(3).at(row, 0), size);
+    const uint64_t lanes = std::min<uint64_t>((a.bits / size) + (b.bits / size), valid.cols);
+    op.core().store(op.site(), totals.at(row, 0), size,
+                    {lanes * size, a.undefined ? a.undefined : b.undefined});
+  }
+}
+
 void fill_pad(Expansion& op, Function /*function*/) {
   const Tile& tile = op.destination();
   const Matrix all = op.lanes(tile, tile.shape);
@@ -128,8 +144,8 @@ void fill_pad(Expansion& op, Function /*function*/) {
     copy_rectangle(op, {tile}, {op.tile(0)}, op.tile(0).valid);
     op.barrier();
   }
-  const int64_t rows = std::min(kept.rows, all.rows);
   const Immediate pad{pad_pattern(tile) >> (64 - (8 * size_of(tile.type)))};
+  const int64_t rows = std::min(kept.rows, all.rows);
   op.fill(all.part(0, kept.cols, {rows, all.cols - kept.cols}), pad);
   op.fill(all.part(rows, 0, {all.rows - rows, all.cols}), pad);
 }

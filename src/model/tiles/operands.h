@@ -9,7 +9,7 @@ namespace tw::model::tiles {
 
 enum class Order : uint8_t { RowMajor, ColMajor };
 /// What `tfillpad` writes. `Max` and `Min` are the infinities of a float type.
-enum class Pad : uint8_t { Null, Zero, Max, Min };
+enum class Pad : uint8_t { Null, Zero, Max, Min, Custom };
 
 struct Extents {
   int64_t rows = 0;
@@ -35,6 +35,8 @@ struct Tile {
   int64_t compact = 0;
   /// Its type leaves some of `valid` to run time. The library's shortcuts are for known shapes.
   bool has_dynamic_valid = false;
+  /// Of `Pad::Custom`.
+  uint32_t pad_bits = 0;
 
   /// 1x1 if it has no boxes.
   Extents box() const {
@@ -59,7 +61,14 @@ struct Tile {
   }
 };
 
-enum class Layout : uint8_t { Nd, Dn, Nz };
+/// "%a", or a description if it has no name.
+std::string name_of(const Address& address);
+
+/// The tile's pad value, repeated to fill eight bytes. Zero if it has none.
+uint64_t pad_pattern(const Tile& tile);
+
+/// The last two are images whose channels go in blocks. `Ndc1hwc0` has no axis for the block.
+enum class Layout : uint8_t { Nd, Dn, Nz, Nc1hwc0, Ndc1hwc0 };
 
 /// A part of a tensor in global memory. Leading axes that it lacks have size 1.
 struct Window {
@@ -93,6 +102,10 @@ using model::Rounding;
 /// or both, half each.
 enum class Receivers : uint8_t { First, Second, UpDown, LeftRight };
 
+/// What `mgather` and `mscatter` do with an index that is outside their table. A gather writes
+/// zeros for one that it skips.
+enum class Strays : uint8_t { Fault, Skip, Clamp, Wrap };
+
 /// The attributes of all instructions. Each reads those that it has.
 struct Modes {
   Rounding rounding = Rounding::NearestEven;
@@ -114,6 +127,10 @@ struct Modes {
   bool picks_rows = false;
   /// Which of each four lanes a gather keeps, lowest first: 0b0101 for P0101. 0 if it has none.
   uint8_t lane_pattern = 0;
+  /// Each index of an `mgather` or `mscatter` names an element, and not a row.
+  bool indexes_elements = false;
+  Strays strays = Strays::Fault;
+  Hf32 hf32 = Hf32::Off;
 };
 
 }  // namespace tw::model::tiles

@@ -56,8 +56,8 @@ struct Part {
   int64_t row_pitch = 0;
 };
 
-Part part_of(const Core& core, Extents own, Split split) {
-  const int64_t second = core.subblock();
+Part part_of(const Core& core, const QueueSpec& spec, Extents own, Split split) {
+  const int64_t second = spec.part.value_or(core.subblock());
   switch (is_cube(core) ? Split::None : split) {
     case Split::None: break;
     case Split::UpDown: return {second * own.rows * own.cols, own.cols};
@@ -80,21 +80,21 @@ bool fits_slot(Core& core, const Site& site, const QueueSpec& spec, int64_t byte
 
 /// The tile's part of a slot in global memory, which holds the valid region as a plain matrix.
 std::optional<Window> window_of(Core& core, const Site& site, const QueueSpec& spec, Address slot,
-                                const Tile& tile, Split split) {
+                                const Tile& tile, ElementType type, Split split) {
   const auto [rows, cols] = tile.valid;
   if (rows <= 0 || cols <= 0) return std::nullopt;
-  const auto [offset, pitch] = part_of(core, tile.valid, split);
-  const int64_t size = size_of(tile.type);
+  const auto [offset, pitch] = part_of(core, spec, tile.valid, split);
+  const int64_t size = size_of(type);
   if (!fits_slot(core, site, spec, (offset + ((rows - 1) * pitch) + cols) * size)) {
     return std::nullopt;
   }
   const std::array<int64_t, Window::rank> sizes{1, 1, 1, rows, cols};
-  return Window{slot + (offset * size), tile.type, sizes, {0, 0, 0, pitch, 1}, sizes};
+  return Window{slot + (offset * size), type, sizes, {0, 0, 0, pitch, 1}, sizes};
 }
 
 /// Writes a slot in the consumer's own buffer: sums as a plain tile, and a vec tile as it is.
 void push_local(Core& core, const Site& site, const QueueSpec& spec, int64_t slot, const Tile& tile,
-                Split split) {
+                Split split, const Epilogue& epilogue) {
   if (split == Split::UpDownOdd || split == Split::LeftRightOdd) {
     refuse(core, site, "with an odd split, unless the ring is in global memory");
   }
@@ -104,27 +104,31 @@ void push_local(Core& core, const Site& site, const QueueSpec& spec, int64_t slo
   Move move{.to = tile, .from = tile, .extents = tile.valid};
   if (is_cube(core)) {
     const Extents shape = share_of(tile.shape, halves);
-    move.to = {{Space::Ub, 0, spec.vector_buffer, "the slot"}, tile.type, shape, shape, shape};
+    move.to = {{Space::Ub, 0, spec.vector_buffer, "the slot"}, epilogue.type, shape, shape, shape};
+    move.relu = epilogue.modes.relu;
+    move.quantization = epilogue.quantization;
     move.extents = share_of(tile.valid, halves);
     move.receivers = halves;
   } else {
     move.to.address = {Space::L1, 0, spec.cube_buffer, "the slot"};
     move.to.shape = move.to.storage = whole_of(tile.shape, halves);
-    const int64_t second = core.subblock();
+    const int64_t second = spec.part.value_or(core.subblock());
     if (split == Split::UpDown) move.to_corner.rows = second * tile.valid.rows;
     if (split == Split::LeftRight) move.to_corner.cols = second * tile.valid.cols;
   }
   move.to.address.offset += slot * spec.slot_bytes;
-  if (fits_slot(core, site, spec, move.to.shape.rows * move.to.shape.cols * size_of(tile.type))) {
+  if (fits_slot(core, site, spec,
+                move.to.shape.rows * move.to.shape.cols * size_of(move.to.type))) {
     move_tile(core, site, producing_pipe(core), move);
   }
 }
 
 /// Writes a slot in global memory. The library of A2 and A3 has both vector cores write all of a
 /// slot that is not split, which is harmless if they hold the same. The model keeps the first's.
-void push_global(Core& core, const Site& site, const Window& slot, const Tile& tile, Split split) {
+void push_global(Core& core, const Site& site, const Window& slot, const Tile& tile, Split split,
+                 const Epilogue& epilogue) {
   if (split != Split::None || core.subblock() == 0 || is_a5(core)) {
-    store_window(core, site, slot, tile, {});
+    store_window(core, site, slot, tile, epilogue.modes, epilogue.quantization);
     return;
   }
   core.warn(Kind::Race, site, [&] {
@@ -180,29 +184,33 @@ Queue::Queue(Core& core, const Site& site, const QueueSpec& spec) : spec_(spec) 
   }
 }
 
-void Queue::push(Core& core, const Site& site, const Tile& tile, Split split) {
+void Queue::push(Core& core, const Site& site, const Tile& tile, Split split,
+                 const Epilogue* epilogue) {
+  const Epilogue& drain = epilogue != nullptr ? *epilogue : Epilogue{tile.type};
   require_space(core, site, tile, is_cube(core) ? Space::L0C : Space::Ub);
   await_room(core, site, split);
   if (spec_.is_local) {
-    push_local(core, site, spec_, pushed_ % spec_.slot_count, tile, split);
-  } else if (const auto window =
-                 window_of(core, site, spec_, global_slot(core, true, pushed_), tile, split)) {
-    push_global(core, site, *window, tile, split);
+    push_local(core, site, spec_, producer.count % spec_.slot_count, tile, split, drain);
+  } else if (const auto window = window_of(
+                 core, site, spec_, global_slot(core, true, producer.count) + producer.offset, tile,
+                 drain.type, split)) {
+    push_global(core, site, *window, tile, split, drain);
   }
-  ++pushed_;
-  push_slot(core, site, split);
+  ++producer.count;
+  if (producer.signals) push_slot(core, site, split);
 }
 
 Tile Queue::pop(Core& core, const Site& site, Tile tile, Split split) {
   require_space(core, site, tile, is_cube(core) ? Space::L1 : Space::Ub);
   tile.address.offset = (is_cube(core) ? spec_.cube_buffer : spec_.vector_buffer) +
-                        (popped_ % spec_.local_slot_count * spec_.slot_bytes);
+                        (consumer.count % spec_.local_slot_count * spec_.slot_bytes);
   check_placement(core, site, tile);
-  await_ready(core, site, split);
-  const int64_t index = popped_++;
+  if (consumer.waits) await_ready(core, site, split);
+  const int64_t index = consumer.count++;
   if (spec_.is_local) return tile;
   if (const auto window =
-          window_of(core, site, spec_, global_slot(core, false, index), tile, split)) {
+          window_of(core, site, spec_, global_slot(core, false, index) + consumer.offset, tile,
+                    tile.type, split)) {
     load_window(core, site, tile, *window);
   }
   free_slot(core, site, split);
@@ -217,37 +225,45 @@ Address Queue::allocate_slot(Core& core, const Site& site, Extents entry, Elemen
                              Split split) {
   if (spec_.is_local) refuse(core, site, "of a view, unless the ring is in global memory");
   await_room(core, site, split);
-  return global_slot(core, true, pushed_++) + (part_of(core, entry, split).offset * size_of(type));
+  return global_slot(core, true, producer.count++) +
+         (part_of(core, spec_, entry, split).offset * size_of(type));
 }
 
 void Queue::push_slot(Core& core, const Site& site, Split split) {
   exchange(core, site, spec_, Message::Ready, /*sends=*/true, producing_pipe(core), split);
-  last_push_ = split;
+  last_push = split;
 }
 
 Address Queue::pop_slot(Core& core, const Site& site, Extents entry, ElementType type,
                         Split split) {
   if (spec_.is_local) refuse(core, site, "of a view, unless the ring is in global memory");
   await_ready(core, site, split);
-  return global_slot(core, false, popped_++) + (part_of(core, entry, split).offset * size_of(type));
+  return global_slot(core, false, consumer.count++) +
+         (part_of(core, spec_, entry, split).offset * size_of(type));
 }
 
 void Queue::free_slot(Core& core, const Site& site, Split split) {
-  if (popped_ % period() != 0) return;
+  if (consumer.signals && consumer.count % period() == 0) send_credit(core, site, split);
+}
+
+void Queue::send_credit(Core& core, const Site& site, Split split) {
   exchange(core, site, spec_, Message::Credit, /*sends=*/true, consuming_pipe(core, spec_), split);
 }
 
 void Queue::drain(Core& core, const Site& site) {
-  while (credits_taken_ < pushed_ / period()) await_credit(core, site, last_push_);
+  // Each push that began a period after the first round has taken one.
+  const int64_t taken =
+      std::max<int64_t>(0, ((producer.count - 1) / period()) - ((spec_.slot_count - 1) / period()));
+  for (int64_t i = taken; i < producer.count / period(); ++i) await_credit(core, site, last_push);
 }
 
 void Queue::await_room(Core& core, const Site& site, Split split) {
-  if (pushed_ >= spec_.slot_count && pushed_ % period() == 0) await_credit(core, site, split);
+  if (producer.waits && producer.count >= spec_.slot_count && producer.count % period() == 0)
+    await_credit(core, site, split);
 }
 
 void Queue::await_credit(Core& core, const Site& site, Split split) {
   exchange(core, site, spec_, Message::Credit, /*sends=*/false, producing_pipe(core), split);
-  ++credits_taken_;
 }
 
 void Queue::await_ready(Core& core, const Site& site, Split split) {

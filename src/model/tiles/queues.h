@@ -36,9 +36,28 @@ struct QueueSpec {
   /// the kernel gives each block its own part. A workspace has `global_bytes()` for each block.
   Address slots;
   bool slots_are_workspace = false;
+  /// Which part of a split tile a vector core has, if its sub-block does not decide that.
+  std::optional<int> part;
 
   int64_t global_bytes() const { return slot_bytes * slot_count * (to_vector && to_cube ? 2 : 1); }
   int64_t id_count() const { return to_vector && to_cube ? 4 : 2; }
+};
+
+/// How far a core has got as the producer or the consumer. C++ kernels may set all of this.
+struct Progress {
+  int64_t count = 0;
+  /// Of a tile within its slot in global memory.
+  int64_t offset = 0;
+  /// Whether it waits for the other end, and whether it tells that of a tile.
+  bool waits = true;
+  bool signals = true;
+};
+
+/// What the fixpipe does to sums on their way into a slot.
+struct Epilogue {
+  ElementType type = ElementType::F32;
+  Modes modes;
+  std::optional<Quantization> quantization;
 };
 
 /// One core's end of a ring. The core's kind gives the direction of each call.
@@ -49,7 +68,8 @@ class Queue {
   Queue(Core& core, const Site& site, const QueueSpec& spec);
 
   /// `tpush` of a tile.
-  void push(Core& core, const Site& site, const Tile& tile, Split split);
+  void push(Core& core, const Site& site, const Tile& tile, Split split,
+            const Epilogue* epilogue = nullptr);
   /// `tpop` of a tile. Returns `tile` with its place in the consumer's buffer.
   Tile pop(Core& core, const Site& site, Tile tile, Split split);
   /// `tfree` of a tile.
@@ -65,18 +85,21 @@ class Queue {
   /// When the function that made it returns: takes the signals for slots that it had no need of.
   void drain(Core& core, const Site& site);
 
- private:
-  void await_room(Core& core, const Site& site, Split split);
+  // Single messages, whatever the counts are.
   void await_credit(Core& core, const Site& site, Split split);
   void await_ready(Core& core, const Site& site, Split split);
+  void send_credit(Core& core, const Site& site, Split split);
+
+  Progress producer;
+  Progress consumer;
+  Split last_push = Split::None;
+
+ private:
+  void await_room(Core& core, const Site& site, Split split);
   Address global_slot(const Core& core, bool produces, int64_t index) const;
   int64_t period() const { return spec_.slot_count <= 2 ? spec_.slot_count : spec_.slot_count / 2; }
 
   QueueSpec spec_;
-  int64_t pushed_ = 0;
-  int64_t popped_ = 0;
-  int64_t credits_taken_ = 0;
-  Split last_push_ = Split::None;
 };
 
 }  // namespace tw::model::tiles

@@ -11,21 +11,22 @@ using Recipe = void(Expansion& op, Function function);
 // elementwise.cpp
 Recipe lanewise, negate, reciprocal, reciprocal_root, divide_with_scalar, shift_by_tile,
     bitwise_with_scalar, exclusive_or, in_several_steps, then_relu, then_add, multiply_add, partial,
-    partial_with_indices, convert, compare, select;
+    partial_with_indices, convert, compare, select, fused_relu, multiply_onto, scale_and_add,
+    add_and_scale, convert_to_nibbles, convert_from_nibbles;
 
 // broadcasts.cpp
 Recipe expand_rows, expand_columns, with_row_values, with_column_values, exp_of_row_difference,
     exp_of_column_difference, quantize, dequantize;
 
 // reductions.cpp
-Recipe reduce_rows, reduce_columns, find_in_rows, find_in_columns;
+Recipe reduce_rows, reduce_columns, find_in_rows, find_in_columns, reduce_pairs;
 
 // moves.cpp
-Recipe move, extract, insert, concatenate, concatenate_counted, fill_pad, transpose, fill, triangle,
-    sequence, set_lane;
+Recipe move, extract, insert, concatenate, concatenate_counted, concatenate_and_count, fill_pad,
+    transpose, fill, triangle, sequence, set_lane;
 
 // indexing.cpp
-Recipe gather, gather_blocks, scatter, sort, merge;
+Recipe gather, find_lanes, gather_blocks, scatter, sort, merge;
 
 // print.cpp
 Recipe print;

@@ -101,8 +101,8 @@ void reduce_by_blocks(Expansion& op, Function function, Address to, const Matrix
 }
 
 /// The place of each row's result, which may lie over the start of the rows.
-Lattice take_results(Expansion& op, const Matrix& from) {
-  const Tile& tile = op.destination();
+Lattice take_results(Expansion& op, const Matrix& from, size_t output = 0) {
+  const Tile& tile = op.destination(output);
   Matrix results = op.lanes(tile, {from.rows, 1});
   const Lattice lattice = lattice_of(tile);
   results = {tile.address, tile.type, from.rows, 1, lattice.row_pitch};
@@ -150,7 +150,35 @@ Matrix fold_rows_as_tree(Expansion& op, Matrix from) {
   return from;
 }
 
+/// Adds a search, whose `to` is for the indices. With two outputs, the values go to the first.
+void add_search(Expansion& op, RowReduce search, const Lattice& values) {
+  const Lattice indices = search.to;
+  const int64_t index_bytes = size_of(op.destination(op.has_one_output() ? 0 : 1).type);
+  if (index_bytes < 4) search.to = op.temporary(ElementType::U32, {search.rows, 1}).lattice();
+  op.add(search);
+  if (index_bytes < 4) {
+    op.add(
+        Rearrange{Rearrange::Engine::Unaligned, index_bytes, indices, search.to, search.rows, 1});
+  }
+  if (op.has_one_output()) return;
+  search.gives_index = false;
+  search.to = values;
+  search.cost = {};
+  op.add(search);
+}
+
 }  // namespace
+
+void reduce_pairs(Expansion& op, Function function) {
+  const Extents valid = op.destination().valid;
+  const Matrix from = op.rows(op.tile(0), {valid.rows, valid.cols / 2 * 2});
+  const Matrix to = op.rows(op.destination(), {valid.rows, valid.cols / 2});
+  op.check_overlap(to, from, Sharing::SameStart);
+  if (to.empty()) return;
+  op.add(VectorReduce{reduction_of(function), Result::OfEachPair, from.type,
+                      to.along_rows(lanes_per_repeat(to.type) / 2), from.along_rows(),
+                      op.chained(Sweep::count(from.cols, from.rows))});
+}
 
 void reduce_rows(Expansion& op, Function function) {
   Matrix from = op.rows(op.tile(0), op.tile(0).valid);
@@ -175,7 +203,8 @@ void reduce_rows(Expansion& op, Function function) {
 void find_in_rows(Expansion& op, Function function) {
   const Matrix from = op.rows(op.tile(0), op.tile(0).valid);
   if (from.empty()) return;
-  const Lattice to = take_results(op, from);
+  const Lattice values = take_results(op, from);
+  const Lattice to = op.has_one_output() ? values : take_results(op, from, 1);
   const int64_t repeats = divide_up(from.row_bytes(), repeat_bytes);
   Cost cost = cost_of_repeats(costs::repeat_max, from.rows * repeats);
   if (repeats > 1) {
@@ -184,8 +213,9 @@ void find_in_rows(Expansion& op, Function function) {
     cost.busy += cost.tail + (static_cast<double>(from.rows) *
                               (costs::repeat_max.per_repeat + costs::scalar_round_trip));
   }
-  op.add(RowReduce{reduction_of(function), true, from.type, to, from.lattice(), from.rows,
-                   from.cols, cost});
+  add_search(
+      op, {reduction_of(function), true, from.type, to, from.lattice(), from.rows, from.cols, cost},
+      values);
 }
 
 void reduce_columns(Expansion& op, Function function) {
@@ -211,20 +241,27 @@ void reduce_columns(Expansion& op, Function function) {
 void find_in_columns(Expansion& op, Function function) {
   const Matrix from = op.rows(op.tile(0), op.tile(0).valid);
   if (from.empty()) return;
-  const Matrix to = op.rows(op.destination(), {1, from.cols});
-  op.check_overlap(to, from, Sharing::Never);
+  const auto take_row = [&](size_t output) {
+    const Matrix to = op.rows(op.destination(output), {1, from.cols});
+    op.check_overlap(to, from, Sharing::Never);
+    return Lattice{to.address, to.lane_bytes()};
+  };
+  const Lattice values = take_row(0);
+  const Lattice to = op.has_one_output() ? values : take_row(1);
   op.spoil_scratch(chip::block_bytes);
   const int64_t repeats = from.rows * divide_up(from.row_bytes(), repeat_bytes);
   const Cost cost = op.is_a5() ? cost_of_repeats(costs::pick_index, repeats)
                                : Cost{chain_cycles(costs::pick_index, repeats)};
-  op.add(RowReduce{reduction_of(function),
-                   true,
-                   from.type,
-                   {to.address, to.lane_bytes()},
-                   {from.address, from.lane_bytes(), from.pitch},
-                   from.cols,
-                   from.rows,
-                   cost});
+  add_search(op,
+             {reduction_of(function),
+              true,
+              from.type,
+              to,
+              {from.address, from.lane_bytes(), from.pitch},
+              from.cols,
+              from.rows,
+              cost},
+             values);
 }
 
 }  // namespace tw::model::tiles::recipes

@@ -95,7 +95,8 @@ void add_fixpipe(Core& core, Operation& operation, const Move& move) {
   const Site& site = *operation.site;
   const Tile& to = move.to;
   const int64_t size = size_of(to.type);
-  Fixpipe fixpipe = drain_sums(core, site, move.from, move.from_corner, move.extents, to.type);
+  Fixpipe fixpipe =
+      drain_sums(core, site, move.from, move.from_corner, move.extents, to.type, move.quantization);
   fixpipe.relu = move.relu;
   fixpipe.to = lane_address(to, move.to_corner);
   if (has_columns_of_blocks(to) && lines_are_rows(to)) {
@@ -125,7 +126,10 @@ void add_fixpipes(Core& core, Operation& operation, Move move) {
   if (move.receivers == Receivers::First) return;
   move.to.address.tensor = 1;
   if (move.receivers == Receivers::UpDown) move.from_corner.rows += move.extents.rows;
-  if (move.receivers == Receivers::LeftRight) move.from_corner.cols += move.extents.cols;
+  if (move.receivers == Receivers::LeftRight) {
+    move.from_corner.cols += move.extents.cols;
+    move.quantization = from_column(move.quantization, move.extents.cols);
+  }
   add_fixpipe(core, operation, move);
 }
 
@@ -198,6 +202,7 @@ Region region_of(const Tile& tile) {
 uint64_t pad_pattern(const Tile& tile) {
   const Pad pad = tile.pad;
   const ElementType type = tile.type;
+  if (pad == Pad::Custom) return repeat_bits(tile.pad_bits, size_of(type));
   if (pad != Pad::Max && pad != Pad::Min) return 0;
   const int size = size_of(type);
   const uint64_t sign = uint64_t{1} << ((8 * size) - 1);
@@ -223,10 +228,15 @@ void refuse(Core& core, const Site& site, const std::string& what, const std::st
 }
 
 Fixpipe drain_sums(Core& core, const Site& site, const Tile& from, Extents corner, Extents extents,
-                   ElementType to_type) {
+                   ElementType to_type, const std::optional<Quantization>& quantization) {
   const bool narrows = from.type == ElementType::F32 && is_float(to_type);
-  if (size_of(from.type) != sum_bytes || (to_type != from.type && !narrows)) {
-    refuse(core, site, cat("that quantises ", to_string(from.type), " to ", to_string(to_type)),
+  const bool can_scale = size_of(to_type) == 1 || to_type == ElementType::F16 ||
+                         (to_type == ElementType::I16 && from.type == ElementType::I32);
+  if (size_of(from.type) != sum_bytes ||
+      !(quantization ? can_scale : to_type == from.type || narrows)) {
+    refuse(core, site,
+           cat("that turns ", to_string(from.type), " into ", to_string(to_type),
+               quantization ? " with" : " without", " a scale"),
            "move the sums as they are, and convert them on the vector core");
   }
   if (!has_columns_of_blocks(from) || from.box() != Extents{fractal_lines, fractal_lines}) {
@@ -238,7 +248,8 @@ Fixpipe drain_sums(Core& core, const Site& site, const Tile& from, Extents corne
           .from_pitch = fractals_of(from).across_pitch,
           .panel_cols = extents.cols,
           .from_type = from.type,
-          .to_type = to_type};
+          .to_type = to_type,
+          .quantization = quantization};
 }
 
 void move_tile(Core& core, const Site& site, chip::Pipe pipe, const Move& move) {

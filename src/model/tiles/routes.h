@@ -40,12 +40,6 @@ Fractals fractals_of(const Tile& tile);
 /// All the bytes of a tile, valid or not.
 Region region_of(const Tile& tile);
 
-/// The tile's pad value, repeated to fill eight bytes. Zero if it has none.
-uint64_t pad_pattern(const Tile& tile);
-
-/// "%a", or a description if it has no name.
-std::string name_of(const Address& address);
-
 /// "16x64".
 std::string to_string(Extents extents);
 
@@ -55,11 +49,17 @@ std::string to_string(Extents extents);
 
 /// The fixpipe of `extents` sums from a lane of an acc tile, still without a destination.
 Fixpipe drain_sums(Core& core, const Site& site, const Tile& from, Extents corner, Extents extents,
-                   ElementType to_type);
+                   ElementType to_type, const std::optional<Quantization>& quantization);
+
+/// The same scales, for a part that starts so many columns further on.
+inline std::optional<Quantization> from_column(std::optional<Quantization> scales, int64_t col) {
+  if (scales && scales->table) scales->table->offset += col * int64_t{sizeof scales->word};
+  return scales;
+}
 
 void load_window(Core& core, const Site& site, const Tile& to, const Window& from);
 void store_window(Core& core, const Site& site, const Window& to, const Tile& from,
-                  const Modes& modes);
+                  const Modes& modes, const std::optional<Quantization>& quantization = {});
 void prefetch_window(Core& core, const Site& site, const Tile& to, const Window& from);
 
 /// What each vector core gets of a whole, and the reverse.
@@ -84,6 +84,7 @@ struct Move {
   bool relu = false;
   /// For sums that go to UB.
   Receivers receivers = Receivers::First;
+  std::optional<Quantization> quantization;
 };
 
 /// Between any two buffers that some chip connects, but for UB to UB.

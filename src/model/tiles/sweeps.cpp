@@ -78,6 +78,13 @@ void Expansion::add(Instruction instruction) {
         },
         instruction);
   }
+  if (is_fused_) {
+    std::visit(
+        [](auto& op) {
+          if constexpr (requires { op.is_fused; }) op.is_fused = true;
+        },
+        instruction);
+  }
   operation_.parts.push_back({instruction, follows_barrier});
 }
 

@@ -13,21 +13,24 @@ namespace {
 using chip::Opcode;
 using chip::Pipe;
 
-chip::Place place_of(const Operand& operand) {
-  if (std::holds_alternative<Window>(operand)) return chip::Place::Global;
-  const Tile* tile = std::get_if<Tile>(&operand);
-  if (tile == nullptr) return chip::Place::Register;
-  using enum chip::Place;
-  constexpr chip::Place places[] = {Vec, Mat, Left, Right, Acc, Bias, Scaling, Vec, Global};
-  return places[static_cast<int>(tile->address.space)];
+/// The operand before the destination, if the call has more than `plain_count`.
+std::optional<Quantization> quantization_of(const Call& call, size_t plain_count) {
+  if (call.operands.size() <= plain_count) return std::nullopt;
+  const Operand& scale = call.operands[plain_count - 1];
+  const Tile* table = std::get_if<Tile>(&scale);
+  if (call.tile(0).address.space != Space::L0C ||
+      (table != nullptr && table->address.space != Space::Scaling)) {
+    refuse(call.core, call.site,
+           "that scales, but out of an acc tile by a scalar or a scaling tile");
+  }
+  if (table != nullptr) return Quantization{.table = table->address};
+  const Scalar word = std::get<Number>(scale).value;
+  call.core.require_defined(call.site, word.undefined, "a scale");
+  return Quantization{.word = word.bits};
 }
 
-/// Ends the run if the call has more than `operand_count` operands, or the chip has no such route.
-Pipe pipe_of(const Call& call, size_t operand_count) {
-  if (call.operands.size() > operand_count) {
-    refuse(call.core, call.site, "that quantises with a scalar or a scaling tile",
-           "move the sums as they are, and scale them on the vector core");
-  }
+/// Ends the run if the chip has no such route.
+Pipe pipe_of(const Call& call) {
   const chip::Place places[] = {place_of(call.operands.front()), place_of(call.operands.back())};
   const chip::Chip& chip = call.core.chip();
   const std::optional<Pipe> pipe = chip::instruction(call.opcode).pipe_for(chip.family(), places);
@@ -64,8 +67,9 @@ bool lies_inside(const Call& call, const Tile& tile, Extents corner, Extents ext
 
 void issue_move(const Call& call) {
   const bool has_corner = call.opcode != Opcode::TMov;
-  const Pipe pipe = pipe_of(call, has_corner ? 4 : 2);
+  const Pipe pipe = pipe_of(call);
   Move move{.to = call.destination(), .from = call.tile(0), .relu = call.modes.relu};
+  move.quantization = quantization_of(call, has_corner ? 4 : 2);
   const bool is_from_l1 = move.from.address.space == Space::L1;
   if (call.opcode == Opcode::TInsert) {
     move.to_corner = corner_of(call);
@@ -91,11 +95,11 @@ void issue_move(const Call& call) {
 /// Clears all of an NZ tile but its valid region, in place. A load has cleared the rest of the last
 /// valid block of each row.
 void issue_fill_pad(const Call& call) {
-  const Pipe pipe = pipe_of(call, 2);
+  const Pipe pipe = pipe_of(call);
   const Tile& tile = call.destination();
   const Tile& source = call.tile(0);
   if (!has_columns_of_blocks(tile) || tile.address.offset != source.address.offset ||
-      tile.pad == Pad::Max || tile.pad == Pad::Min) {
+      pad_pattern(tile) != 0) {
     refuse(call.core, call.site, "of a mat tile, but with zeros and in place in an NZ tile");
   }
   const Fractals fractals = fractals_of(tile);
@@ -120,7 +124,7 @@ void issue_fill_pad(const Call& call) {
 
 /// Fills the whole of a mat tile, whatever its valid shape.
 void issue_fill(const Call& call) {
-  const Pipe pipe = pipe_of(call, 2);
+  const Pipe pipe = pipe_of(call);
   const Tile& tile = call.destination();
   const int size = size_of(tile.type);
   const auto& [value, type] = std::get<Number>(call.operands.front());
@@ -144,16 +148,18 @@ bool issue_transfer(const Call& call) {
   switch (call.opcode) {
     case Opcode::TLoad:
     case Opcode::TPrefetch: {
-      pipe_of(call, 2);
+      pipe_of(call);
       const auto load = call.opcode == Opcode::TLoad ? load_window : prefetch_window;
       load(call.core, call.site, call.destination(), std::get<Window>(call.operands.front()));
       return true;
     }
     case Opcode::TStore:
-      pipe_of(call, 2);
+      pipe_of(call);
       store_window(call.core, call.site, std::get<Window>(call.operands.back()), call.tile(0),
-                   call.modes);
+                   call.modes, quantization_of(call, 2));
       return true;
+    case Opcode::MGather: gather_from_table(call); return true;
+    case Opcode::MScatter: scatter_to_table(call); return true;
     case Opcode::TMov:
     case Opcode::TExtract:
     case Opcode::TInsert:

@@ -9,4 +9,8 @@ namespace tw::model::tiles {
 /// `texpands` unless all their tiles are in UB. False for any other call.
 bool issue_transfer(const Call& call);
 
+/// `mgather` and `mscatter`, in tables.cpp.
+void gather_from_table(const Call& call);
+void scatter_to_table(const Call& call);
+
 }  // namespace tw::model::tiles

@@ -29,8 +29,14 @@ std::string_view axis_name(int axis) {
 class Transfer {
  public:
   Transfer(Core& core, const Site& site, const Tile& tile, const Window& window, bool stores,
-           const Modes& modes)
-      : core_(core), site_(site), tile_(tile), window_(window), modes_(modes), stores_(stores) {}
+           const Modes& modes, const std::optional<Quantization>& quantization = {})
+      : core_(core),
+        site_(site),
+        tile_(tile),
+        window_(window),
+        modes_(modes),
+        quantization_(quantization),
+        stores_(stores) {}
 
   void issue() {
     if (valid_.count <= 0 || valid_.lanes <= 0 || std::ranges::min(window_.sizes) <= 0) return;
@@ -44,6 +50,8 @@ class Transfer {
     Operation& operation = core_.operation(site_, pipe);
     if (window_.layout == Layout::Nz && tile_.box_order) {
       add_fractals(operation);
+    } else if (window_.layout >= Layout::Nc1hwc0) {
+      add_images(operation);
     } else {
       add_lines(operation);
     }
@@ -289,6 +297,37 @@ class Transfer {
     }
   }
 
+  /// The rows of the sums are the pixels of each image in turn, and their columns are the channels
+  /// of each depth in turn.
+  void add_images(Operation& operation) {
+    const bool has_depth = window_.layout == Layout::Ndc1hwc0;
+    const int blocks_axis = has_depth ? 2 : 1;
+    const Counts& sizes = window_.sizes;
+    const Counts& strides = window_.strides;
+    const int64_t depths = has_depth ? capped(sizes[1]) : 1;
+    const int64_t width = capped(has_depth ? strides[4] : sizes[4]);
+    const int64_t image_width = capped(sizes[blocks_axis + 2]);
+    const int64_t pixels = capped(capped(sizes[blocks_axis + 1]) * image_width);
+    const int64_t channels = capped(capped(sizes[blocks_axis]) * width);
+    if (!is_acc_ || (width != fractal_lines && width * size_ != block_bytes) ||
+        strides[blocks_axis + 2] != width || strides[blocks_axis + 1] != image_width * width) {
+      refuse(core_, site_, "of an image, but from an acc tile into rows of pixels without gaps");
+    }
+    if (!fits_tile({1, depths * channels})) return;
+    for (int64_t image = 0; image < sizes[0] && image * pixels < valid_.count; ++image) {
+      for (int64_t depth = 0; depth < depths; ++depth) {
+        const int64_t offset = (image * strides[0]) + (has_depth ? depth * strides[1] : 0);
+        Fixpipe fixpipe =
+            drain_to(window_.address + (offset * size_), {image * pixels, depth * channels},
+                     {std::min(pixels, valid_.count - (image * pixels)), channels});
+        fixpipe.panel_cols = width;
+        fixpipe.to_row_pitch = width * size_;
+        fixpipe.to_panel_pitch = strides[blocks_axis] * size_;
+        operation.add(fixpipe);
+      }
+    }
+  }
+
   Copy copy_of(Address local, Address global, Repeat bursts, int64_t global_pitch,
                int64_t bytes) const {
     if (!stores_) return {local, global, bursts.count, bytes, bursts.pitch, global_pitch};
@@ -297,7 +336,8 @@ class Transfer {
   }
 
   Fixpipe drain_to(Address global, Extents corner, Extents extents) const {
-    Fixpipe fixpipe = drain_sums(core_, site_, tile_, corner, extents, window_.type);
+    Fixpipe fixpipe = drain_sums(core_, site_, tile_, corner, extents, window_.type,
+                                 from_column(quantization_, corner.cols));
     fixpipe.to = global;
     fixpipe.relu = modes_.relu;
     fixpipe.atomic = modes_.atomic;
@@ -317,6 +357,7 @@ class Transfer {
   const Tile& tile_;
   const Window& window_;
   const Modes& modes_;
+  std::optional<Quantization> quantization_;
   bool stores_;
   bool is_cut_short_ = false;
   bool is_acc_ = tile_.address.space == Space::L0C;
@@ -337,8 +378,8 @@ void prefetch_window(Core& core, const Site& site, const Tile& to, const Window&
 }
 
 void store_window(Core& core, const Site& site, const Window& to, const Tile& from,
-                  const Modes& modes) {
-  Transfer(core, site, from, to, /*stores=*/true, modes).issue();
+                  const Modes& modes, const std::optional<Quantization>& quantization) {
+  Transfer(core, site, from, to, /*stores=*/true, modes, quantization).issue();
 }
 
 }  // namespace tw::model::tiles

@@ -6,9 +6,11 @@
 // to be compiled once for each instruction set.
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <limits>
 #include <memory>
+#include <span>
 
 #include "model/isa/cube.h"
 #include "model/units/nibbles.h"
@@ -29,6 +31,14 @@ template <class Element, class Sum>
   for (size_t i = 0; i < block.size(); ++i) to[i] = static_cast<Sum>(block[i]);
 }
 
+void round_to_hf32(Hf32 mode, float* block) {
+  for (float& lane : std::span(block, block_bytes / sizeof(float))) {
+    const auto bits = std::bit_cast<uint32_t>(lane);
+    const uint32_t tie = mode == Hf32::NearestAway ? 1 : (bits >> 12) & 1;
+    if (!std::isnan(lane)) lane = std::bit_cast<float>((bits + 0x7ff + tie) & ~0xfffU);
+  }
+}
+
 /// Widens the elements of one block.
 [[gnu::always_inline]] inline void widen(const Mmad& mmad, const std::byte* from, uint32_t* to) {
   if (!mmad.of_nibbles) return widen_as<int8_t>(from, to);
@@ -42,6 +52,7 @@ template <class Element, class Sum>
     widen_as<bf16>(from, to);
   } else {
     widen_as<float>(from, to);
+    if (mmad.hf32 != Hf32::Off) round_to_hf32(mmad.hf32, to);
   }
 }
 

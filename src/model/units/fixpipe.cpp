@@ -44,11 +44,14 @@ uint64_t word_of(const Quantization& quantization, const Plane& plane, int64_t c
   return word;
 }
 
+int16_t shifted(uint32_t bits, uint64_t word) {
+  return std::clamp(static_cast<int32_t>(bits) >> (((word >> 32) & 15) + 1), -32768, 32767);
+}
+
 float scale(uint32_t bits, ElementType type, uint64_t word) {
   const auto factor = std::bit_cast<float>(static_cast<uint32_t>(word) & 0xffffe000U);
   if (is_float(type)) return std::bit_cast<float>(bits) * factor;
-  auto sum = static_cast<int32_t>(bits);
-  if (((word >> 36) & 1) != 0) sum = std::clamp(sum >> (((word >> 32) & 15) + 1), -32768, 32767);
+  const int32_t sum = ((word >> 36) & 1) != 0 ? shifted(bits, word) : static_cast<int32_t>(bits);
   return static_cast<float>(sum) * factor;
 }
 
@@ -98,6 +101,9 @@ void execute(const Fixpipe& fixpipe, Memory& memory) {
     move(fixpipe, memory.data, memory.outgoing_data, [&](uint32_t bits, int64_t col) {
       return f16(scale(clamp(bits), fixpipe.from_type, word(col))).bits;
     });
+  } else if (fixpipe.to_type == ElementType::I16) {
+    move(fixpipe, memory.data, memory.outgoing_data,
+         [&](uint32_t bits, int64_t col) { return shifted(clamp(bits), word(col)); });
   } else if (fixpipe.quantization) {
     move(fixpipe, memory.data, memory.outgoing_data, [&](uint32_t bits, int64_t col) {
       return to_byte(scale(clamp(bits), fixpipe.from_type, word(col)), word(col));

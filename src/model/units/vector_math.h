@@ -1,6 +1,8 @@
 // The arithmetic of the vector unit. Floats of any width are computed as f32 and integers as i64.
 #pragma once
 
+#include <cmath>
+
 #include "model/units/vector_lanes.h"
 
 namespace tw::model::vector_unit {
@@ -48,6 +50,10 @@ void reduce_blocks(Reduction reduction, const FloatLoop& loop);
 void reduce_repeats(Reduction reduction, const FloatLoop& loop);
 /// One step of a reduction.
 float combine(Reduction reduction, float a, float b);
+int64_t combine_integers(Reduction reduction, int64_t a, int64_t b);
+
+/// The order of a sort: from the largest down. A NaN comes before all, as it is the maximum.
+inline bool comes_before(float a, float b) { return !std::isnan(b) && (std::isnan(a) || a > b); }
 
 /// Within an ulp of f32, and without the host's library, whose last bit varies.
 float power(float base, float exponent);

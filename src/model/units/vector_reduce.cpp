@@ -81,12 +81,6 @@ void reduce_step(const VectorReduce& op, Memory& memory, const Walk& walk, Step 
   }
 }
 
-int64_t combine_integers(Reduction reduction, int64_t a, int64_t b) {
-  if (reduction == Reduction::Sum) return static_cast<uint64_t>(a) + b;
-  if (reduction == Reduction::Product) return static_cast<uint64_t>(a) * b;
-  return beats(reduction, b, a) ? b : a;
-}
-
 /// The value or the index of one row.
 template <class T>
 std::pair<T, int64_t> reduce_row(const RowReduce& op, const std::byte* row,
@@ -106,6 +100,12 @@ std::pair<T, int64_t> reduce_row(const RowReduce& op, const std::byte* row,
 int64_t result_bytes(const RowReduce& op) { return op.gives_index ? 4 : size_of(op.type); }
 
 }  // namespace
+
+int64_t vector_unit::combine_integers(Reduction reduction, int64_t a, int64_t b) {
+  if (reduction == Reduction::Sum) return static_cast<uint64_t>(a) + b;
+  if (reduction == Reduction::Product) return static_cast<uint64_t>(a) * b;
+  return beats(reduction, b, a) ? b : a;
+}
 
 void describe(const VectorReduce& op, Footprint& footprint) {
   const Walk walk(op.sweep, lanes_per_repeat(op.type));

@@ -3,7 +3,6 @@
 // An undefined value could land anywhere, so it makes all the records of its group undefined. An
 // undefined index only travels with its value.
 
-#include <cmath>
 #include <numeric>
 
 #include "model/units/vector_math.h"
@@ -14,9 +13,6 @@ namespace {
 using namespace vector_unit;
 using chip::block_bytes;
 namespace costs = chip::vector_costs;
-
-/// From the largest down. A NaN comes before all, as it is the maximum.
-bool comes_before(float a, float b) { return !std::isnan(b) && (std::isnan(a) || a > b); }
 
 float value_at(const Memory& memory, const Address& address, ElementType type) {
   return float_of(read_lane(memory.data.at(address), size_of(type)), type);
