@@ -3,3 +3,4 @@ tilewright_layer(native
   USES model)
 target_include_directories(tw_native PUBLIC ${PROJECT_SOURCE_DIR}/include/compat)
 add_subdirectory(asc)
+add_subdirectory(pto)

@@ -19,19 +19,6 @@ bool is_printable(std::string_view line) {
 
 bool continues_character(unsigned char c) { return (c & 0xc0U) == 0x80; }
 
-/// Empty if the file does not have it.
-std::string read_line(const Location& location) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(location.file, ignored)) return {};
-  std::ifstream file(location.file);
-  std::string line;
-  for (unsigned number = 0; number < location.line; ++number) {
-    if (!std::getline(file, line)) return {};
-  }
-  if (line.ends_with('\r')) line.pop_back();
-  return line;
-}
-
 /// Cuts a long line down to what stands round `caret`, and moves that with it.
 void shorten(std::string& line, size_t& caret) {
   if (line.size() <= max_excerpt_length) return;
@@ -48,7 +35,7 @@ void shorten(std::string& line, size_t& caret) {
 }
 
 std::string excerpt(const Location& location) {
-  std::string line = read_line(location);
+  std::string line = source_line(location);
   if (line.empty() || !is_printable(line)) return {};
   const bool has_caret = location.column != 0 && location.column <= line.size() + 1;
   size_t caret = has_caret ? location.column - 1 : 0;
@@ -64,6 +51,18 @@ std::string excerpt(const Location& location) {
 }
 
 }  // namespace
+
+std::string source_line(const Location& location) {
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(location.file, ignored)) return {};
+  std::ifstream file(location.file);
+  std::string line;
+  for (unsigned number = 0; number < location.line; ++number) {
+    if (!std::getline(file, line)) return {};
+  }
+  if (line.ends_with('\r')) line.pop_back();
+  return line;
+}
 
 std::string place_text(const Location& location) {
   std::string place = location.file;

@@ -8,6 +8,9 @@
 
 namespace tw {
 
+/// Empty if the file does not have it.
+std::string source_line(const Location& location);
+
 /// "file:line:column", or as much of that as there is.
 std::string place_text(const Location& location);
 

@@ -94,8 +94,16 @@ inline void pipe_barrier(int pipe, tw::compat::Where where = {}) {
   tw::compat::builtins::pipe_barrier(pipe, where);
 }
 
-/// The model's signals need no memory.
-inline void set_ffts_base_addr(uint64_t /*address*/) {}
+namespace tw::compat {
+/// The model's signals need no memory, but a store to this address sends one.
+struct SignalPort {
+  uint64_t address = 0;
+};
+}  // namespace tw::compat
+
+inline void set_ffts_base_addr(uint64_t address) {
+  tw::compat::core_local<tw::compat::SignalPort>().address = address;
+}
 inline void ffts_cross_core_sync(int pipe, uint64_t message, tw::compat::Where where = {}) {
   tw::compat::builtins::cross_core_sync(pipe, message, where);
 }
@@ -132,7 +140,13 @@ inline void dsb(int /*memory*/) {}
 
 template <class T, class Value>
 void st_dev(Value value, T* address, int64_t bytes, tw::compat::Where where = {}) {
-  *reinterpret_cast<volatile T*>(reinterpret_cast<uintptr_t>(address) + bytes) = value;
+  const uintptr_t place = reinterpret_cast<uintptr_t>(address) + bytes;
+  if constexpr (std::is_integral_v<Value>) {
+    if (place != 0 && place == tw::compat::core_local<tw::compat::SignalPort>().address) {
+      return ffts_cross_core_sync(PIPE_S, value, where);
+    }
+  }
+  *reinterpret_cast<volatile T*>(place) = value;
   tw::compat::builtins::flush_cache(where);
 }
 template <class T>
