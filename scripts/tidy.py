@@ -28,6 +28,8 @@ CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "tile
 
 # For programs that a test compiles by itself, as a user would.
 DEFAULT_COMMAND = ["clang++", "-std=c++20", f"-I{ROOT}/include"]
+# Those written for CANN's compiler are not C++ until `tilewright cc` has rewritten them.
+ASCEND_HEADER = re.compile(r'#include [<"](pto/pto-inst\.hpp|kernel_operator\.h|acl/acl\.h)')
 
 
 def digest(data: bytes) -> str:
@@ -155,7 +157,12 @@ def main() -> int:
         file_digest(str(file.relative_to(ROOT)))
 
     known = read_commands()
-    commands = {file: known.get(file, DEFAULT_COMMAND) for file in files if file.suffix == ".cpp"}
+    sources = [file for file in files if file.suffix == ".cpp"]
+    commands = {
+        file: known.get(file, DEFAULT_COMMAND)
+        for file in sources
+        if file in known or not ASCEND_HEADER.search(file.read_text())
+    }
     stale = {
         source: command
         for source, command in commands.items()

@@ -15,9 +15,11 @@ set(refresh_stages ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/example_s
                    $<TARGET_FILE:softmax_tile> ${PROJECT_SOURCE_DIR}/examples/softmax_tile.stages)
 set(refresh_calls ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/ascend_c_doc.py
                   ${PROJECT_SOURCE_DIR}/include/compat/tw/asc ${PROJECT_SOURCE_DIR}/docs/ascend-c.md)
+set(refresh_pto_cpp ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/pto_cpp_doc.py)
 add_custom_target(tilewright_docs COMMAND ${refresh} COMMAND ${refresh_stages}
-                  COMMAND ${refresh_calls}
+                  COMMAND ${refresh_calls} COMMAND ${refresh_pto_cpp}
                   DEPENDS tw_tile_records softmax_tile)
 add_test(NAME docs.ascend-c COMMAND ${refresh_calls} --check)
+add_test(NAME docs.pto-cpp COMMAND ${refresh_pto_cpp} --check)
 add_test(NAME docs.stages COMMAND ${refresh_stages} --check)
 add_test(NAME docs.tile-ir COMMAND ${refresh} --check)

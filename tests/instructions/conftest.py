@@ -1,3 +1,4 @@
+import os
 import zlib
 
 import numpy as np
@@ -5,7 +6,22 @@ import pytest
 from harness import A2A3, A5, Kernel
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--through-cpp",
+        type=int,
+        metavar="N",
+        help="Runs kernels also as their emitted C++: one test in N, or all in a long run.",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if not os.environ.get("TILEWRIGHT_TEST_LONG"):
+        items[:] = items[:: config.getoption("through_cpp") or 1]
+
+
 def pytest_configure(config):
+    Kernel.goes_through_cpp = config.getoption("through_cpp") is not None
     # Overflow and NaN are ordinary results here.
     np.seterr(all="ignore")
 

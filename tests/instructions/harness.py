@@ -10,12 +10,14 @@ Arrays hold values, not bits: float64, or Python integers. A barrier follows eve
 
 import json
 import os
+import re
 import subprocess
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pytest
 from fuzz.elements import F16, F32, FLOATS, Element
 
 PROJECT = Path(__file__).parents[2]
@@ -120,6 +122,8 @@ def run(file, *arguments, soc=A2A3, strict=True, folder):
 
 
 class Kernel:
+    goes_through_cpp = False
+
     def __init__(self, folder, soc):
         self.folder = folder
         self.soc = soc
@@ -267,7 +271,29 @@ class Kernel:
         head = f'module attributes {{pto.target_arch = "{"a5" if self.is_a5 else "a3"}"}} {{'
         lines = [head, f"func.func @test({', '.join(parameters)}) {{", *self.lines, "return } }"]
         kernel.write_text("\n".join(lines))
-        return run(kernel, *arguments, *saves, soc=self.soc, strict=strict, folder=self.folder)
+        options = {"soc": self.soc, "strict": strict, "folder": self.folder}
+        result = run(kernel, *arguments, *saves, **options)
+        # With this warning the .pto does what it says, and the C++ what the library would.
+        if self.goes_through_cpp and result.status == 0 and "unsupported" not in result.warnings:
+            self.compare_with_cpp(kernel, result, *arguments, *saves, **options)
+        return result
+
+    def compare_with_cpp(self, kernel, expected, *arguments, **options):
+        def saved():
+            return {file.name: file.read_bytes() for file in self.folder.glob("*.saved.npy")}
+
+        source = kernel.with_suffix(".cpp")
+        emit = [COMMAND, "compile", kernel, "--soc", self.soc, "--emit", "pto-cpp", "-o", source]
+        done = subprocess.run(emit, capture_output=True, text=True)
+        if done.returncode != 0:
+            pytest.skip(done.stderr.splitlines()[0])
+        values = saved()
+        result = run(source, *arguments, **options)
+        assert result.status == 0, result.output[:4000]
+        assert saved() == values
+        # These are printed as two instructions, or the C++ library has sync of its own round them.
+        if not re.search(r"pto\.t(addrelu|(add|sub)s?c|scatter) |scaling", kernel.read_text()):
+            assert result.report["cycles"] == expected.report["cycles"]
 
     def check(self, strict=True):
         """The run is clean, and stores all that is expected."""

@@ -1,0 +1,78 @@
+"""Builds many kernels into one program with `tilewright cc`, and launches one at a time."""
+
+import os
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+HERE = Path(__file__).parent
+PROJECT = HERE.parents[1]
+BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"))
+COMMAND = BUILD / "bin/tilewright"
+A2A3 = "Ascend910B1"
+A5 = "Ascend950PR_9599"
+
+
+def call(*words, **environment):
+    return subprocess.run(
+        list(map(str, words)), env=os.environ | environment, capture_output=True, text=True
+    )
+
+
+def output_of(*words, **environment):
+    done = call(*words, **environment)
+    assert done.returncode == 0, (done.stdout + done.stderr)[:6000]
+    return done.stdout
+
+
+@dataclass
+class Outcome:
+    status: int
+    messages: str
+    arrays: list
+
+    @property
+    def cycles(self):
+        return int(re.search(r"(\d+) cycles \(", self.messages)[1])
+
+
+class Program:
+    def __init__(self, folder, text, kernels, *flags, soc=A2A3):
+        self.folder = folder
+        self.kernels = list(kernels)
+        cases = [f"case {i}: runner::launch({name}); break;" for i, name in enumerate(self.kernels)]
+        main = ["int main(int, char** words) {", "runner::words = words;"]
+        main += ["switch (std::atoi(words[1])) {", *cases, "} }"]
+        source = folder / "program.cpp"
+        source.write_text("\n".join([text, '#include "runner.h"', *main, ""]))
+        flags = ["-O0", f"-I{HERE}", f"--cce-soc-version={soc}", *flags]
+        output_of(COMMAND, "cc", *flags, source, "-o", folder / "program")
+
+    @classmethod
+    def of_file(cls, name, folder, *flags, soc=A2A3):
+        """Has every entry of a file in kernels/ that is no template."""
+        file = HERE / "kernels" / name
+        entries = re.findall(r"^__global__ AICORE void (\w+)", file.read_text(), re.M)
+        return cls(folder, f'#include "{file}"', entries, *flags, soc=soc)
+
+    def launch(self, kernel, *arguments, blocks=1):
+        files = [self.folder / f"{i}.bin" for i in range(len(arguments))]
+        for file, argument in zip(files, arguments, strict=True):
+            np.asarray(argument).tofile(file)
+        number = self.kernels.index(kernel)
+        done = call(self.folder / "program", number, blocks, *files, TILEWRIGHT_LOG="1")
+        assert done.returncode in (0, 1), done.stderr
+        arrays = [
+            np.fromfile(file, np.asarray(given).dtype).reshape(np.shape(given))
+            for file, given in zip(files, arguments, strict=True)
+        ]
+        return Outcome(done.returncode, done.stdout + done.stderr, arrays)
+
+    def results(self, kernel, *arguments, blocks=1):
+        """The arguments after a launch that has no finding."""
+        outcome = self.launch(kernel, *arguments, blocks=blocks)
+        assert outcome.status == 0, outcome.messages
+        return outcome.arrays

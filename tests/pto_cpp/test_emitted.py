@@ -1,0 +1,132 @@
+"""What `--emit pto-cpp` prints gives the values and the cycles of its .pto."""
+
+import json
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+from fuzz.model import generate
+from fuzz.text import kernel_text
+from programs import A2A3, A5, COMMAND, PROJECT, Program, call, output_of
+
+SEEDS = range(1000, 1120) if os.environ.get("TILEWRIGHT_TEST_LONG") else range(1000, 1006)
+BATCH = 20
+DTYPES = {"f16": "f2", "f32": "f4"}
+# By their C++ types. NumPy has no bf16.
+SCALARS = {
+    "bool": np.uint8(1),
+    "half": np.float16(1.5),
+    "float": np.float32(1.5),
+    **{f"{u}int{n}_t": np.dtype(f"{u}int{n}").type(3) for u in ("", "u") for n in (8, 16, 32, 64)},
+}
+MATRICES = "rand:256x768:f16 rand:256x768:f16 zeros:256x256:f32 256 256 768"
+WRITTEN_BY_HAND = {
+    "examples/pto/add_relu_mul.pto": "rand:90000:f32 zeros:90000:f32 90000 --blocks 2",
+    "examples/pto/softmax.pto": "rand:70x200:f32 zeros:70x200:f32 70 200 --blocks 2",
+    "examples/pto/matmul.pto": MATRICES,
+    "examples/pto_cpp/compiled.mlir": "rand:9001:f32 9001 zeros:9001:f32 9001 0.5 1.5 --blocks 2",
+} | {
+    file: file.read_text().splitlines()[0].removeprefix("// Arguments:")
+    for file in sorted((PROJECT / "tests/kernels").glob("*.pto"))
+}
+
+
+@dataclass
+class Case:
+    file: Path
+    arguments: list
+    blocks: int = 1
+
+
+def argument_of(word):
+    if ":" not in word:
+        return np.float32(word) if "." in word else np.int64(word)
+    how, shape, element = word.split(":")
+    values = np.random.default_rng(6).uniform(-1, 1, [*map(int, shape.split("x"))])
+    return (values * (how == "rand")).astype(DTYPES[element])
+
+
+def run_pto(file, case, soc):
+    """The bytes of its arrays afterwards, and its cycles."""
+    words = ["--soc", soc, "--blocks", case.blocks, "--report", file.with_suffix(".json")]
+    saved = {}
+    for i, argument in enumerate(case.arguments):
+        if np.ndim(argument) == 0:
+            words.append(argument.item())
+            continue
+        argument.tofile(file.with_suffix(f".{i}.bin"))
+        saved[i] = file.with_suffix(f".{i}.npy")
+        words += [file.with_suffix(f".{i}.bin"), "--save", f"{i}={saved[i]}"]
+    output_of(COMMAND, "run", file, *words)
+    cycles = json.loads(file.with_suffix(".json").read_text())["cycles"]
+    return {i: np.load(array).tobytes() for i, array in saved.items()}, cycles
+
+
+def compare(cases, soc, folder):
+    texts = []
+    for i, case in enumerate(cases):
+        emit = [COMMAND, "compile", case.file, "--soc", soc, "--emit"]
+        output_of(*emit, "pto", "-o", folder / f"{i}.pto")
+        text = re.sub(
+            r'extern "C" (__global__ AICORE void) \w+', r"\1 entry", output_of(*emit, "pto-cpp")
+        )
+        texts.append(f"namespace case{i} {{\n{text}}}")
+    text = "\n".join(["#include <pto/pto-inst.hpp>", *texts])
+    program = Program(folder, text, [f"case{i}::entry" for i in range(len(cases))], soc=soc)
+    for i, case in enumerate(cases):
+        arrays, cycles = run_pto(folder / f"{i}.pto", case, soc)
+        workspace = [np.zeros(1 << 20, "u1")] * ("uint8_t* workspace" in texts[i])
+        outcome = program.launch(f"case{i}::entry", *case.arguments, *workspace, blocks=case.blocks)
+        assert outcome.status == 0, outcome.messages
+        assert {k: outcome.arrays[k].tobytes() for k in arrays} == arrays, case.file
+        # The C++ leaves out such barriers, as CANN's compiler rejects them on the 950.
+        if soc != A5 or not re.search(r"barrier.*PIPE_V", case.file.read_text()):
+            assert outcome.cycles == round(cycles), case.file
+
+
+@pytest.mark.parametrize("soc", [A2A3, A5])
+def test_kernels_written_by_hand(soc, tmp_path):
+    cases = []
+    for file, text in WRITTEN_BY_HAND.items():
+        words, *rest = re.split(r"--\w+ ", text)
+        is_for_a5 = A5 in text
+        if is_for_a5 == (soc == A5) or "examples" in str(file):
+            blocks = int(rest[0]) if "--blocks" in text else 1
+            cases.append(Case(PROJECT / file, [*map(argument_of, words.split())], blocks))
+    compare(cases, soc, tmp_path)
+
+
+def case_of(seed, soc, folder):
+    """A random program on dense arrays of its own. None if it cannot run so."""
+    program = generate(seed)
+    if any(tensor.has_fixed_strides for tensor in program.tensors):
+        return None
+    file = folder / f"seed{seed}.mlir"
+    file.write_text(kernel_text(program))
+    done = call(COMMAND, "compile", file, "--soc", soc, "--emit", "pto-cpp")
+    if "do not fit" in done.stderr or re.search(r"for each block|  bfloat16_t\n", done.stdout):
+        return None
+    assert done.returncode == 0, done.stderr
+    arguments = []
+    for tensor in program.tensors:
+        data = tensor.buffer.data
+        dense = np.resize(data, max(np.prod(tensor.sizes, dtype=int), 1))
+        strides = [
+            np.prod(tensor.sizes[axis + 1 :], dtype=int) for axis in range(len(tensor.sizes))
+        ]
+        sizes = [] if tensor.has_fixed_sizes else tensor.sizes
+        arguments += [dense, *map(np.int64, [*sizes, *strides[:-1]])]
+    types = re.search(r"void kernel\((.*?)\) \{", done.stdout, re.S)[1].split(",")
+    arguments += [SCALARS[text.split()[0]] for text in types[len(arguments) :]]
+    return Case(file, arguments, program.blocks)
+
+
+@pytest.mark.parametrize("soc", [A2A3, A5])
+@pytest.mark.parametrize("first", SEEDS[::BATCH])
+def test_random_programs(first, soc, tmp_path):
+    cases = [case_of(seed, soc, tmp_path) for seed in SEEDS[SEEDS.index(first) :][:BATCH]]
+    assert any(cases)
+    compare([case for case in cases if case], soc, tmp_path)
