@@ -1,6 +1,7 @@
 """`tilewright run` of C++ files. These kernels use nothing but the compiler's built-ins."""
 
 import struct
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -114,3 +115,14 @@ def test_other_commands_refuse_source(shell):
     assert "use `tilewright run`" in shell(shell.command, "check", "negate.cce", status=2).stderr
     refusal = shell.run("negate.cce", "zeros:1:i32", 1, "--insert-sync", status=2).stderr
     assert "not into C++" in refusal
+
+
+def test_the_example_with_a_missing_flag(shell):
+    example = Path(__file__).parents[2] / "examples/missing_flag.cpp"
+    arguments = [example, "rand:16x256:f32", "zeros:16x256:f32"]
+    race = shell.findings(*arguments)[0]
+    lines = [shell.line_of(example, call) for call in ("TMULS(", "TLOAD(")]
+    assert (race["kind"], [place["line"] for place in race["locations"]]) == ("race", lines)
+    shell.run(*arguments, "-DFIXED", "--strict", "--save", "0=x.npy", "--save", "1=y.npy")
+    x, y = (np.load(shell.folder / name) for name in ("x.npy", "y.npy"))
+    np.testing.assert_array_equal(y, 2 * x)
