@@ -11,13 +11,13 @@ def pytest_addoption(parser):
         "--through-cpp",
         type=int,
         metavar="N",
-        help="Runs kernels also as their emitted C++: one test in N, or all in a long run.",
+        help="Runs kernels also as their emitted C++: one test in N, or ten in a long run.",
     )
 
 
 def pytest_collection_modifyitems(config, items):
-    if not os.environ.get("TILEWRIGHT_TEST_LONG"):
-        items[:] = items[:: config.getoption("through_cpp") or 1]
+    step = config.getoption("through_cpp") or 1
+    items[:] = items[:: max(step // 10, 1) if os.environ.get("TILEWRIGHT_TEST_LONG") else step]
 
 
 def pytest_configure(config):

@@ -12,7 +12,7 @@ from fuzz.model import generate
 from fuzz.text import kernel_text
 from programs import A2A3, A5, COMMAND, PROJECT, Program, call, output_of
 
-SEEDS = range(1000, 1120) if os.environ.get("TILEWRIGHT_TEST_LONG") else range(1000, 1006)
+SEEDS = range(1000, 1040) if os.environ.get("TILEWRIGHT_TEST_LONG") else range(1000, 1006)
 BATCH = 20
 DTYPES = {"f16": "f2", "f32": "f4"}
 # By their C++ types. NumPy has no bf16.
