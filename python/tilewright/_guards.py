@@ -7,6 +7,7 @@ all that they can reach, so a walk from the kernel finds it, and each launch com
 from __future__ import annotations
 
 import collections
+import contextvars
 import dis
 import enum
 import functools
@@ -17,6 +18,7 @@ import types
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any
 
+from . import _native
 from ._frontend import KernelFunction
 from .language import ConstExpr, DataType
 
@@ -24,6 +26,9 @@ _ABSENT = object()
 _IMMUTABLE = (type(None), int, float, complex, str, bytes, range, enum.Enum, DataType)
 # With these, code can read attributes that it does not name.
 _REFLECTION = frozenset({"getattr", "vars", "__dict__", "asdict", "astuple"})
+# And with these, globals that it does not name.
+_UNTRACEABLE = frozenset({"globals", "eval", "exec"})
+_PLATFORM_QUERIES = frozenset({"current_platform", "get_soc_version", "is_model"})
 _STANDARD_LIBRARY = os.__file__.removesuffix("os.py")
 
 
@@ -50,7 +55,12 @@ def parts_of(value: Any) -> tuple[object, ...] | None:
         return value.__func__, value.__self__
     if isinstance(value, functools.partial):
         return value.func, value.args, value.keywords
-    return _contents_of(value)
+    contents = _contents_of(value)
+    return contents and (*contents, *_objects_in(value))
+
+
+def _objects_in(array: Any) -> list[object]:
+    return list(array.flat) if str(getattr(array, "dtype", "")) == "object" else []
 
 
 def _contents_of(value: Any) -> tuple[object, ...] | None:
@@ -76,6 +86,8 @@ def _package_of(module: str | None) -> str:
 
 def _is_library(module: str | None) -> bool:
     """Whether the module is one whose code and globals are taken never to change."""
+    if module == "builtins":
+        return True
     package = _package_of(module)
     if package in sys.stdlib_module_names:
         file = getattr(sys.modules.get(package), "__file__", None)
@@ -118,6 +130,9 @@ class Guards:
                 self._visit(self._pending.pop())
             for owner in self._owners:
                 self._guard_attributes(owner)
+        if self._names & _PLATFORM_QUERIES:
+            platform = _native.platform()
+            self._tests.append(lambda: _native.platform() == platform)
 
     def hold(self) -> bool:
         for namespace, name, value in self._items:
@@ -162,7 +177,9 @@ class Guards:
         self._pending += items
 
     def _visit(self, value: Any) -> None:
-        if value is _ABSENT or isinstance(value, _IMMUTABLE) or not self._is_new(value):
+        # A class of the user's, such as an enum, may have methods.
+        is_plain = isinstance(value, _IMMUTABLE) and _is_library(type(value).__module__)
+        if value is _ABSENT or is_plain or not self._is_new(value):
             return
         if isinstance(value, KernelFunction):
             self._kernel_packages.add(_package_of(value.fn.__module__))
@@ -170,6 +187,7 @@ class Guards:
         elif isinstance(value, types.FunctionType):
             if self._is_opaque(value.__globals__.get("__name__")):
                 self._pending.append(getattr(value, "__wrapped__", None))
+                self._names |= _PLATFORM_QUERIES & {value.__name__}
             else:
                 self._visit_function(value)
         elif isinstance(value, types.MethodType | functools.partial):
@@ -183,8 +201,12 @@ class Guards:
         elif isinstance(value, types.ModuleType):
             if not _is_library(value.__name__):
                 self._owners.append(value)
+        elif isinstance(value, contextvars.ContextVar):
+            self._pending.append(held := value.get(_ABSENT))
+            self._tests.append(lambda: value.get(_ABSENT) is held)
         elif (contents := _contents_of(value)) is not None:
             self._tests.append(lambda: _contents_of(value) == contents)
+            self._pending += _objects_in(value)
         else:
             self._visit_container(value)
             self._owners.append(value)
@@ -213,10 +235,23 @@ class Guards:
                     continue
                 self._guard_item(function.__globals__, function.__globals__, name)
                 self._names |= _REFLECTION & {name}
+                if name in _UNTRACEABLE and name not in function.__globals__:
+                    self._tests.append(lambda: False)
             elif instruction.opname == "IMPORT_NAME":
                 self._pending.append(sys.modules.get(name))
             elif instruction.opcode in dis.hasname:
                 self._names.add(name)
+
+    def _guard_hidden_state(self, owner: object, opaque_classes: list[type]) -> None:
+        """Code that is not read may serve items or attributes, as in UserDict or nn.Module."""
+        state = vars(owner)
+        if any("__getitem__" in vars(kind) for kind in opaque_classes):
+            for name in list(state):
+                self._guard_item(owner, state, name)
+        if any("__getattr__" in vars(kind) for kind in opaque_classes):
+            for table in [each for each in state.values() if isinstance(each, dict)]:
+                for name in self._names & table.keys():
+                    self._guard_item(table, table, name)
 
     def _guard_attributes(self, owner: object) -> None:
         """Guards each namespace that a look-up passes, up to the one that has the name."""
@@ -224,6 +259,7 @@ class Guards:
         chain: list[object] = [c for c in kind.__mro__ if not self._is_opaque(c.__module__)]
         if kind is not owner and hasattr(owner, "__dict__"):
             chain.insert(0, owner)
+            self._guard_hidden_state(owner, [c for c in kind.__mro__ if c not in chain[1:]])
         for depth, holder in enumerate(chain):
             for name, value in list(vars(holder).items()):
                 if name.startswith("__") and name.endswith("__"):

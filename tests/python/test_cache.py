@@ -1,6 +1,9 @@
 """A launch uses a recorded kernel exactly when it is still the right one."""
 
+import collections
+import contextvars
 import dataclasses
+import enum
 import functools
 import gc
 import os
@@ -69,9 +72,19 @@ class Rates:
         return RATE
 
 
+class Plan(enum.IntEnum):
+    BASIC = 1
+
+    def rate(self):
+        return RATE
+
+
 @pytest.mark.parametrize(
     "read",
-    [jit_rate, plain_rate, Rates(), functools.partial(lambda rates: rates.current, Rates())],
+    [
+        *(jit_rate, plain_rate, Rates(), functools.partial(lambda rates: rates.current, Rates())),
+        *(lambda: Plan.BASIC.rate(), lambda: globals()["RATE"]),
+    ],
 )
 def test_a_global_that_a_callee_reads(monkeypatch, read):
     @tw.jit
@@ -106,6 +119,12 @@ def module_with(k):
     return module
 
 
+def torch_module_with(k):
+    module = torch.nn.Module()
+    module.register_buffer("k", torch.tensor(k))
+    return module
+
+
 def set_k(holder):
     holder.k = 3
 
@@ -128,6 +147,19 @@ MUTABLES = {
     "tensor": (lambda: torch.tensor([2]), lambda h: int(h[0]), set_item),
     "namespace": (lambda: types.SimpleNamespace(k=2), lambda h: h.k, set_k),
     "getattr": (lambda: module_with(2), lambda h: getattr(h, chr(107)), set_k),
+    "UserDict": (lambda: collections.UserDict({0: 2}), lambda h: h[0], set_item),
+    "objects": (lambda: np.array([Slotted(2)]), lambda h: h[0].k, lambda h: set_k(h[0])),
+    "context": (
+        lambda: contextvars.ContextVar("k", default=2),
+        lambda h: h.get(),
+        lambda h: h.set(3),
+    ),
+    "buffer": (lambda: torch_module_with(2), lambda h: h.k, lambda h: h.k.fill_(3)),
+    "submodule": (
+        lambda: torch.nn.Sequential(torch_module_with(2)),
+        lambda h: h[0].k,
+        lambda h: setattr(h[0], "k", torch.tensor(3)),
+    ),
     "slots": (lambda: Slotted(2), lambda h: h.k, set_k),
     "module": (lambda: module_with(2), lambda h: h.k, set_k),
     "class": (lambda: type("C", (), {"k": 2}), lambda h: h.k, set_k),
@@ -180,6 +212,17 @@ def test_a_constant_that_holds_itself():
     assert result_of(first, loop) == 2
     loop[0] = 3
     assert result_of(first, loop) == 3
+
+
+def test_a_kernel_that_asks_for_the_platform_follows_it(recordings):
+    @tw.jit
+    def kernel(out):
+        put(out, 3 if tw.runtime.is_model() else 2)
+
+    for device, expected in [("CPU", 2), ("CPU", 2), ("Model", 3)]:
+        tw.set_platform(device)
+        assert result_of(kernel) == expected
+    assert len(recordings) == 2
 
 
 def test_always_compile_records_every_launch(recordings):
