@@ -11,10 +11,10 @@ from typing import Any, NoReturn
 
 from .._native import record
 from ..errors import CompileError
-from ..language import ConstExpr, LocalTensor, PlainValue, values
-from ..language._context import Context
+from ..language import ConstExpr, LocalTensor, PlainValue, int1, values, where
+from ..language._context import Context, Value
 from ..language.debug import Formatted
-from ..language.values import Missing, Numeric, describe, truth
+from ..language.values import Missing, Numeric, WholeQuotient, describe, truth
 from . import regions
 from .builtins import CONVERSIONS, REPLACED, Passed
 from .errors import Place, UnsupportedSyntaxError
@@ -116,7 +116,8 @@ class Evaluator:
         self.at(target)
         is_assignable = isinstance(holder, list | dict | Numeric)
         if not is_assignable:
-            raise CompileError(f"cannot assign to an item of {describe(holder)}")
+            hint = "; write to it with copy_out" if isinstance(holder, Value) else ""
+            raise CompileError(f"cannot assign to an item of {describe(holder)}{hint}")
         return lambda: holder[key], lambda value: operator.setitem(holder, key, value)
 
     def _unpack(self, target: ast.Tuple | ast.List, value: Any) -> None:
@@ -135,7 +136,10 @@ class Evaluator:
         result = getattr(operator, f"__{prefix}{_OPERATORS[type(op)]}__")
         is_passed = isinstance(lhs, Passed) or isinstance(rhs, Passed)
         if not (is_passed and isinstance(lhs, int) and isinstance(rhs, int)):
-            return result(lhs, rhs)
+            number = result(lhs, rhs)
+            are_whole = all(isinstance(each, int | WholeQuotient) for each in (lhs, rhs))
+            is_whole = are_whole and type(number) is float and number.is_integer()
+            return WholeQuotient(number) if is_whole and abs(number) < 2**53 else number
         if isinstance(op, ast.Div):
             return Passed(abs(lhs) // abs(rhs) * (1 if (lhs < 0) == (rhs < 0) else -1))
         number = result(lhs, rhs)
@@ -149,6 +153,13 @@ class Evaluator:
         while scope is not None:
             if scope.variables.get(node.id, UNUSED) is not UNUSED:
                 return self.present(node, scope.variables[node.id])
+            # `max = max(a, b)` does no harm, but a global would be read anew in each trip.
+            if node.id in scope.own_names and node.id not in self.builtins:
+                self.at(node)
+                raise CompileError(
+                    f"the variable '{node.id}' has no value yet; assign it first, or rename it if "
+                    "you mean one outside this function"
+                )
             scope = scope.outer
         for names in (*self.scope.surroundings, self.builtins):
             if node.id in names:
@@ -231,8 +242,12 @@ class Evaluator:
 
     def evaluate_JoinedStr(self, node: ast.JoinedStr) -> str:
         pieces = [self.evaluate(piece) for piece in node.values]
+        text = "".join(
+            ast.unparse(source) if isinstance(piece, Numeric) else piece
+            for piece, source in zip(pieces, node.values, strict=True)
+        )
         is_late = any(isinstance(piece, Numeric) for piece in pieces)
-        return Formatted(pieces) if is_late else "".join(pieces)
+        return Formatted(text, pieces) if is_late else text
 
     def evaluate_FormattedValue(self, node: ast.FormattedValue) -> Any:
         value = self.evaluate(node.value)
@@ -266,9 +281,7 @@ class Evaluator:
             following = self.evaluate(operand)
             self.at(node)
             if isinstance(result, Numeric):
-                following = values.binary(
-                    "and" if is_and else "or", truth(result), truth(following)
-                )
+                following = _connect(is_and, result, following)
             result = following
         return result
 
@@ -287,6 +300,9 @@ class Evaluator:
     def _compare(self, op: ast.cmpop, lhs: Any, rhs: Any) -> Any:
         if isinstance(op, ast.Is | ast.IsNot):
             return (lhs is rhs) == isinstance(op, ast.Is)
+        if isinstance(op, ast.Eq | ast.NotEq) and _are_run_time_sequences(lhs, rhs):
+            equal = len(lhs) == len(rhs) and REPLACED["all"](map(operator.eq, lhs, rhs))
+            return equal if isinstance(op, ast.Eq) else negate(equal)
         if not isinstance(op, ast.In | ast.NotIn):
             return self.apply(op, lhs, rhs)
         if isinstance(lhs, Numeric):
@@ -315,10 +331,31 @@ class Evaluator:
             self.at(node)
             keywords = dict(**keywords, **({keyword.arg: value} if keyword.arg else value))
         self.at(node)
+        if any(function is each for each in (globals, locals, eval, exec)):
+            self.refuse(node, f"`{function.__name__}`; name the variable itself")
         converts = isinstance(function, type) and function in CONVERSIONS
         if converts and len(arguments) == 1 and isinstance(arguments[0], Numeric):
             return CONVERSIONS[function](arguments[0])
         return self.present(node, function(*arguments, **keywords))
+
+
+def _is_truth(value: Any) -> bool:
+    return isinstance(value, bool) or (isinstance(value, Numeric) and value.dtype == int1)
+
+
+def _connect(is_and: bool, lhs: Any, rhs: Any) -> Any:
+    """`and` or `or`. On scalars it gives one of the two, as Python's does."""
+    rhs = rhs.item() if getattr(rhs, "ndim", None) == 0 else rhs
+    are_scalars = isinstance(lhs, PlainValue) and isinstance(rhs, PlainValue | int | float)
+    if not are_scalars or (_is_truth(lhs) and _is_truth(rhs)):
+        return values.binary("and" if is_and else "or", truth(lhs), truth(rhs))
+    a, b = (each + 0 if _is_truth(each) else each for each in (lhs, rhs))
+    return where(truth(lhs), b, a) if is_and else where(truth(lhs), a, b)
+
+
+def _are_run_time_sequences(lhs: Any, rhs: Any) -> bool:
+    are_alike = any(isinstance(lhs, kind) and isinstance(rhs, kind) for kind in (list, tuple))
+    return are_alike and any(isinstance(item, PlainValue) for item in (*lhs, *rhs))
 
 
 def negate(truth: Any) -> Any:

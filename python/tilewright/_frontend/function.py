@@ -12,7 +12,7 @@ import typing
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import Location, UsageError
+from ..errors import Location, UsageError, blame_caller
 from ..language import ConstExpr, DataType, GlobalAddress, Tensor
 from ..language._context import recording
 from .errors import CodegenError
@@ -53,10 +53,14 @@ class KernelFunction:
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         context = recording.get()
-        if context is None:
+        if context is not None:
+            return context.inline(self, arguments, keywords)
+        try:
             name = self.fn.__name__
             raise UsageError(f"'{name}' is a kernel; launch it as {name}[blocks](...)")
-        return context.inline(self, arguments, keywords)
+        except UsageError as error:
+            blame_caller(error)
+            raise
 
     def _resolve(self, annotation: Any) -> Any:
         if not isinstance(annotation, str):
@@ -82,7 +86,7 @@ class KernelFunction:
         if len(found) != 1:
             raise CodegenError(
                 f"cannot read the source of '{code.co_name}'; define it with `def` in a file or "
-                "in a notebook's cell",
+                "in a notebook's cell, outside `exec` and %%time",
                 Location(code.co_filename, code.co_firstlineno),
             )
         return found[0]

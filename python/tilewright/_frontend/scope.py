@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import ast
+import collections
+import functools
 import types
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ..errors import CompileError
 from ..language import LocalTensor
 
 # `break`, `continue` and `return` set these hidden variables, which loops and branches carry like
@@ -27,9 +31,23 @@ class Scope:
         self.outer = outer
         #: The closure and the globals.
         self.surroundings = surroundings
+        #: The names that the function assigns somewhere, which hide those outside it.
+        self.own_names: frozenset[str] = frozenset()
 
     def inner(self) -> Scope:
         return Scope(self.file, self, self.surroundings)
+
+
+@functools.lru_cache(maxsize=256)
+def assigned_names(definition: ast.AST) -> frozenset[str]:
+    names, pending = set(), list(ast.iter_child_nodes(definition))
+    while pending:
+        node = pending.pop()
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+            names.add(node.id)
+        elif not isinstance(node, ast.FunctionDef | ast.Lambda | ast.comprehension):
+            pending += ast.iter_child_nodes(node)
+    return frozenset(names)
 
 
 class Nested:
@@ -54,6 +72,8 @@ class Changeable:
     def __init__(self, scope: Scope) -> None:
         self.variables = scope.variables
         self.holders: dict[int, dict[Any, Any] | list[Any] | LocalTensor] = {}
+        #: What can change but cannot be carried, with its first contents.
+        self._fixed: list[tuple[Any, object]] = []
         pending: list[Any] = [scope]
         while pending:
             item = pending.pop()
@@ -71,11 +91,19 @@ class Changeable:
                 pending.append(item.scope)
             elif is_record(item):
                 pending.append(vars(item))
+            elif (contents := _contents(item)) is not None:
+                self._fixed.append((item, contents))
 
     def variable(self, name: str) -> Slot:
         return id(self.variables), name
 
     def read(self) -> State:
+        for item, contents in self._fixed:
+            if _contents(item) != contents:
+                raise CompileError(
+                    f"this loop or branch changes a {type(item).__name__} in place, but its body "
+                    "is recorded only once; use a list, or loop with static_range"
+                )
         state: State = {}
         for identity, holder in self.holders.items():
             if isinstance(holder, dict):
@@ -102,6 +130,12 @@ class Changeable:
                     holder[:] = value
             else:
                 holder._write(value)
+
+
+def _contents(item: Any) -> object:
+    if isinstance(item, set | collections.deque | bytearray):
+        return list(map(id, item))
+    return item.tobytes() if hasattr(type(item), "tobytes") else None
 
 
 def is_record(item: object) -> bool:

@@ -18,7 +18,7 @@ from .errors import Place
 from .expressions import Evaluator, negate
 from .function import Definition, KernelFunction
 from .layouts import UNUSED
-from .scope import EXITS, RESULT, RETURNED, SKIPPING, STOPPED, Nested, Scope
+from .scope import EXITS, RESULT, RETURNED, SKIPPING, STOPPED, Nested, Scope, assigned_names
 
 #: A `while` on constants that records more trips than this runs in the kernel instead.
 _MAX_UNROLLED_WHILE = 64
@@ -74,6 +74,7 @@ class Walker(Evaluator):
     def _run(self, definition: Definition, scope: Scope, arguments: Mapping[str, Any]) -> Any:
         caller, self.scope = self.scope, scope
         scope.variables.update(arguments)
+        scope.own_names = assigned_names(definition)
         if isinstance(definition, ast.Lambda):
             result = self.evaluate(definition.body)
         else:

@@ -13,7 +13,7 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from .._native.record import Handle
-from ..errors import CompileError
+from ..errors import CompileError, UsageError, blame_caller
 
 T = TypeVar("T")
 
@@ -35,6 +35,11 @@ class Value:
     # NumPy's scalars leave their operators to us.
     __array_ufunc__ = None
 
+    @property
+    def _home(self) -> Sides:
+        """The sides whose memory holds this."""
+        return EVERY_SIDE
+
 
 class Context:
     """What the operations of one recording share."""
@@ -44,7 +49,13 @@ class Context:
         self.has_sides = has_sides
         #: The sides that run the code being recorded.
         self.active = EVERY_SIDE if has_sides else CUBE
+        # What has been seen so far. Together these decide how many sub-blocks the kernel gets.
         self.uses_cube = False
+        self.syncs_blocks = False
+        self.names_sub_blocks = False
+        self.passes_tiles_between_sides = False
+        self.sub_blocks_differ = False
+
         self.operation_count = 0
         #: What `with mask(...)` does to the result of an elementwise operation.
         self.limit_lanes: Callable[[Any], Any] | None = None
@@ -60,7 +71,9 @@ recording: ContextVar[Context | None] = ContextVar("recording", default=None)
 def current() -> Context:
     context = recording.get()
     if context is None:
-        raise CompileError("this operation belongs inside a kernel; mark its function with @jit")
+        error = UsageError("this operation belongs inside a kernel; mark its function with @jit")
+        blame_caller(error)
+        raise error
     return context
 
 
@@ -93,10 +106,19 @@ def _handles(argument: Any) -> list[Handle]:
     return [argument] if isinstance(argument, Handle) else []
 
 
+def note_use(argument: Any, on: Sides) -> None:
+    if isinstance(argument, list | tuple):
+        for item in argument:
+            note_use(item, on)
+    elif isinstance(argument, Value) and on[0] not in argument._home and on != EVERY_SIDE:
+        current().passes_tiles_between_sides = True
+
+
 def compute(call: Callable[..., T], *arguments: Any, on: Sides = EVERY_SIDE) -> tuple[T, ...]:
     """Records an operation on these sides, and gives its result. The others get the first one's."""
     context = current()
     context.operation_count += 1
+    note_use(arguments, on)
     alike = groups(arguments, on) or [context.active[:1]]
     results = [call(*part(arguments, group[0])) for group in alike]
     if len(results) == 1:
@@ -107,8 +129,11 @@ def compute(call: Callable[..., T], *arguments: Any, on: Sides = EVERY_SIDE) -> 
 
 def perform(call: Callable[..., None], *arguments: Any, on: Sides = VECTOR) -> None:
     """Records an operation that has an effect, if one of these sides runs here."""
-    current().operation_count += 1
+    context = current()
+    context.operation_count += 1
+    note_use(arguments, on)
     for group in groups(arguments, on):
+        context.sub_blocks_differ |= on == VECTOR and group != VECTOR
         call(*part(arguments, group[0]))
 
 
@@ -117,5 +142,6 @@ def require_every_side(what: str) -> None:
     if context.has_sides and context.active != EVERY_SIDE:
         raise CompileError(
             f"{what} needs both sub-blocks, but they reach this line apart; move it out of the "
-            "branch or loop that depends on sub_block_idx() or block_idx()"
+            "branch or loop that depends on sub_block_idx() or block_idx(), or use "
+            "block_idx() // sub_block_num(), which is the same in both"
         )

@@ -17,6 +17,7 @@ from .values import Index, PlainValue
 
 
 def _by_side(cube: int, first: int, second: int, role: str = "") -> PlainValue:
+    current().names_sub_blocks = True
     wanted = (cube, first, second) if current().has_sides else (cube,)
     made = {number: record.scalar(number, element_of(int64)) for number in dict.fromkeys(wanted)}
     return PlainValue(tuple(made[number] for number in wanted), int32, role)
@@ -25,7 +26,8 @@ def _by_side(cube: int, first: int, second: int, role: str = "") -> PlainValue:
 def block_idx() -> PlainValue:
     """This block's number, from 0.
 
-    In a kernel with a matmul and `cv_ratio=2`, vector code sees `2 * block + sub_block_idx()`.
+    In a kernel with a matmul, and `cv_ratio=2` or `sync_all`, there are two vector sub-blocks.
+    Their code sees `2 * block + sub_block_idx()`.
     """
     (block,) = compute(record.block_idx)
     if not current().has_sides:
@@ -40,17 +42,18 @@ def block_num() -> PlainValue:
 
 
 def sub_block_idx() -> PlainValue:
-    """0, or in a kernel with a matmul and `cv_ratio=2` the number of the vector sub-block."""
+    """0, or the number of the vector sub-block in a kernel that has two."""
     return _by_side(0, 0, 1)
 
 
 def sub_block_num() -> PlainValue:
-    """1, or 2 in the vector code of a kernel with a matmul and `cv_ratio=2`."""
+    """1, or 2 in the vector code of a kernel that has two sub-blocks."""
     return _by_side(1, 2, 2, "sub_block_num")
 
 
 def sync_all(*, is_aiv_only: bool = True) -> None:
     """Waits until every block has come here. Their earlier writes are then visible."""
+    current().syncs_blocks = True
     require_every_side("sync_all")
     perform(record.barrier, on=EVERY_SIDE)
 

@@ -13,12 +13,15 @@ from .values import Numeric, describe, truth
 
 
 class Formatted(str):
-    """An f-string that holds run-time values, which `device_print` prints as they are then."""
+    """An f-string that holds run-time values, which `device_print` prints as they are then.
+
+    As a string, it has their source text in their place.
+    """
 
     pieces: list[Any]
 
-    def __new__(cls, pieces: list[Any]) -> Formatted:
-        text = super().__new__(cls, "".join(map(str, pieces)))
+    def __new__(cls, source: str, pieces: list[Any]) -> Formatted:
+        text = super().__new__(cls, source)
         text.pieces = pieces
         return text
 

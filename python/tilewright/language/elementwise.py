@@ -88,6 +88,8 @@ def ceildiv(x: Any, y: Any) -> Any:
 def where(mask: Operand, src0: Operand, src1: Operand) -> Any:
     """`src0` where the mask is set, else `src1`."""
     mask, *sources = (values.operand("where", value) for value in (mask, src0, src1))
+    if isinstance(mask, PlainValue):  # Such as `i < n and flag`, which need not be a mask.
+        mask = values.truth(mask)
     if isinstance(mask, LocalTensor) and not any(isinstance(s, LocalTensor) for s in sources):
         sources = [s.cast(s._lane_dtype) if isinstance(s, PlainValue) else s for s in sources]
     parts = compute(record.select, mask, *sources, on=values.sides_for(mask, *sources))

@@ -20,7 +20,9 @@ def _product(
     factors = [values.tile(op, input), values.tile(op, other)]
     if hf32:
         factors = [
-            LocalTensor(compute(record.unary, "hf32", each)) if each.dtype == float32 else each
+            LocalTensor(compute(record.unary, "hf32", each), each.location)
+            if each.dtype == float32
+            else each
             for each in factors
         ]
     return LocalTensor(compute(record.matmul, *factors, start, on=CUBE), TensorLocation.L0C)

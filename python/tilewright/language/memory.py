@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import types
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from .._native import record
 from ..errors import CompileError
 from . import values
-from ._context import CUBE, VECTOR, Parts, Sides, Value, compute, perform
+from ._context import CUBE, VECTOR, Parts, Sides, Value, compute, current, perform
 from .dtypes import DataType, int1, int8
 from .enums import TensorLocation, member
 from .values import Index, LocalTensor, Operand, PlainValue, Scalar
@@ -63,6 +63,11 @@ class GlobalTensor(Value):
         self.shape = RuntimeShape(shape)
         self.rank = len(shape)
 
+    def __getitem__(self, index: object) -> NoReturn:
+        raise CompileError(
+            "a tensor has no subscripts; read it with copy_in(tensor, offsets, shape)"
+        )
+
     def __repr__(self) -> str:
         return f"{type(self).__name__}(dtype={self.dtype}, rank={self.rank})"
 
@@ -82,6 +87,7 @@ def global_tensor(
 ) -> GlobalTensor:
     """The memory at a pointer as a dense row-major tensor, which must fit the array."""
     if not isinstance(base, GlobalAddress):
+        current()  # An array gets here when @jit is forgotten, which is the thing to say.
         hint = "; it is a tensor already" if isinstance(base, GlobalTensor) else ""
         raise CompileError(f"global_tensor: expected a pointer, got {values.describe(base)}{hint}")
     sizes = values.indices("global_tensor", "a size", shape)
@@ -90,6 +96,7 @@ def global_tensor(
 
 def _tensor(op: str, value: object) -> GlobalTensor:
     if not isinstance(value, GlobalTensor):
+        current()
         is_pointer = isinstance(value, GlobalAddress)
         hint = "; give it a shape with global_tensor(pointer, shape)" if is_pointer else ""
         raise CompileError(f"{op}: expected a global tensor, got {values.describe(value)}{hint}")

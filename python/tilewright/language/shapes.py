@@ -10,7 +10,7 @@ from typing import Any
 from .._native import record
 from ..errors import CompileError
 from . import values
-from ._context import CUBE, VECTOR, compute, current, part, require_every_side
+from ._context import CUBE, VECTOR, compute, current, note_use, part, require_every_side
 from .enums import DistribMode, TensorLocation, member
 from .values import Extents, Index, LocalTensor, Operand
 
@@ -129,7 +129,9 @@ def copy(
         source = _rearranged(record.slice, source, starts, extents)
     if distrib is not None or split is not None:
         source = _distributed(source, member(DistribMode, distrib or split))
-    return LocalTensor(source._parts, place)
+    moved = LocalTensor(source._parts, place)
+    note_use(source, moved._home)
+    return moved
 
 
 def _distributed(source: LocalTensor, mode: DistribMode) -> LocalTensor:

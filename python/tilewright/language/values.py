@@ -9,7 +9,7 @@ from typing import Any, NoReturn, Self, TypeAlias
 
 from .._native import record
 from ..errors import CompileError
-from ._context import EVERY_SIDE, VECTOR, Parts, Sides, Value, compute, current
+from ._context import CUBE, EVERY_SIDE, VECTOR, Parts, Sides, Value, compute, current
 from .constexpr import ConstExpr
 from .dtypes import BY_ELEMENT, DataType, element_of, float32, int1, int32, int64
 from .enums import RoundMode, TensorLocation, member
@@ -82,7 +82,11 @@ class Numeric(Value):
             "from as ConstExpr, or loop with static_range"
         )
 
-    __float__ = __index__
+    def __float__(self) -> NoReturn:
+        raise CompileError(
+            f"expected a constant, got {describe(self)}; use the function of tilewright, such as "
+            "its `sqrt`, or annotate the parameter that it comes from as ConstExpr"
+        )
 
 
 class PlainValue(Numeric):
@@ -126,6 +130,12 @@ class LocalTensor(Numeric):
         self._content: LocalTensor | None = None
         #: The tiles that this may be the same object as, after a loop or branch.
         self._may_be: list[LocalTensor] = []
+
+    @property
+    def _home(self) -> Sides:
+        if self.location == TensorLocation.Auto:
+            return EVERY_SIDE
+        return VECTOR if self.location == TensorLocation.UB else CUBE
 
     def _read(self) -> LocalTensor:
         """The present content, which is one object for as long as it does not change."""
@@ -225,6 +235,15 @@ class Missing:
         self.reason = reason
 
 
+class WholeQuotient(float):
+    """A whole number that `/` made of constant integers.
+
+    With a run-time integer it is an integer again, as AscTile programs expect of `i / (h / g)`.
+    """
+
+    __slots__ = ()
+
+
 def describe(value: object) -> str:
     """The value as a message names it."""
     if isinstance(value, Missing):
@@ -298,7 +317,7 @@ def spread(op: str, what: str, arguments: tuple[Any, ...]) -> list[int]:
 
 def index(op: str, what: str, value: Any) -> Index:
     if not isinstance(value, Numeric):
-        return constant(op, what, value)
+        return constant(op, what, int(value) if isinstance(value, WholeQuotient) else value)
     result = scalar(op, value)
     assert isinstance(result, PlainValue)
     if result.dtype.is_float():
@@ -350,6 +369,8 @@ def _limited(result: Any) -> Any:
 
 def binary(op: str, lhs: Any, rhs: Any) -> Any:
     lhs, rhs = operand(op, lhs), operand(op, rhs)
+    if any(isinstance(each, PlainValue) and each.dtype.is_int() for each in (lhs, rhs)):
+        lhs, rhs = (int(each) if isinstance(each, WholeQuotient) else each for each in (lhs, rhs))
     roles = getattr(lhs, "_role", ""), getattr(rhs, "_role", "")
     if op in ("div", "python_floor_div") and roles == ("block_idx", "sub_block_num"):
         # Every side gets the same number, and so they need not run apart.

@@ -165,6 +165,14 @@ def uses_nested_functions(a, b):
     return log[0] + first + sum(rest) + max(a, b, 1) - min([a, b]) + abs(a)
 
 
+def picks_an_operand(a, b):
+    return (a or 9) * 1000 + (a and b) * 100 + ((a > 1 and 4) or b) * 10 + (b or a < 0)
+
+
+def compares_tuples(a, b):
+    return ((a, 1) == (b, 1)) + 2 * ([a, b] != [0, 0]) + 4 * ((a,) == (a, b))
+
+
 def divides(a, b):
     return a // 2 * 100 + a % 3 * 10 + divmod(b, -2)[0]
 
@@ -175,7 +183,7 @@ def divides(a, b):
         *(sum_from_zero, counts_either_way, swaps, changes_late, assigns_in_both_arms),
         *(reads_all_bits, combines_conditions, returns_early, breaks_and_continues, euclid),
         *(loops_until_break, counts_past_unrolling, changes_a_list, changes_an_object),
-        *(uses_nested_functions, divides),
+        *(uses_nested_functions, picks_an_operand, compares_tuples, divides),
     ],
 )
 def test_as_python(target, function):
@@ -317,6 +325,27 @@ def test_blocks_return_early_and_pointers_advance(target):
     expected = np.zeros_like(x)
     expected[:, :3, :8] = [[1], [2], [3]]
     np.testing.assert_array_equal(x, expected)
+
+
+def test_where_takes_what_and_gives(target):
+    out = np.zeros(len(PAIRS), np.int64)
+    for_each_pair[1](PAIRS, out, tw.jit(lambda a, b: tw.where(a > 0 and b, a or np.int64(4), 9)))
+    assert out.tolist() == [a if a > 0 and b else 9 for a, b in PAIRS.tolist()]
+
+
+def test_a_kernel_changes_only_its_own_copy_of_a_constant_list(target):
+    @tw.jit(cv_ratio=2, always_compile=True)
+    def kernel(out: tw.Tensor, sizes: tw.ConstExpr):
+        sizes[0] //= 2
+        for i in range(2):
+            sizes[1] = i * 4
+            tw.copy_out(tw.full([sizes[0]], 1), out, [sizes[1]])
+
+    sizes = [4, 0]
+    for _ in range(2):
+        out = np.zeros(8, np.int32)
+        kernel[1](out, sizes)
+        assert (out.tolist(), sizes) == ([1, 1, 0, 0] * 2, [4, 0])
 
 
 def test_a_helper_is_inlined_anew_at_each_call(target):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import textwrap
 import traceback
 from pathlib import Path
@@ -43,6 +44,13 @@ MISTAKES = [
     ("tw.copy(t.reshape(2, 4), distrib=tw.DistribMode.SplitByM)  #", "cv_ratio=2"),
     ("if t > 0:  #\n    pass", "where"),
     ("missing + 1  #", "'missing' is not defined"),
+    ("for i in range(n):\n    total += 1  #", "'total' has no value yet"),
+    ("u = set()\nfor i in range(n):  #\n    u.add(1)", "set in place"),
+    ("u = np.zeros(1)\nif n:  #\n    u += 1", "ndarray in place"),
+    ("'total' in globals()  #", "`globals`"),
+    ("math.sqrt(n)  #", "`sqrt`"),
+    ("x[0]  #", "copy_in"),
+    ("x[0] = 1  #", "copy_out"),
     ("1 // 0  #", "ZeroDivisionError"),
     ("a, b = t.shape  #", "2 values"),
     ("return t  #", "returns nothing"),
@@ -82,7 +90,9 @@ def test_a_mistake_is_shown_at_its_line(mistake):
     body, *causes = mistake
     source = HEAD + textwrap.indent(body, "    ") + "\n"
     array = np.zeros(8, np.int32)
-    error = failure(run_cell(source, "<cell>")["kernel"], array, array, 8)
+    error = failure(
+        run_cell(source, "<cell>", math=math, np=np, total=0)["kernel"], array, array, 8
+    )
     for cause in causes:
         assert cause in error.message
     if "call itself" not in causes:
@@ -127,10 +137,19 @@ def test_a_function_without_source_is_refused():
 
 
 def test_operations_are_refused_outside_a_kernel():
-    with pytest.raises(tw.Error, match="inside a kernel"):
-        tw.zeros([8])
-    with pytest.raises(tw.Error, match=r"helper\[blocks\]"):
+    x = np.zeros(8)
+    for call in (
+        lambda: tw.zeros([8]),
+        lambda: tw.global_tensor(x, [8]),
+        lambda: tw.copy_in(x, [0]),
+    ):
+        with pytest.raises(tw.Error, match="inside a kernel") as caught:
+            call()
+        assert caught.value.location.file == __file__
+    with pytest.raises(tw.Error, match=r"launch it as helper\[blocks\]") as caught:
         helper(1)
+    assert caught.value.location.file == __file__
+    assert len(caught.traceback) == 1
 
 
 def test_a_value_cannot_leave_its_kernel():
@@ -181,6 +200,18 @@ def test_printing_and_assertions_need_debug(target, capfd):
     error = failure(checks, x, 3, kind=tw.KernelError, debug=True)
     assert "a lane is too large" in str(error)
     assert 'assert t < limit, "a lane' in str(error)
+
+
+def test_an_assertion_compares_shapes_and_shows_no_object_of_ours():
+    @tw.jit(debug=True)
+    def kernel(x: tw.Tensor, y: tw.Tensor):
+        assert x.shape == y.shape, f"{x.rank} axes, {x.shape[0]} rows"
+
+    x = np.zeros((2, 3), np.int32)
+    kernel[1](x, x)
+    assert failure(kernel, x, x.T, kind=tw.KernelError).message.endswith(
+        "2 axes, {x.shape[0]} rows"
+    )
 
 
 def test_a_tensor_larger_than_its_array_is_refused(target):

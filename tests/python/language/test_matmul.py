@@ -180,3 +180,57 @@ def test_without_a_matmul_a_block_is_one_vector_core(target):
     out = np.zeros((4, 16), np.int32)
     kernel[2](out)
     assert out[:, 0].tolist() == [10, 110, 0, 0]
+
+
+@tw.jit
+def doubles_after_a_barrier(a: tw.Tensor, b: tw.Tensor, out: tw.Tensor, part: tw.ConstExpr):
+    row = tw.block_idx() * 32
+    tw.copy_out(tw.copy_in(a, [row, 0], [32, 32]) @ tw.copy_in(b, [0, 0], [32, 32]), out, [row, 0])
+    tw.sync_all()
+    index, rows = part()
+    tw.copy_out(tw.copy_in(out, [index * rows, 0], [rows, 32]) * 2, out, [index * rows, 0])
+
+
+def run_without_cv_ratio(kernel, *arguments):
+    a, b, product = factors(64, 32, 32)
+    out = np.zeros((64, 32), np.float32)
+    kernel[2](a, b, out, *arguments, always_compile=True)
+    return out, product
+
+
+def test_sync_all_brings_the_second_sub_block_and_says_so(target):
+    with pytest.warns(RuntimeWarning, match="2b and 2b . 1; so it does here") as caught:
+        out, product = run_without_cv_ratio(doubles_after_a_barrier, lambda: (tw.block_idx(), 16))
+    assert_close(out, 2 * product)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "part",
+    [
+        lambda: (tw.block_idx() // tw.sub_block_num(), 32),
+        lambda: (tw.block_idx() // 2 * 2 + tw.sub_block_idx(), 16),
+    ],
+)
+def test_a_kernel_that_names_its_sub_blocks_gets_no_warning(target, part):
+    out, product = run_without_cv_ratio(doubles_after_a_barrier, part)
+    assert_close(out, 2 * product)
+
+
+@pytest.mark.parametrize(
+    "twice",
+    [lambda x, y: (x @ y) * 2, lambda x, y: (x + x) @ y, lambda x, y: (x @ (y + y)).to("UB")],
+)
+def test_a_kernel_that_passes_tiles_to_or_from_the_cube_keeps_one_sub_block(target, twice):
+    @tw.jit
+    def kernel(a: tw.Tensor, b: tw.Tensor, out: tw.Tensor):
+        row = tw.block_idx() * 32
+        tw.copy_out(tw.full([32, 32], 1.0), out, [row, 0])
+        tw.sync_all()
+        x, y = tw.copy_in(a, [row, 0], [32, 32]), tw.copy_in(b, [0, 0], [32, 32])
+        tw.atomic_add(twice(x, y), out, [row, 0])
+
+    with pytest.warns(RuntimeWarning, match="here it gets one"):
+        out, product = run_without_cv_ratio(kernel)
+    assert_close(out, 2 * product + 1)

@@ -35,6 +35,22 @@ def test_scalars_are_wide_and_mix_with_floats(target):
     assert out.tolist() == [8, 32768, 65536.5, 3.75, 3]
 
 
+def test_a_whole_quotient_of_constants_keeps_a_run_time_integer_whole(target):
+    @tw.jit
+    def kernel(out: tw.Tensor, i, heads: tw.ConstExpr):
+        group = heads / 2
+        tw.copy_out(i / group, out, [0])
+        tw.copy_out(i / 4.0, out, [1])
+        tw.copy_out(i * (heads / 16), out, [2])
+        tw.copy_out(tw.full([1], group) / 8 + group * (i / 2.0), out, [3])
+        for at in range(group, group + 1):
+            tw.copy_out(at, out, [i % (group * 2) - 3])
+
+    out = np.zeros(5, np.float32)
+    kernel[1](out, 7, 8)
+    assert out.tolist() == [1, 1.75, 3.5, 14.5, 4]
+
+
 def test_offsets_past_32_bits(target):
     @tw.jit
     def kernel(pointer, out: tw.Tensor, columns):
