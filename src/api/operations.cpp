@@ -1,6 +1,7 @@
 // Passes each call of the C++ kernel language to the builder.
 
 #include "api/recording.h"
+#include "frontend/functions.h"
 #include "support/text.h"
 
 namespace tw::detail::record {
@@ -70,7 +71,10 @@ Handle select(Operand mask, Operand on_true, Operand on_false, Where where) {
   return call(where, &Builder::select, mask, on_true, on_false);
 }
 Handle cast(Handle source, ElementType to, std::optional<Rounding> rounding, Where where) {
-  return call(where, &Builder::cast, source, to, rounding);
+  Recording& recording = Recording::at(where);
+  Builder& builder = recording.builder();
+  const mlir::Value clamped = frontend::clamp_for_cast(builder, recording.unwrap(source), to);
+  return recording.wrap(builder.cast(clamped, to, rounding));
 }
 Handle bitcast(Handle source, ElementType to, Where where) {
   return call(where, &Builder::bitcast, source, to);

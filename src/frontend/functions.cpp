@@ -326,4 +326,13 @@ Value modulo(Builder& builder, Value dividend, Value divisor) {
   return is_negative.choose(-magnitude, magnitude);
 }
 
+Value clamp_for_cast(Builder& builder, Value source, ElementType to) {
+  const ElementType from = tile::element_type_of(source);
+  const bool narrows = is_integer(from) && is_integer(to) && size_of(to) < size_of(from);
+  if (!narrows || !tile::is_tile(source)) return source;
+  const int64_t highest = (int64_t{1} << ((8 * size_of(to)) - (is_signed(to) ? 1 : 0))) - 1;
+  const Term below = Term(builder, source).apply("min", highest);
+  return is_unsigned(from) ? below : below.apply("max", is_signed(to) ? -highest - 1 : 0);
+}
+
 }  // namespace tw::frontend

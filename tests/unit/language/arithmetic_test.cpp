@@ -141,6 +141,16 @@ TEST(Functions, RoundedDivisions) {
             reference([&](int x, int y) { return -floored(-x, y); }, xs, ys));
 }
 
+TEST(Casts, SaturateWhenATileNarrows) {
+  const std::vector<int32_t> xs{-70000, -129, -5, 200, 300};
+  EXPECT_THAT(evaluate([](auto x) { return cast<int8_t>(x); }, xs),
+              ElementsAre(-128, -128, -5, 127, 127));
+  EXPECT_THAT(evaluate([](auto x) { return cast<uint8_t>(x); }, xs),
+              ElementsAre(0, 0, 0, 200, 255));
+  EXPECT_THAT(evaluate([](auto x) { return cast<int16_t>(cast<uint32_t>(x)); }, xs),
+              ElementsAre(32767, 32767, 32767, 200, 300));
+}
+
 TEST(Casts, RoundInEachMode) {
   const auto rounded = [](Rounding mode) {
     return evaluate([&](auto x) { return cast<int32_t>(x, mode); }, Floats{-2.5, -0.7, 2.5, 3.5});
