@@ -47,7 +47,7 @@ FactBits share_bits(const Program& program, llvm::MutableArrayRef<Lifetime> life
   for (Lifetime& each : lifetimes) std::tie(each.first, each.last) = scopes.around(each);
   std::vector<int> order(lifetimes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](int index) { return lifetimes[index].first; });
+  std::ranges::sort(order, {}, [&](int index) { return std::pair(lifetimes[index].first, index); });
 
   FactBits bits;
   bits.forgotten.resize(program.nodes.size());
