@@ -15,7 +15,7 @@ mlir::Value power(Builder& builder, mlir::Value base, mlir::Value exponent);
 /// Of f32, with the sign of the divisor. The remainder of the magnitudes is exact.
 mlir::Value modulo(Builder& builder, mlir::Value dividend, mlir::Value divisor);
 
-/// Clamps an integer tile to the range of a narrower integer type, so that a cast to that saturates.
+/// Clamps an integer tile to the range of a narrower integer type, so that a cast saturates.
 /// Anything else is returned as it is.
 mlir::Value clamp_for_cast(Builder& builder, mlir::Value source, ElementType to);
 

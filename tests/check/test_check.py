@@ -14,7 +14,8 @@ import pytest
 PROJECT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"))
 KERNELS = sorted([*PROJECT.glob("examples/pto/*.pto"), *PROJECT.glob("tests/kernels/*.pto")])
-EXAMPLES = sorted({path.stem for path in PROJECT.glob("examples/*.cpp")} - {"example", "hello"})
+NO_TILE_KERNEL = {"example", "hello", "missing_flag"}
+EXAMPLES = sorted({path.stem for path in PROJECT.glob("examples/*.cpp")} - NO_TILE_KERNEL)
 SYNC = re.compile(r"\s*pto\.((set|wait)_flag|barrier)")
 FLAG = re.compile(r"_flag(?:_dyn)?\[<(\w+)>, <(\w+)>")
 
