@@ -168,7 +168,7 @@ class Repairer {
     for (int index = 0; index < pipe_count; ++index) {
       const auto from = static_cast<Pipe>(index);
       if (from == to || !has_any(missing, flow_.facts_of(from))) continue;
-      Facts facts = missing;
+      Facts facts(missing.begin(), missing.end());
       keep(facts, flow_.facts_of(from));
       const Fix fix = locate(facts, from, to, gap);
       if (!best || fix.recency > best->recency) best = fix;
