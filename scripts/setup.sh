@@ -13,7 +13,7 @@ packages=(cmake ninja-build zlib1g-dev libzstd-dev libboost-context-dev libeigen
 optional_packages=(ccache)
 if [[ ${1:-} == --tests ]]; then
   llvm_packages+=(llvm-22-tools clang-format-22 clang-tidy-22 libclang-rt-22-dev)
-  packages+=(g++ python3 python3-venv ca-certificates libgtest-dev libgmock-dev libhwy-dev)
+  packages+=(g++ python3-dev python3-venv ca-certificates libgtest-dev libgmock-dev libhwy-dev)
   if [[ $(uname -m) == x86_64 ]]; then
     optional_packages+=(qemu-user libstdc++-12-dev-arm64-cross)
   fi

@@ -408,24 +408,10 @@ def cast(input: Operand, dtype: DataType, round_mode: RoundMode = RoundMode.Defa
         if math.isfinite(value) and element != int1.element:
             return PlainValue(compute(record.scalar, math.trunc(value), element))
     value = run_time(value)
-    if isinstance(value, LocalTensor):
-        value = _clamped(value, BY_ELEMENT[element])
     parts = compute(record.cast, value, element, mode if mode >= 0 else None)
     if isinstance(value, LocalTensor):
         return LocalTensor(parts, value.location)
     return PlainValue(parts, role=value._role if BY_ELEMENT[element].is_int() else "")
-
-
-def _clamped(source: LocalTensor, to: DataType) -> LocalTensor:
-    """The builder's cast between integers wraps, and AscTile's saturates."""
-    if source.dtype.is_float() or to.is_float() or not 1 < to.bitwidth < source.dtype.bitwidth:
-        return source
-    highest = 2 ** (to.bitwidth - to.is_signed()) - 1
-    source = LocalTensor(compute(record.binary, "min", source, highest), source.location)
-    if source.dtype.is_unsigned():
-        return source
-    lowest = -highest - 1 if to.is_signed() else 0
-    return LocalTensor(compute(record.binary, "max", source, lowest), source.location)
 
 
 def truth(value: Any) -> Any:
