@@ -94,7 +94,7 @@ struct Modes {
   ScatterAtomicOp atomic = ScatterAtomicOp::None;
   ReluPreMode relu = ReluPreMode::NoRelu;
   AccToVecMode receivers = AccToVecMode::SingleModeVec0;
-  MaskPattern pattern = {};
+  MaskPattern pattern = {};  // NOLINT(bugprone-invalid-enum-default-initialization): 0 is none
   Coalesce unit = Coalesce::Row;
   ScatterOOB strays = ScatterOOB::Undefined;
   bool picks_rows = false;
@@ -154,9 +154,11 @@ TILEWRIGHT_COMPAT_API void fill_repeats(const void* to, ElementType type, uint64
 
 /// The producer's or the consumer's progress in a `TPipe`, which kernels may read and set.
 struct QueueEnd {
+  // NOLINTBEGIN(readability-identifier-naming): the library's names
   uint32_t tileIndex = 0;
   uint32_t subTileIndex = 0;
   int entryOffset = 0;
+  // NOLINTEND(readability-identifier-naming)
   /// Whether a push waits for room, or a pop for data; and whether it tells the other end.
   bool waits = true;
   bool signals = true;
