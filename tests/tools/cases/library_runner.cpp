@@ -20,7 +20,8 @@ detail::Literal to_literal(ElementType type, uint64_t bits) {
 
 void launch(const Case& test) {
   const auto here = std::source_location::current();
-  const Device device({}, {}, {.strict = true});
+  // The long accuracy run of sin needs more than the default budget.
+  const Device device({}, {}, {.strict = true, .max_instructions = 2'000'000'000});
   const AnyKernel kernel = AnyKernel::load(test.kernel_file);
 
   std::vector<detail::Argument> arguments;
