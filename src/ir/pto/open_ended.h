@@ -1,0 +1,32 @@
+// Tiles whose length is known only at run time, which PTO has no word for.
+//
+//   %a = pto.alloc_tile valid_col = %n {pto.open_ended} : !pto.tile_buf<vec, 1x49152xf32, valid=1x?>
+//
+// Such a tile is one row that ends with its valid lanes, and shares no bytes with any other. Its
+// shape, like that of a subview of it, is only a bound. Instructions touch only valid lanes, so a
+// tool that ignores the attribute makes the same code.
+#pragma once
+
+#include "ir/pto/ops.h"
+
+namespace tw::pto {
+
+/// On an `alloc_tile`.
+inline constexpr llvm::StringLiteral open_ended_attribute = "pto.open_ended";
+/// On one of those, until sync is inserted: the kernel's author orders its transfers.
+inline constexpr llvm::StringLiteral manual_sync_attribute = "pto.manual_sync";
+
+/// False for a part of one.
+inline bool is_open_ended(mlir::Value tile) {
+  auto buffer = tile.getDefiningOp<AllocTileOp>();
+  if (!buffer || !buffer->hasAttr(open_ended_attribute) || !buffer.getValidCols()) return false;
+  const TileSpec spec = spec_of(tile);
+  return spec.memory == Memory::Vec && spec.is_row_major() && spec.shape.rows == 1;
+}
+
+inline bool has_manual_sync(mlir::Value tile) {
+  mlir::Operation* buffer = underlying_buffer(tile).getDefiningOp();
+  return buffer != nullptr && buffer->hasAttr(manual_sync_attribute);
+}
+
+}  // namespace tw::pto
