@@ -57,29 +57,55 @@ struct bf16 {
   constexpr operator float() const { return std::bit_cast<float>(uint32_t{bits} << 16); }
 };
 
-enum class ElementType : uint8_t { Mask, I8, I16, I32, I64, U8, U16, U32, U64, F16, BF16, F32 };
+// In float8.h.
+struct f8e4m3;
+struct f8e5m2;
+struct f8e8m0;
+
+enum class ElementType : uint8_t {
+  Mask,
+  I8,
+  I16,
+  I32,
+  I64,
+  U8,
+  U16,
+  U32,
+  U64,
+  F16,
+  BF16,
+  F32,
+  F64,
+  F8E4M3,
+  F8E5M2,
+  F8E8M0,
+};
 
 /// "f32", "bf16", "i8", "u64", "mask" and so on.
 constexpr std::string_view to_string(ElementType type) {
-  constexpr std::string_view names[] = {"mask", "i8",  "i16", "i32", "i64",  "u8",
-                                        "u16",  "u32", "u64", "f16", "bf16", "f32"};
+  constexpr std::string_view names[] = {"mask", "i8",     "i16",    "i32",   "i64",  "u8",
+                                        "u16",  "u32",    "u64",    "f16",   "bf16", "f32",
+                                        "f64",  "f8e4m3", "f8e5m2", "f8e8m0"};
   return names[static_cast<int>(type)];
 }
 
 /// Bytes per element in memory. A mask takes one, as `bool` does.
 constexpr int size_of(ElementType type) {
-  constexpr int sizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4};
+  constexpr int sizes[] = {1, 1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 1, 1, 1};
   return sizes[static_cast<int>(type)];
 }
 
 constexpr bool is_float(ElementType type) { return type >= ElementType::F16; }
+constexpr bool is_float8(ElementType type) { return type >= ElementType::F8E4M3; }
 constexpr bool is_integer(ElementType type) { return type != ElementType::Mask && !is_float(type); }
 constexpr bool is_unsigned(ElementType type) { return is_integer(type) && type >= ElementType::U8; }
 constexpr bool is_signed(ElementType type) { return is_integer(type) && !is_unsigned(type); }
 
 template <class T>
-concept Element = std::same_as<T, float> || std::same_as<T, f16> || std::same_as<T, bf16> ||
-                  (std::integral<T> && sizeof(T) <= 8 && !std::is_const_v<T>);
+concept Element =
+    std::same_as<T, float> || std::same_as<T, f16> || std::same_as<T, bf16> ||
+    std::same_as<T, double> || std::same_as<T, f8e4m3> || std::same_as<T, f8e5m2> ||
+    std::same_as<T, f8e8m0> || (std::integral<T> && sizeof(T) <= 8 && !std::is_const_v<T>);
 
 template <Element T>
 inline constexpr ElementType element_type_of = [] {
@@ -90,6 +116,14 @@ inline constexpr ElementType element_type_of = [] {
     return static_cast<ElementType>(static_cast<int>(narrowest) + std::countr_zero(sizeof(T)));
   } else if constexpr (std::same_as<T, float>) {
     return ElementType::F32;
+  } else if constexpr (std::same_as<T, double>) {
+    return ElementType::F64;
+  } else if constexpr (std::same_as<T, f8e4m3>) {
+    return ElementType::F8E4M3;
+  } else if constexpr (std::same_as<T, f8e5m2>) {
+    return ElementType::F8E5M2;
+  } else if constexpr (std::same_as<T, f8e8m0>) {
+    return ElementType::F8E8M0;
   } else {
     return std::same_as<T, f16> ? ElementType::F16 : ElementType::BF16;
   }

@@ -13,10 +13,11 @@ class Program;
 
 /// A form of a kernel that can be printed.
 enum class Stage : uint8_t {
-  Tile,    ///< Tile IR, which `load` reads back.
-  Pto,     ///< The `.pto` text for an Ascend NPU.
-  Llvm,    ///< The optimised LLVM IR for this CPU.
-  PtoCpp,  ///< C++ for the PTO library, which CANN's compiler takes.
+  Tile,     ///< Tile IR, which `load` reads back.
+  Pto,      ///< The `.pto` text for an Ascend NPU.
+  Llvm,     ///< The optimised LLVM IR for this CPU.
+  PtoCpp,   ///< C++ for the PTO library, which CANN's compiler takes.
+  AscendC,  ///< Ascend C, which it takes too. The only form for the 310P.
 };
 
 /// How PTO and its C++ are made. A tile kernel heeds only `may_alias`.

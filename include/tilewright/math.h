@@ -110,7 +110,7 @@ Tile<T> softmax(const Tile<T>& x, int64_t axis = -1,
   return Access::make<Tile<T>>(record::softmax(Access::handle(x), axis, where));
 }
 
-/// `(x - mean) / sqrt(variance + epsilon) * gamma + beta` along the last axis, computed in f32.
+/// `(x - mean) / sqrt(variance + epsilon) * gamma + beta` along the last axis, in f32 or wider.
 template <class T, detail::AnyOperand G, detail::AnyOperand B, detail::Uniform E>
 Tile<T> layer_norm(const Tile<T>& x, const G& gamma, const B& beta, const E& epsilon,
                    detail::Where where = detail::Where::current()) {
@@ -119,7 +119,7 @@ Tile<T> layer_norm(const Tile<T>& x, const G& gamma, const B& beta, const E& eps
                                                   operand(epsilon), where)[0]);
 }
 
-/// `x / sqrt(mean(x * x) + epsilon) * gamma` along the last axis, computed in f32.
+/// `x / sqrt(mean(x * x) + epsilon) * gamma` along the last axis, in f32 or wider.
 template <class T, detail::AnyOperand G, detail::Uniform E>
 Tile<T> rms_norm(const Tile<T>& x, const G& gamma, const E& epsilon,
                  detail::Where where = detail::Where::current()) {
@@ -151,7 +151,7 @@ template <class L, class R>
 using Product = Tile<HostType<accumulator_type(promote(element_type_of<L>, element_type_of<R>))>>;
 }
 
-/// `lhs @ rhs` on tiles of rank 2, in f32 for floats and in i32 for integers.
+/// `lhs @ rhs` on tiles of rank 2, in i32 for integers, f64 for f64 and f32 for other floats.
 template <class L, class R>
 auto matmul(const Tile<L>& lhs, const Tile<R>& rhs,
             detail::Where where = detail::Where::current()) {
@@ -167,6 +167,16 @@ auto matmul(const Tile<L>& lhs, const Tile<R>& rhs, const detail::Product<L, R>&
   using namespace detail;
   return Access::make<Product<L, R>>(
       record::matmul(Access::handle(lhs), Access::handle(rhs), Access::handle(accumulator), where));
+}
+
+/// A factor of a matmul times its scales, one for every 32 lanes along K. So the scales of an M×K
+/// tile are M×⌈K/32⌉, and those of a K×N tile ⌈K/32⌉×N.
+template <class T>
+Tile<bf16> bind_scale(const Tile<T>& x, const Tile<f8e8m0>& scales,
+                      detail::Where where = detail::Where::current()) {
+  using namespace detail;
+  return Access::make<Tile<bf16>>(
+      record::bind_scale(Access::handle(x), Access::handle(scales), where));
 }
 
 }  // namespace tw

@@ -18,7 +18,8 @@ namespace detail {
 template <class T>
 concept Number = Element<T> || std::floating_point<T>;
 
-/// The type that a host number has when nothing else decides. There is no f64.
+/// The type that a host number has when nothing else decides. A double counts as f32, so
+/// that `0.5` does not widen what it meets.
 template <Number T>
 inline constexpr ElementType literal_type_of =
     element_type_of<std::conditional_t<std::floating_point<T>, float, T>>;
@@ -40,7 +41,13 @@ struct Literal {
 constexpr ElementType promote(ElementType a, ElementType b) {
   if (a == b || b == ElementType::Mask) return a;
   if (a == ElementType::Mask) return b;
-  if (is_float(a) && is_float(b)) return ElementType::F32;
+  if (is_float(a) && is_float(b)) {
+    // f16 holds every 8-bit float but the scales, and the other types hold all.
+    const ElementType wider = size_of(a) > size_of(b) ? a : b;
+    const bool has_scale = a == ElementType::F8E8M0 || b == ElementType::F8E8M0;
+    const bool holds_both = size_of(a) != size_of(b) && !(has_scale && wider == ElementType::F16);
+    return holds_both ? wider : ElementType::F32;
+  }
   if (is_float(a) != is_float(b)) return is_float(a) ? a : b;
   if (size_of(a) != size_of(b)) return size_of(a) > size_of(b) ? a : b;
   // Signed with unsigned: the next signed type holds both, if there is one.
@@ -77,6 +84,7 @@ constexpr ElementType common_type(OperandType a, OperandType b, bool lanewise = 
 
 /// The type in which a matmul of this type accumulates.
 constexpr ElementType accumulator_type(ElementType type) {
+  if (type == ElementType::F64) return type;
   return is_float(type) ? ElementType::F32 : ElementType::I32;
 }
 

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "tilewright/detail/recording.h"
+#include "tilewright/float8.h"
 #include "tilewright/shape.h"
 
 namespace tw {
@@ -65,9 +66,10 @@ template <class T>
 concept Mask = AnyOperand<T> && (type_of<T>.element == ElementType::Mask);
 
 template <ElementType type>
-using HostType = std::tuple_element_t<static_cast<size_t>(type),
-                                      std::tuple<bool, int8_t, int16_t, int32_t, int64_t, uint8_t,
-                                                 uint16_t, uint32_t, uint64_t, f16, bf16, float>>;
+using HostType = std::tuple_element_t<
+    static_cast<size_t>(type),
+    std::tuple<bool, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, f16,
+               bf16, float, double, f8e4m3, f8e5m2, f8e8m0>>;
 
 /// A tile of T if any of the operands is a tile, else a scalar.
 template <class T, class... From>

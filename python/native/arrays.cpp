@@ -53,6 +53,10 @@ std::optional<ElementType> element_of(Code code, int64_t bytes) {
   if (code == Code::UInt) return std::array{U8, U16, U32, U64}[width];
   if (code == Code::Float && bytes == 2) return F16;
   if (code == Code::Float && bytes == 4) return F32;
+  if (code == Code::Float && bytes == 8) return F64;
+  if (code == Code::Float8_E4M3FN && bytes == 1) return F8E4M3;
+  if (code == Code::Float8_E5M2 && bytes == 1) return F8E5M2;
+  if (code == Code::Float8_E8M0FNU && bytes == 1) return F8E8M0;
   if (code == Code::Bfloat && bytes == 2) return BF16;
   if (code == Code::Bool && bytes == 1) return Mask;
   return {};

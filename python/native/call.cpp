@@ -95,7 +95,7 @@ struct Argument {
 std::optional<Literal> number_of(nb::handle value) {
   PyObject* object = value.ptr();
   if (PyBool_Check(object)) return Literal::of(object == Py_True);
-  if (PyFloat_CheckExact(object)) return Literal::of(PyFloat_AS_DOUBLE(object));
+  if (PyFloat_CheckExact(object)) return Literal{PyFloat_AS_DOUBLE(object), ElementType::F64};
   if (!PyLong_CheckExact(object)) return {};
   if (int64_t number = 0; nb::try_cast(value, number)) return Literal::of(number);
   if (uint64_t number = 0; nb::try_cast(value, number)) return Literal::of(number);

@@ -123,7 +123,7 @@ void bind_recording(nb::module_ module) {
   BIND(full), BIND(iota), BIND(broadcast), BIND(reshape), BIND(transpose), BIND(slice);
   BIND(concat), BIND(item), BIND(reindex);
   BIND(reduce), BIND(reduce_axes), BIND(softmax), BIND(layer_norm), BIND(rms_norm), BIND(sort);
-  BIND(matmul);
+  BIND(matmul), BIND(bind_scale);
   BIND(view), BIND(clip), BIND(size), BIND(load), BIND(load_scalar), BIND(store), BIND(atomic);
   BIND(gather_rows), BIND(scatter_rows);
   BIND(block_idx), BIND(block_num), BIND(barrier), BIND(print), BIND(check);

@@ -11,41 +11,37 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _native
 from .errors import UsageError
-from .language import DataType
+from .language import dtypes
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
-_INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
-_FLOATS = ["float16", "bfloat16", "float32"]
-_ELEMENTS: dict[str, Any] = {name: DataType(name).element for name in _INTEGERS + _FLOATS}
-_ELEMENTS["bool"] = DataType("int1").element
-
-DTYPES = {code: DataType("int1" if name == "bool" else name) for name, code in _ELEMENTS.items()}
-"""By the number that the extension gives an element type."""
+_NOT_IN_NUMPY = ("bfloat16", "float8")
 
 
 def adapt(value: Any, label: str, wants_array: bool) -> tuple[object, int]:
     """A Python number or something that the extension reads as an array, and its element type."""
     numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
     is_tensor = torch is not None and isinstance(value, torch.Tensor)
-    dtype = str(getattr(value, "dtype", "")).removeprefix("torch.")
+    name = str(getattr(value, "dtype", "")).removeprefix("torch.")
+    dtype = dtypes.named(name)
     if (numpy and isinstance(value, numpy.generic)) or (
         is_tensor and value.ndim == 0 and not wants_array
     ):
-        if dtype == "float64" or dtype in _FLOATS:
-            return float(value.item()), _ELEMENTS.get(dtype, _ELEMENTS["float32"])
-        if dtype in _ELEMENTS:
-            return value.item(), _ELEMENTS[dtype]
-        raise UsageError(f"{label}: expected an integer, a float or a bool, got a {dtype}")
+        if dtype is None:
+            raise UsageError(f"{label}: expected an integer, a float or a bool, got a {name}")
+        return float(value.item()) if dtype.is_float() else value.item(), dtype.element
     if isinstance(value, float):
-        return float(value), _ELEMENTS["float32"]
+        return float(value), dtypes.float64.element
     if isinstance(value, int):
         if not -(2**63) <= value < 2**63:
             raise UsageError(f"{label}: expected an integer that fits in 64 bits, got {value}")
-        return int(value), _ELEMENTS["int64"]
-    if numpy and isinstance(value, numpy.ndarray) and dtype == "bfloat16":
-        return value.view(numpy.uint16), _ELEMENTS[dtype]
+        return int(value), dtypes.int64.element
+    if numpy and isinstance(value, numpy.ndarray) and dtype and name.startswith(_NOT_IN_NUMPY):
+        return value.view(f"u{dtype.sizeof()}"), dtype.element
+    if torch and is_tensor and dtype and name.startswith("float8"):
+        # Older releases do not export these.
+        return adapt(value.detach().view(torch.uint8), label, True)[0], dtype.element
 
     if torch and is_tensor:
         _native.meet_torch(torch.Tensor, torch.autograd.graph.increment_version)
@@ -61,7 +57,7 @@ def adapt(value: Any, label: str, wants_array: bool) -> tuple[object, int]:
                 return capsule, element
         except (BufferError, RuntimeError, TypeError, ValueError) as error:
             cause = str(error).partition("\n")[0]
-    raise UsageError(f"{label}: {_refusal(value, dtype, cause)}")
+    raise UsageError(f"{label}: {_refusal(value, name, cause)}")
 
 
 def _export(array: Any) -> object:
@@ -71,9 +67,10 @@ def _export(array: Any) -> object:
 
 
 def _refusal(value: object, dtype: str, cause: str) -> str:
-    if dtype and dtype not in _ELEMENTS:
+    if dtype and dtypes.named(dtype) is None:
         way_out = "convert it to float32" if "float" in dtype else "convert it"
-        return f"expected an array of {', '.join(_ELEMENTS)}, got one of {dtype}; {way_out}"
+        known = ", ".join(map(str, dtypes.BY_ELEMENT[1:]))
+        return f"expected an array of {known}, bool, got one of {dtype}; {way_out}"
     if not hasattr(value, "__dlpack__"):
         return (
             f"expected an array or a number, got a {type(value).__name__}; to use it while"

@@ -9,11 +9,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, overload
 
 from . import _native
-from ._arrays import DTYPES
 from ._frontend import KernelFunction, Kind, record
 from ._guards import Guards
 from ._launch import Described, Launchable, Plan
 from .errors import UsageError, user_facing
+from .language.dtypes import BY_ELEMENT, float32, float64
 
 # A constant that is a new object on every launch must not fill the memory.
 MAX_VARIANTS = 1024
@@ -117,6 +117,7 @@ class JitFunction(KernelFunction, Launchable):
         self, key: bytes, arguments: list[Described], options: Any, named: list[object]
     ) -> _native.Kernel:
         chosen = dataclasses.replace(self.options, **options) if options else self.options
+        arguments = _narrow_floats(arguments)
         kernel = record(
             self,
             {
@@ -149,7 +150,7 @@ class JitFunction(KernelFunction, Launchable):
                 expected = " or ".join(kind.__name__ for kind in kinds)
                 raise refuse(expected, f"the {type(value).__name__} {value!r}")
             return value
-        dtype = DTYPES[element]
+        dtype = BY_ELEMENT[element]
         if rank == 0:
             if self._wants_array(index):
                 raise refuse("an array", f"the number {value}")
@@ -157,6 +158,16 @@ class JitFunction(KernelFunction, Launchable):
         if self.tensors.get(name) not in (None, dtype):
             raise refuse(f"a tensor of {self.tensors[name]}", f"one of {dtype}")
         return Kind("tensor" if name in self.tensors else "pointer", dtype, rank)
+
+
+def _narrow_floats(arguments: list[Described]) -> list[Described]:
+    """A float64 number counts as float32, which every device has, unless an array is float64."""
+    if any(element == float64.element and rank > 0 for _, element, rank in arguments):
+        return arguments
+    return [
+        (value, float32.element if element == float64.element else element, rank)
+        for value, element, rank in arguments
+    ]
 
 
 def _is_instance(value: object, wanted: Any) -> bool:

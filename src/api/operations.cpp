@@ -1,7 +1,6 @@
 // Passes each call of the C++ kernel language to the builder.
 
 #include "api/recording.h"
-#include "frontend/functions.h"
 #include "support/text.h"
 
 namespace tw::detail::record {
@@ -71,10 +70,7 @@ Handle select(Operand mask, Operand on_true, Operand on_false, Where where) {
   return call(where, &Builder::select, mask, on_true, on_false);
 }
 Handle cast(Handle source, ElementType to, std::optional<Rounding> rounding, Where where) {
-  Recording& recording = Recording::at(where);
-  Builder& builder = recording.builder();
-  const mlir::Value clamped = frontend::clamp_for_cast(builder, recording.unwrap(source), to);
-  return recording.wrap(builder.cast(clamped, to, rounding));
+  return call(where, &Builder::saturating_cast, source, to, rounding);
 }
 Handle bitcast(Handle source, ElementType to, Where where) {
   return call(where, &Builder::bitcast, source, to);
@@ -130,6 +126,9 @@ std::vector<Handle> sort(Handle source, int64_t axis, bool descending, Where whe
 }
 Handle matmul(Handle lhs, Handle rhs, std::optional<Handle> accumulator, Where where) {
   return call(where, &Builder::matmul, lhs, rhs, accumulator);
+}
+Handle bind_scale(Handle source, Handle scales, Where where) {
+  return call(where, &Builder::bind_scale, source, scales);
 }
 
 Handle size(Handle tensor, int64_t axis, Where where) {

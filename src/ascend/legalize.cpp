@@ -25,6 +25,7 @@ using enum ElementType;
 using mlir::Operation;
 using mlir::Value;
 using tile::element_type_of;
+using tile::Rounding;
 
 bool is_function(Operation* op) { return llvm::isa<TanhOp, ErfOp, SinOp, CosOp>(op); }
 
@@ -87,7 +88,7 @@ Value rewrite(Legalizer& to, CastOp op) {
 
   // No instruction converts u16, but i32 holds it.
   if (from == U16 && (is_float(target) || size_of(target) > 2)) {
-    const Value wide = to.cast(to.reinterpret(source, I16), I32);
+    const Value wide = to.cast(to.bitcast(source, I16), I32);
     const Value exact = to.make<AndOp>(wide, to.number_like(wide, 0xffff));
     return to.legalize(to.copy_with(op, exact, op.getType()));
   }
@@ -213,7 +214,7 @@ Value Legalizer::legalize(Operation* op) {
 }
 
 Operation* Legalizer::copy_with(Operation* op, mlir::ValueRange operands, mlir::Type type) {
-  Operation* copy = ops_.clone(*op);
+  Operation* copy = ops().clone(*op);
   copy->setOperands(operands);
   copy->getResult(0).setType(type);
   return copy;
@@ -228,41 +229,6 @@ Value Legalizer::widened(Operation* op, ElementType wide) {
   const Value result =
       legalize(copy_with(op, operands, keeps_type ? type : with_element(type, wide)));
   return cast(result, element_type_of(type));
-}
-
-Value Legalizer::constant_like(Value model, mlir::TypedAttr value) {
-  const Value scalar = make<ConstantOp>(value);
-  return is_tile(model) ? make<SplatOp>(model.getType(), scalar) : scalar;
-}
-
-Value Legalizer::number_like(Value model, int64_t number) {
-  const mlir::Type type = element_of(model.getType());
-  if (type.isFloat()) return real_like(model, static_cast<double>(number));
-  const llvm::APInt bits = llvm::APInt(64, number, true).trunc(type.getIntOrFloatBitWidth());
-  return constant_like(model, ops_.getIntegerAttr(type, bits));
-}
-
-Value Legalizer::real_like(Value model, double number) {
-  return constant_like(model, ops_.getFloatAttr(element_of(model.getType()), number));
-}
-
-Value Legalizer::compare(Predicate predicate, Value lhs, Value rhs) {
-  return make<CmpOp>(mask_like(lhs.getType()), predicate, lhs, rhs);
-}
-
-Value Legalizer::cast(Value value, ElementType element) {
-  const mlir::Type type = with_element(value.getType(), element);
-  if (type == value.getType()) return value;
-  // Before repeating, so that the repetition can still be folded into its user.
-  if (auto broadcast = value.getDefiningOp<BroadcastOp>()) {
-    return make<BroadcastOp>(type, cast(broadcast.getSource(), element));
-  }
-  return make<CastOp>(type, value, RoundingAttr());
-}
-
-Value Legalizer::reinterpret(Value value, ElementType element) {
-  if (element_type_of(value) == element) return value;
-  return make<BitcastOp>(with_element(value.getType(), element), value);
 }
 
 void legalize(mlir::func::FuncOp kernel, chip::Family family, Thrift thrift) {

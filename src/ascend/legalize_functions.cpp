@@ -16,61 +16,16 @@
 namespace tw::ascend {
 namespace {
 
-using namespace tile;
 using enum ElementType;
 using mlir::Value;
-
-/// A tile in a formula.
-class Term {
- public:
-  Term(Legalizer& to, Value value) : to_(&to), value_(value) {}
-  operator Value() const { return value_; }  // NOLINT(google-explicit-constructor)
-
-  Term like(Term other) const { return other; }
-  Term like(double number) const { return {*to_, to_->real_like(value_, number)}; }
-  Term like(std::integral auto number) const {
-    return {*to_, to_->number_like(value_, static_cast<int64_t>(number))};
-  }
-
-  template <class Op>
-  Term apply(auto... others) const {
-    return {*to_, to_->make<Op>(value_, Value(like(others))...)};
-  }
-
-  Term operator+(auto other) const { return apply<AddOp>(other); }
-  Term operator-(auto other) const { return apply<SubOp>(other); }
-  Term operator*(auto other) const { return apply<MulOp>(other); }
-  Term operator&(auto other) const { return apply<AndOp>(other); }
-  Term operator<<(auto other) const { return apply<ShlOp>(other); }
-  Term operator>>(auto other) const { return apply<ShrOp>(other); }
-  Term operator>(auto other) const {
-    return {*to_, to_->compare(Predicate::Gt, value_, like(other))};
-  }
-
-  Term abs() const { return apply<AbsOp>(); }
-  Term as(ElementType type) const { return {*to_, to_->cast(value_, type)}; }
-  Term bits_as(ElementType type) const { return {*to_, to_->reinterpret(value_, type)}; }
-  Term choose(Term on_true, Term on_false) const { return apply<SelectOp>(on_true, on_false); }
-
- private:
-  Legalizer* to_;
-  Value value_;
-};
-
-/// c[0] + c[1] x + c[2] x^2...
-Term polynomial(Term x, llvm::ArrayRef<double> c) {
-  Term product = x * c.back();
-  for (const double each : llvm::reverse(c.drop_back().drop_front()))
-    product = (product + each) * x;
-  return product + c.front();
-}
+using Term = tile::Term<tile::OpMaker>;
 
 /// -1 or 1, where |x| >= 0.5.
-Term sign_of(Term x) { return (x * 2).apply<MinOp>(1).apply<MaxOp>(-1); }
+Term sign_of(Term x) { return (x * 2).clamp(1); }
 
 Term tanh(Term x) {
-  const Term growth = (x.abs() * 2).apply<ExpOp>() + 1;
-  const Term magnitude = x.like(-2).apply<DivOp>(growth) + 1;
+  const Term growth = (x.abs() * 2).apply("exp") + 1;
+  const Term magnitude = growth.divides(-2) + 1;
   const Term large = magnitude * sign_of(x);
   const Term small = x * polynomial(x * x, {1, -0.333332807, 0.133314058, -0.0537365153,
                                             0.0206281673, -0.0056922962});
@@ -79,10 +34,10 @@ Term tanh(Term x) {
 
 Term erf(Term x) {
   // log(1 - erf |x|); from 4 on, erf rounds to 1.
-  const Term decay = polynomial(x.abs().apply<MinOp>(4) + -1,
-                                {-1.84960556, -2.63896298, -0.843165994, -0.0413060486,
-                                 0.00956536829, -0.00159800111, 0.000131129374});
-  const Term magnitude = (decay.apply<ExpOp>() * -1) + 1;
+  const Term decay =
+      polynomial(x.abs().min(4) + -1, {-1.84960556, -2.63896298, -0.843165994, -0.0413060486,
+                                       0.00956536829, -0.00159800111, 0.000131129374});
+  const Term magnitude = (decay.apply("exp") * -1) + 1;
   const Term large = magnitude * sign_of(x);
   const Term tail = polynomial(x * x, {0.128379166, -0.37612626, 0.112835787, -0.0268533472,
                                        0.0051871622, -0.00079978531, 7.80690316e-05});
@@ -115,12 +70,15 @@ Term bits_of_inverse_pi(Term place) {
   constexpr uint64_t words[] = {0xff28b1d5ef5de2b0, 0x6db14acc9e21c820, 0xfe13abe8fa9a6ee0,
                                 0x517cc1b727220a94};
   // A shift by a count outside the width gives 0.
-  Term bits = place.like(0);
+  const auto all = [&](uint64_t word) {
+    return place.with(place.maker().number_like(place, static_cast<int64_t>(word)));
+  };
+  Term bits = all(0);
   for (const auto [index, word] : llvm::enumerate(words)) {
     const Term distance = place - (64 * index);
-    const Term lowered = place.like(word) >> distance;
-    const Term raised = place.like(word) << distance.apply<NegOp>();
-    bits = bits.apply<OrOp>(lowered).apply<OrOp>(raised);
+    const Term lowered = all(word) >> distance;
+    const Term raised = all(word) << -distance;
+    bits = bits | lowered | raised;
   }
   return bits;
 }
@@ -132,7 +90,7 @@ Term reduce_long_angle(Term x, bool is_cosine) {
   const Term mantissa = (bits & 0x7fffff) + 0x800000;
   const Term exponent = (bits >> 23) & 0xff;
   // |x| / pi modulo 2, with 63 bits after the point. Higher bits of 1 / pi give whole turns.
-  const Term place = bits.like(343) - exponent;
+  const Term place = -exponent + 343;
   const Term high = mantissa * bits_of_inverse_pi(place);
   const Term low = mantissa * (bits_of_inverse_pi(place - 32) & 0xffffffff);
   const Term magnitude = high + (low >> 32);
@@ -140,7 +98,7 @@ Term reduce_long_angle(Term x, bool is_cosine) {
   const Term is_odd = (half_turns + half) >> 63;
   const Term fraction = (half_turns << 1).bits_as(I64);
   // One less than the negative, which cannot overflow.
-  const Term flipped = fraction.apply<XorOp>(is_odd.apply<NegOp>().bits_as(I64));
+  const Term flipped = fraction ^ (-is_odd).bits_as(I64);
   const Term angle = flipped.as(F32) * (std::numbers::pi * 0x1p-64);
   return angle + (x * 0);  // NaN for an infinity.
 }
@@ -149,14 +107,15 @@ Term sine_or_cosine(Legalizer& to, Term x, bool is_cosine) {
   const Term short_angle = reduce_short_angle(x, is_cosine);
   // Along the rows first, so that no lane has to move.
   Value largest = x.abs();
-  for (size_t axis = shape_of(largest).size(); axis-- > 0;) {
-    auto shape = llvm::to_vector(shape_of(largest));
+  for (size_t axis = tile::shape_of(largest).size(); axis-- > 0;) {
+    auto shape = llvm::to_vector(tile::shape_of(largest));
     if (std::exchange(shape[axis], 1) == 1) continue;
-    largest = to.make<ReduceOp>(TileType::get(shape, to.ops().getF32Type()), largest, Combiner::Max,
-                                axis);
+    largest = to.make<tile::ReduceOp>(tile::TileType::get(shape, to.ops().getF32Type()), largest,
+                                      tile::Combiner::Max, axis);
   }
-  const Value peak = to.make<ItemOp>(to.ops().getF32Type(), largest);
-  const Value all_short = to.compare(Predicate::Le, peak, to.real_like(peak, short_angle_limit));
+  const Value peak = to.make<tile::ItemOp>(to.ops().getF32Type(), largest);
+  const Value all_short =
+      to.compare(tile::Predicate::Le, peak, to.real_like(peak, short_angle_limit));
 
   auto choice = to.create<mlir::scf::IfOp>(Value(x).getType(), all_short, /*withElseRegion=*/true);
   {
@@ -177,9 +136,9 @@ Term sine_or_cosine(Legalizer& to, Term x, bool is_cosine) {
 
 Value rewrite_function(Legalizer& to, mlir::Operation* op) {
   const Term x(to, op->getOperand(0));
-  if (llvm::isa<TanhOp>(op)) return tanh(x);
-  if (llvm::isa<ErfOp>(op)) return erf(x);
-  return sine_or_cosine(to, x, llvm::isa<CosOp>(op));
+  if (llvm::isa<tile::TanhOp>(op)) return tanh(x);
+  if (llvm::isa<tile::ErfOp>(op)) return erf(x);
+  return sine_or_cosine(to, x, llvm::isa<tile::CosOp>(op));
 }
 
 }  // namespace tw::ascend

@@ -108,7 +108,7 @@ Value rewrite(Legalizer& to, CmpOp op) {
   const Value b = op.getRhs();
   if (predicate == Predicate::Eq || predicate == Predicate::Ne) {
     if (element_type_of(a) != U16) return {};
-    return to.compare(predicate, to.reinterpret(a, I16), to.reinterpret(b, I16));
+    return to.compare(predicate, to.bitcast(a, I16), to.bitcast(b, I16));
   }
   if (to.is_a5() || element_type_of(a) != I32) return {};
   // a > b unless min(a, b) is a, and a < b unless max(a, b) is a.
@@ -147,12 +147,12 @@ Value guard_shift(Legalizer& to, Operation* op) {
   const Value a = op->getOperand(0);
   const ElementType type = element_type_of(a);
   // As signed, a huge count is negative, and so still outside.
-  const Value count = to.reinterpret(op->getOperand(1), signed_twin(type));
+  const Value count = to.bitcast(op->getOperand(1), signed_twin(type));
   const Value last_bit = to.number_like(count, (8 * size_of(type)) - 1);
   const Value not_negative = to.make<MaxOp>(count, to.number_like(count, 0));
   const Value is_inside = to.compare(Predicate::Eq, to.make<MinOp>(not_negative, last_bit), count);
 
-  const Value clamped = to.reinterpret(to.make<SelectOp>(is_inside, count, last_bit), type);
+  const Value clamped = to.bitcast(to.make<SelectOp>(is_inside, count, last_bit), type);
   const Value shifted = to.copy_with(op, {a, clamped}, a.getType())->getResult(0);
   if (llvm::isa<ShrOp>(op) && !is_unsigned(type)) return shifted;
   return to.make<SelectOp>(is_inside, shifted, to.number_like(a, 0));
@@ -166,11 +166,11 @@ Value to_signed_order(Legalizer& to, Value value) {
     return to.make<BroadcastOp>(with_element(value.getType(), type),
                                 to_signed_order(to, broadcast.getSource()));
   }
-  return flip_top_bit(to, to.reinterpret(value, type));
+  return flip_top_bit(to, to.bitcast(value, type));
 }
 
 Value from_signed_order(Legalizer& to, Value value, ElementType unsigned_type) {
-  return to.reinterpret(flip_top_bit(to, value), unsigned_type);
+  return to.bitcast(flip_top_bit(to, value), unsigned_type);
 }
 
 Value rewrite_on_integers(Legalizer& to, Operation* op) {

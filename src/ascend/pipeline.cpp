@@ -18,6 +18,7 @@
 #include "ascend/sync/insert_sync.h"
 #include "ir/diagnostics.h"
 #include "ir/pto/atomic_extreme.h"
+#include "ir/tile/as_bits.h"
 #include "ir/tile/kernel.h"
 #include "support/environment.h"
 #include "support/text.h"
@@ -144,6 +145,8 @@ mlir::OwningOpRef<mlir::ModuleOp> lower_to_pto(mlir::func::FuncOp kernel, const 
   }
   kernel.getContext()->loadDialect<pto::PtoDialect>();
   tile::simplify(kernel);  // First, so that an unused operation is never refused.
+  tile::hold_float8_as_bits(kernel);
+  tile::hold_f64_as_bits(kernel);
   Lowered lowered = lower_to_fit(kernel, chip, options);
   if (!lowered.legal.empty()) dump_stage(kernel.getName(), "1-legal.mlir", lowered.legal);
   dump(kernel.getName(), "2-lowered.pto", *lowered.module);

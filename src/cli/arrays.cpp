@@ -7,9 +7,19 @@
 #include "support/elements.h"
 #include "support/text.h"
 #include "tilewright/error.h"
+#include "tilewright/float8.h"
 
 namespace tw::cli {
 namespace {
+
+/// Unlike `with_element_type`, it tells the 8-bit floats apart.
+template <class Visitor>
+void with_host_type(ElementType type, Visitor visitor) {
+  if (type == ElementType::F8E4M3) return visitor(f8e4m3{});
+  if (type == ElementType::F8E5M2) return visitor(f8e5m2{});
+  if (type == ElementType::F8E8M0) return visitor(f8e8m0{});
+  with_element_type(type, visitor);
+}
 
 /// SplitMix64.
 uint64_t next_random(uint64_t& state) {
@@ -94,7 +104,7 @@ std::span<std::byte> HostArray::bytes() {
 
 void HostArray::randomize(uint64_t seed) {
   const uint64_t state = next_random(seed);
-  with_element_type(type(), [&]<class T>(T) {
+  with_host_type(type(), [&]<class T>(T) {
     if constexpr (std::is_integral_v<T>) {
       const unsigned bound = type() == ElementType::Mask ? 2 : 100;
       fill<uint16_t>(bytes(), state,
@@ -102,6 +112,13 @@ void HostArray::randomize(uint64_t seed) {
     } else if constexpr (std::is_same_v<T, float>) {
       fill<uint32_t>(bytes(), state,
                      [](uint32_t draw) { return (static_cast<float>(draw >> 8) * 0x1p-23F) - 1; });
+    } else if constexpr (std::is_same_v<T, double>) {
+      fill<uint64_t>(bytes(), state,
+                     [](uint64_t draw) { return (static_cast<double>(draw >> 11) * 0x1p-52) - 1; });
+    } else if constexpr (std::is_same_v<T, f8e8m0>) {
+      fill<uint16_t>(bytes(), state, [](unsigned draw) {
+        return static_cast<uint8_t>(T(0.25F).bits + ((draw * 5) >> 16));
+      });
     } else {
       // Looking a value up is several times quicker than rounding it.
       std::vector<T> values(1 << 16);
@@ -115,7 +132,7 @@ void HostArray::randomize(uint64_t seed) {
 
 std::string HostArray::summary() {
   Statistics all;
-  with_element_type(type(), [&]<class T>(T) { all = measure<T>(bytes()); });
+  with_host_type(type(), [&]<class T>(T) { all = measure<T>(bytes()); });
   const size_t numbers = (bytes().size() / size_of(type())) - all.nans;
   std::string text = cat(shape_text(shape()), "x", to_string(type()));
   if (numbers != 0) {

@@ -18,7 +18,7 @@ class HostArray {
   const std::vector<int64_t>& shape() const { return array_.shape; }
   std::span<std::byte> bytes();
 
-  /// Floats from -1 to 1, integers from 0 to 99, and masks half set.
+  /// Floats from -1 to 1, scales from 1/4 to 4, integers from 0 to 99, and masks half set.
   void randomize(uint64_t seed);
   /// "3x5xf32, min 0, mean 14, max 28".
   std::string summary();

@@ -44,10 +44,13 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 ElementType parse_type(std::string_view text) {
   // The spellings of tile IR are as good as ours.
   if (text == "i1") return ElementType::Mask;
+  if (text == "f8E4M3FN") return ElementType::F8E4M3;
+  if (text == "f8E5M2") return ElementType::F8E5M2;
+  if (text == "f8E8M0FNU") return ElementType::F8E8M0;
   std::string name(text);
   if (name.starts_with("ui")) name.erase(1, 1);
   std::vector<std::string_view> names;
-  for (int i = 0; i <= static_cast<int>(ElementType::F32); ++i) {
+  for (int i = 0; i <= static_cast<int>(ElementType::F8E8M0); ++i) {
     names.push_back(to_string(static_cast<ElementType>(i)));
     if (names.back() == name) return static_cast<ElementType>(i);
   }
@@ -101,9 +104,7 @@ Input read_input(std::string_view text, const Parameter& parameter, size_t seed)
     throw UsageError("expected a number, a .npy or .bin file, or an array such as rand:64x256:f32");
   }
   Array array = read_npy(path);
-  if (array.type == ElementType::U16 && parameter.element == ElementType::BF16) {
-    array.type = ElementType::BF16;
-  }
+  if (array.type == npy_type_of(parameter.element)) array.type = parameter.element;
   if (array.shape.empty()) array.shape = {1};
   return HostArray(std::move(array));
 }

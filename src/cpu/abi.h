@@ -49,6 +49,7 @@ struct Window {
 };
 
 enum class Combine : uint8_t { Add, Max, Min };
+enum class Function : uint8_t { Exp, Log, Tanh, Erf, Sin, Cos };
 
 /// A place in the kernel's source, in the constants of its code.
 struct Place {
@@ -107,6 +108,8 @@ void tilewright_take(const Window* shape, const std::byte* source, const int32_t
                      std::byte* result, int64_t count);
 /// Replaces the results of those arguments that are too large for the inline range reduction.
 void tilewright_sin_cos(const float* arguments, float* results, int64_t count, int64_t is_cosine);
+/// Replaces each value with the C library's Function of it.
+void tilewright_apply(int64_t function, double* values, int64_t count);
 void tilewright_print_text(Worker* worker, const char* text, int64_t ends_line);
 void tilewright_print_tile(Worker* worker, const Window* shape, const std::byte* tile);
 /// Returns 0 if the kernel should return at once.

@@ -21,6 +21,7 @@
 #include "cpu/codegen/lower.h"
 #include "cpu/machine.h"
 #include "ir/diagnostics.h"
+#include "ir/tile/as_bits.h"
 #include "ir/tile/kernel.h"
 #include "support/environment.h"
 
@@ -73,6 +74,7 @@ std::unique_ptr<llvm::Module> to_llvm(mlir::func::FuncOp kernel, const Target& t
   };
 
   tile::simplify(kernel);
+  tile::hold_float8_as_bits(kernel);
   const Schedule schedule(kernel);
   dump("schedule.txt", [&] { return to_text(kernel) + "\n\n" + schedule.describe(); });
 

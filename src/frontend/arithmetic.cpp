@@ -40,10 +40,12 @@ Value Builder::unary(std::string_view op, const Operand& source) {
 }
 
 Value Builder::widen(std::string_view op, Value source) {
-  if (!is_float(tile::element_type_of(source))) {
-    fail(cat(op, ": expected floats, got ", tile::describe(source.getType()), "; cast it first"));
+  const ElementType element = tile::element_type_of(source);
+  if (!is_float(element) || is_float8(element)) {
+    fail(cat(op, ": expected floats", is_float8(element) ? " of at least 16 bits" : "", ", got ",
+             tile::describe(source.getType()), "; cast it first"));
   }
-  return cast(source, ElementType::F32);
+  return cast(source, detail::accumulator_type(element));
 }
 
 Value Builder::binary(std::string_view op, const Operand& lhs, const Operand& rhs) {
@@ -105,6 +107,18 @@ Value Builder::cast(Value source, ElementType to, std::optional<Rounding> roundi
   return create<tile::CastOp>(tile::with_element(source.getType(), to), source, mode);
 }
 
+Value Builder::saturating_cast(Value source, ElementType to, std::optional<Rounding> rounding) {
+  const ElementType from = tile::element_type_of(source);
+  const bool narrows = is_integer(from) && is_integer(to) && size_of(to) < size_of(from);
+  if (narrows && tile::is_tile(source)) {
+    const int64_t highest = (int64_t{1} << ((8 * size_of(to)) - (is_signed(to) ? 1 : 0))) - 1;
+    source = binary("min", source, Literal::of(highest));
+    if (is_signed(from))
+      source = binary("max", source, Literal::of(is_signed(to) ? -highest - 1 : 0));
+  }
+  return cast(source, to, rounding);
+}
+
 Value Builder::bitcast(Value source, ElementType to) {
   if (tile::element_type_of(source) == to) return source;
   return create<tile::BitcastOp>(tile::with_element(source.getType(), to), source);
@@ -159,7 +173,7 @@ Value Builder::reduce_axes(std::string_view op, Value source, llvm::ArrayRef<int
 /// `source * factor` or `source + factor`, where the factor may not change the shape.
 Value Builder::scale_row(std::string_view op, Value source, std::string_view by,
                          const Operand& factor) {
-  const Value wide = convert(op, factor, ElementType::F32);
+  const Value wide = convert(op, factor, tile::element_type_of(source));
   const Values both = broadcast_together(op, {source, wide});
   if (both[0] != source) {
     fail(cat(op, ": expected weights that broadcast to ", shape_text(tile::shape_of(source)),
@@ -202,13 +216,52 @@ Values Builder::sort(Value source, int64_t axis, bool descending) {
 }
 
 Value Builder::matmul(Value lhs, Value rhs, Value accumulator) {
-  const ElementType element = detail::common_type(type_of(lhs), type_of(rhs));
+  // An 8-bit float counts as the narrowest type that holds it and that every device multiplies.
+  const ElementType common = detail::common_type(type_of(lhs), type_of(rhs));
+  const ElementType a = tile::element_type_of(lhs);
+  const ElementType b = tile::element_type_of(rhs);
+  const ElementType element = is_float8(common) || (is_float8(a) && is_float8(b))
+                                  ? detail::promote(detail::promote(a, ElementType::F16), b)
+                                  : common;
   if (!accumulator) {
     accumulator = full({tile::shape_of(lhs).front(), tile::shape_of(rhs).back()}, Literal::of(0),
                        detail::accumulator_type(element));
   }
   const Value left = cast(lhs, element);
   return create<tile::MatmulOp>(left, cast(rhs, element), accumulator);
+}
+
+Value Builder::bind_scale(Value source, Value scales) {
+  using enum ElementType;
+  constexpr int64_t run = 32;
+  const Shape shape = tile::shape_of(source);
+  const ElementType element = tile::element_type_of(source);
+  if (shape.size() != 2 || (element != F8E4M3 && element != F8E5M2)) {
+    fail(cat("bind_scale: expected a tile of rank 2 of f8e4m3 or f8e5m2, got ",
+             tile::describe(source.getType())));
+  }
+  const int64_t rows = llvm::divideCeilSigned(shape[0], run);
+  const int64_t cols = llvm::divideCeilSigned(shape[1], run);
+  const tile::TileType of_lhs = tile_type({shape[0], cols}, F8E8M0);
+  const tile::TileType of_rhs = tile_type({rows, shape[1]}, F8E8M0);
+  if (scales.getType() != of_lhs && scales.getType() != of_rhs) {
+    fail(cat("bind_scale: expected a scale for every ", run, " lanes along K, which is ",
+             tile::describe(of_lhs), " for a left factor and ", tile::describe(of_rhs),
+             " for a right one, got ", tile::describe(scales.getType())));
+  }
+
+  const Value narrow = cast(scales, BF16);
+  Value spread;
+  if (scales.getType() == of_lhs) {
+    spread = broadcast(reshape(narrow, {shape[0], cols, 1}), {shape[0], cols, run});
+    spread = reshape(spread, {shape[0], cols * run});
+  } else {
+    spread = broadcast(reshape(narrow, {rows, 1, shape[1]}), {rows, run, shape[1]});
+    spread = reshape(spread, {rows * run, shape[1]});
+  }
+  if (tile::shape_of(spread) != shape)
+    spread = slice(spread, {Literal::of(0), Literal::of(0)}, shape);
+  return cast(binary("mul", cast(source, F32), spread), BF16);
 }
 
 }  // namespace tw::frontend

@@ -10,15 +10,14 @@
 
 #include <optional>
 #include <string_view>
-#include <variant>
 
 #include "ir/diagnostics.h"
 #include "ir/tile/ops.h"
-#include "tilewright/operand.h"
+#include "ir/tile/term.h"
 
 namespace tw::frontend {
 
-using Operand = std::variant<mlir::Value, detail::Literal>;
+using tile::Operand;
 using Operands = llvm::ArrayRef<Operand>;
 using Shape = llvm::ArrayRef<int64_t>;
 using Values = llvm::SmallVector<mlir::Value>;
@@ -45,7 +44,10 @@ class Builder {
   /// `%` as "python_floor_div" and "python_mod".
   mlir::Value binary(std::string_view op, const Operand& lhs, const Operand& rhs);
   mlir::Value select(const Operand& mask, const Operand& on_true, const Operand& on_false);
+  /// Integers wrap.
   mlir::Value cast(mlir::Value source, ElementType to, std::optional<Rounding> rounding = {});
+  /// The language's cast, in which a tile of integers saturates when it narrows.
+  mlir::Value saturating_cast(mlir::Value source, ElementType to, std::optional<Rounding> rounding);
   mlir::Value bitcast(mlir::Value source, ElementType to);
   mlir::Value scalar(const Operand& value, ElementType element);
 
@@ -69,8 +71,8 @@ class Builder {
   mlir::Value reduce_axes(std::string_view op, mlir::Value source, llvm::ArrayRef<int64_t> axes,
                           bool keep_dims);
   mlir::Value softmax(mlir::Value source, int64_t axis);
-  /// Along the last axis. Gives the result, then in f32 the mean, 1 / sqrt(variance + epsilon) and
-  /// the variance.
+  /// Along the last axis. Gives the result, then unrounded the mean, 1 / sqrt(variance + epsilon)
+  /// and the variance.
   Values layer_norm(mlir::Value source, const Operand& gamma, const Operand& beta,
                     const Operand& epsilon);
   mlir::Value rms_norm(mlir::Value source, const Operand& gamma, const Operand& epsilon);
@@ -78,6 +80,8 @@ class Builder {
   Values sort(mlir::Value source, int64_t axis, bool descending);
   /// With a null accumulator, starts from zero.
   mlir::Value matmul(mlir::Value lhs, mlir::Value rhs, mlir::Value accumulator);
+  /// A matrix of 8-bit floats in bf16, times one scale for every 32 lanes along either axis.
+  mlir::Value bind_scale(mlir::Value source, mlir::Value scales);
 
   // Global memory. A tile may have fewer axes than its tensor: it spans the last ones.
   mlir::Value size(mlir::Value tensor, int64_t axis);
@@ -147,7 +151,7 @@ class Builder {
   mlir::Operation* verified(mlir::Operation* op);
   mlir::Value create_lanewise(std::string_view op, mlir::ValueRange operands);
   mlir::Value divide_rounding(std::string_view op, mlir::Value lhs, mlir::Value rhs);
-  /// The operand in f32. Throws unless it holds floats.
+  /// The operand in f32, or as it is in f64. Throws unless it holds floats that have arithmetic.
   mlir::Value widen(std::string_view op, mlir::Value source);
   mlir::Value scale_row(std::string_view op, mlir::Value source, std::string_view by,
                         const Operand& factor);

@@ -14,87 +14,59 @@ namespace {
 using enum ElementType;
 using detail::Literal;
 using mlir::Value;
+using Term = tile::Term<Builder>;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-constexpr int fraction_bits = 23;
 
-/// A tile or a scalar in a formula.
-class Term {
- public:
-  Term(Builder& builder, Value value) : builder_(&builder), value_(value) {}
-  operator Value() const { return value_; }
+/// How f32 and f64 are laid out.
+struct Format {
+  ElementType real;
+  ElementType word;
+  int fraction_bits;
+  int bias;
+  int64_t bits_of_sqrt_half;
 
-  Term like(Value value) const { return {*builder_, value}; }
-  Term apply(std::string_view op) const { return like(builder_->unary(op, value_)); }
-  Term apply(std::string_view op, auto other) const {
-    return like(builder_->binary(op, value_, operand(other)));
-  }
-
-  Term operator-() const { return apply("neg"); }
-  Term operator+(auto other) const { return apply("add", other); }
-  Term operator-(auto other) const { return apply("sub", other); }
-  Term operator*(auto other) const { return apply("mul", other); }
-  Term operator/(auto other) const { return apply("div", other); }
-  Term operator&(auto other) const { return apply("and", other); }
-  Term operator|(auto other) const { return apply("or", other); }
-  Term operator<<(auto other) const { return apply("shl", other); }
-  Term operator>>(auto other) const { return apply("shr", other); }
-  Term operator<(auto other) const { return apply("lt", other); }
-  Term operator>(auto other) const { return apply("gt", other); }
-  Term operator>=(auto other) const { return apply("ge", other); }
-  Term is(auto other) const { return apply("eq", other); }
-  Term is_not(auto other) const { return apply("ne", other); }
-
-  Term abs() const { return apply("abs"); }
-  Term clamp(auto limit) const { return apply("min", limit).apply("max", -limit); }
-  Term divides(auto dividend) const {
-    return like(builder_->binary("div", operand(dividend), value_));
-  }
-  Term choose(auto on_true, auto on_false) const {
-    return like(builder_->select(value_, operand(on_true), operand(on_false)));
-  }
-
-  Term as(ElementType type) const { return like(builder_->cast(value_, type)); }
-  Term nearest_integer() const { return like(builder_->cast(value_, I32, Rounding::NearestEven)); }
-  Term bits() const { return like(builder_->bitcast(value_, I32)); }
-  /// The cast undoes the widening of integer scalars.
-  Term from_bits() const { return like(builder_->bitcast(as(I32), F32)); }
-
-  Term shaped_like(Value other) const {
-    return tile::is_tile(other) ? like(builder_->broadcast(value_, tile::shape_of(other))) : *this;
-  }
-  /// Whether any lane of a mask is set.
-  Value any() const {
-    return tile::is_tile(value_) ? builder_->reduce("max", value_, std::nullopt) : value_;
-  }
-
- private:
-  static Operand operand(Term term) { return term.value_; }
-  static Operand operand(detail::Number auto number) { return Literal::of(number); }
-
-  Builder* builder_;
-  Value value_;
+  /// Beyond this, a power of two is 0 or infinite.
+  constexpr int max_exponent() const { return bias + 73; }
 };
 
-/// c[0] + c[1] x + c[2] x^2...
-Term polynomial(Term x, llvm::ArrayRef<double> c) {
-  Term product = x * c.back();
-  for (const double each : llvm::reverse(c.drop_back().drop_front()))
-    product = (product + each) * x;
-  return product + c.front();
+constexpr Format f32_format{F32, I32, 23, 127,
+                            std::bit_cast<int32_t>(std::numbers::sqrt2_v<float> / 2)};
+constexpr Format f64_format{F64, I64, 52, 1023, std::bit_cast<int64_t>(std::numbers::sqrt2 / 2)};
+
+const Format& format_of(Term x) { return x.type() == F64 ? f64_format : f32_format; }
+
+Term bits_of(Term x) { return x.bits_as(format_of(x).word); }
+
+/// The cast undoes the widening of integer scalars.
+Term from_bits(Term bits, const Format& format) {
+  return bits.as(format.word).bits_as(format.real);
+}
+
+Term nearest_integer(Term x) {
+  return x.with(x.maker().cast(x, format_of(x).word, Rounding::NearestEven));
+}
+
+Term shaped_like(Term x, Value other) {
+  return tile::is_tile(other) ? x.with(x.maker().broadcast(x, tile::shape_of(other))) : x;
+}
+
+/// Whether any lane is set.
+Value any(Term mask) {
+  return tile::is_tile(mask) ? mask.maker().reduce("max", mask, std::nullopt) : Value(mask);
 }
 
 /// x 2^n, in two steps so that n may reach twice the range of an exponent.
 Term scale(Term x, Term n) {
-  const auto power_of_two = [](Term k) { return ((k + 127) << fraction_bits).from_bits(); };
+  const Format& format = format_of(x);
+  const auto power_of_two = [&](Term k) {
+    return from_bits((k + format.bias) << format.fraction_bits, format);
+  };
   const Term half = n >> 1;
   const Term partly = x * power_of_two(half);
   return partly * power_of_two(n - half);
 }
-
-/// Beyond this, a power of two is 0 or infinite.
-constexpr int max_binary_exponent = 200;
 
 /// 2^(n + fraction)
 Term exp2_of_parts(Term n, Term fraction) {
@@ -103,24 +75,24 @@ Term exp2_of_parts(Term n, Term fraction) {
 
 /// The n for which a positive normal x / 2^n lies between sqrt(1/2) and sqrt(2).
 Term nearest_exponent(Term x) {
-  return (x.bits() - std::bit_cast<int32_t>(std::numbers::sqrt2_v<float> / 2)) >> fraction_bits;
+  return (bits_of(x) - format_of(x).bits_of_sqrt_half) >> format_of(x).fraction_bits;
 }
 
-/// The first 12 bits. The product of two of these is exact.
-Term head(Term x) { return (x.bits() & -(1 << 12)).from_bits(); }
+/// The first 12 bits of an f32. The product of two of these is exact.
+Term head(Term x) { return from_bits(bits_of(x) & -(1 << 12), f32_format); }
 
 Term sigmoid(Term x) { return ((-x).apply("exp") + 1).divides(1); }
 
 Term exp2(Term x) {
-  const Term clamped = x.clamp(max_binary_exponent);
-  const Term n = clamped.nearest_integer();
-  return exp2_of_parts(n, clamped - n.as(F32));
+  const Term clamped = x.clamp(format_of(x).max_exponent());
+  const Term n = nearest_integer(clamped);
+  return exp2_of_parts(n, clamped - n.as(x.type()));
 }
 
 Term log2(Term x) {
   const Term n = nearest_exponent(x.abs());
   const Term fraction = scale(x, -n).apply("log") * std::numbers::log2e;
-  return fraction + n.as(F32);
+  return fraction + n.as(x.type());
 }
 
 Term tan(Term x) {
@@ -133,7 +105,8 @@ Term half_sum_of_exps(Term a, int sign) {
   constexpr double exp_of_16 = 8886110.520507872;
   const Term is_large = a > 80;
   const Term growth = is_large.choose(a - 16, a).apply("exp");
-  const Term half = growth * is_large.choose(exp_of_16 / 2, 0.5);
+  const Term large_factor = a.with(a.maker().scalar(Literal::of(exp_of_16 / 2), a.type()));
+  const Term half = growth * is_large.choose(large_factor, 0.5);
   return half + growth.divides(0.5 * sign);
 }
 
@@ -144,17 +117,20 @@ Term sinh(Term x) {
   const Term magnitude = half_sum_of_exps(a, -1);
   const Term large = (x < 0).choose(-magnitude, magnitude);
   const Term square = x * x;
-  const Term series =
-      polynomial(square, {1 / 6.0, 1 / 120.0, 1 / 5040.0, 1 / 362880.0, 1 / 39916800.0});
+  // 1 / 3!, 1 / 5! and so on.
+  llvm::SmallVector<double> taylor{1 / 6.0};
+  for (int n = 5; n <= (x.type() == F64 ? 19 : 11); n += 2)
+    taylor.push_back(taylor.back() / (n * (n - 1)));
+  const Term series = polynomial(square, taylor);
   const Term small = (series * square * x) + x;
   return (a < 1).choose(small, large);
 }
 
 Term hf32(Term x) {
-  constexpr int dropped = fraction_bits - 11;
-  const Term bits = x.bits();
+  constexpr int dropped = f32_format.fraction_bits - 11;
+  const Term bits = bits_of(x);
   const Term to_even = ((bits >> dropped) & 1) + ((1 << (dropped - 1)) - 1);
-  const Term rounded = ((bits + to_even) & -(1 << dropped)).from_bits();
+  const Term rounded = from_bits((bits + to_even) & -(1 << dropped), f32_format);
   return x.is(x).choose(rounded, x);
 }
 
@@ -169,13 +145,13 @@ struct Split {
   Term tail;
 };
 
-/// Of a positive finite number, as n + 2 atanh(s) / ln 2, where s = (m - 1) / (m + 1).
+/// Of a positive finite f32, as n + 2 atanh(s) / ln 2, where s = (m - 1) / (m + 1).
 Split precise_log2(Term a) {
   const Term is_subnormal = a < 0x1p-126;
   const Term normal = is_subnormal.choose(a * 0x1p24, a);
   const Term exponent = nearest_exponent(normal);
-  const Term shifted = exponent << fraction_bits;
-  const Term m = (normal.bits() - shifted).from_bits();
+  const Term shifted = exponent << f32_format.fraction_bits;
+  const Term m = from_bits(bits_of(normal) - shifted, f32_format);
   const Term n = exponent.as(F32) - is_subnormal.choose(24.0, 0.0);
 
   const Term sum = m + 1;
@@ -207,7 +183,7 @@ Term power_of_magnitude(Term a, Term y) {
   const Term cross = (bounded - y_head) * logarithm.head;
   const Term tail = cross + (bounded * logarithm.tail);
   const Term exact = y_head * logarithm.head;
-  const Term n = (exact + tail).clamp(max_binary_exponent).nearest_integer();
+  const Term n = nearest_integer((exact + tail).clamp(f32_format.max_exponent()));
   const Term ordinary = exp2_of_parts(n, ((exact - n.as(F32)) + tail).clamp(1));
 
   // The logarithm of 0, of infinity or of NaN.
@@ -220,7 +196,7 @@ Term power_of_floats(Term x, Term y) {
   Term result = power_of_magnitude(x.abs(), y);
   const Term half = y.abs() * 0.5;
   const Term is_odd = (half - half.apply("floor")).is(0.5);
-  const Term flips = (x.bits() < 0) & is_odd;
+  const Term flips = (bits_of(x) < 0) & is_odd;
   result = flips.choose(-result, result);
 
   const Term is_fraction = y.apply("floor").is_not(y);
@@ -248,12 +224,12 @@ Term power_of_integers(Builder& builder, Term x, Term y) {
   const Term one = (x & 0) + 1;
   // The sum widens a scalar, as the shift below does.
   const Values tested = builder.begin_while({one, x, y + 0});
-  const Values carried = builder.begin_while_body(x.like(tested[2]).is_not(0).any());
-  const Term product = x.like(carried[0]);
-  const Term square = x.like(carried[1]);
-  const Term left = x.like(carried[2]);
+  const Values carried = builder.begin_while_body(any(x.with(tested[2]).is_not(0)));
+  const Term product = x.with(carried[0]);
+  const Term square = x.with(carried[1]);
+  const Term left = x.with(carried[2]);
   const Term larger = product * square;
-  return x.like(
+  return x.with(
       builder.end_while({(left & 1).is(1).choose(larger, product), square * square, left >> 1})[0]);
 }
 
@@ -285,7 +261,7 @@ Value power(Builder& builder, Value base, Value exponent) {
   if (!is_float(tile::element_type_of(base))) {
     const int64_t known = tile::constant_integer(exponent).value_or(0);
     if (known > 0) return power_of_constant(x, known);
-    const Term spread = x.shaped_like(y);
+    const Term spread = shaped_like(x, y);
     return power_of_integers(builder, spread, y);
   }
   const std::optional<double> known = constant_float(exponent);
@@ -293,9 +269,16 @@ Value power(Builder& builder, Value base, Value exponent) {
     return power_of_constant(x, static_cast<uint64_t>(*known));
   }
   if (known == -1) return x.divides(1);
-  if (known != 0.5) return power_of_floats(x, y);
-  const Term root = x.apply("sqrt").abs();
-  return x.is(-infinity).choose(infinity, root);
+  if (known == 0.5) {
+    const Term root = x.apply("sqrt").abs();
+    return x.is(-infinity).choose(infinity, root);
+  }
+  if (x.type() == F64) {
+    builder.fail(
+        "pow: on f64, the exponent must be the constant -1, 0.5, 1, 2, 3 or 4; write exp(y * "
+        "log(x)), or cast to f32");
+  }
+  return power_of_floats(x, y);
 }
 
 // Long division in binary. Each subtraction is of a number at least half as large, and so is exact.
@@ -306,33 +289,24 @@ Value modulo(Builder& builder, Value dividend, Value divisor) {
   const Term is_finite = x.abs() < infinity;
   const Term a = (is_finite & (b > 0)).choose(x.abs(), not_a_number);
 
-  const Value tried = builder.begin_while({b.shaped_like(a)})[0];
-  const Term smaller = x.like(builder.begin_while_body((a >= x.like(tried) * 2).any())[0]);
+  const Value tried = builder.begin_while({shaped_like(b, a)})[0];
+  const Term smaller = x.with(builder.begin_while_body(any(a >= x.with(tried) * 2))[0]);
   const Term twice = smaller * 2;
   const Value largest = builder.end_while({(a >= twice).choose(twice, smaller)})[0];
 
   const Values tested = builder.begin_while({a, largest});
-  const Values carried = builder.begin_while_body((x.like(tested[0]) >= b).any());
-  const Term left = x.like(carried[0]);
-  const Term multiple = x.like(carried[1]);
+  const Values carried = builder.begin_while_body(any(x.with(tested[0]) >= b));
+  const Term left = x.with(carried[0]);
+  const Term multiple = x.with(carried[1]);
   const Term fits = left >= multiple;
-  const Term rest = x.like(
-      builder.end_while({fits.choose(left - multiple, left), (multiple * 0.5).apply("max", b)})[0]);
+  const Term rest =
+      x.with(builder.end_while({fits.choose(left - multiple, left), (multiple * 0.5).max(b)})[0]);
 
   const Term is_negative = y < 0;
   const Term is_opposed = (x < 0).is_not(is_negative);
   const Term wraps = is_opposed & (rest > 0);
   const Term magnitude = wraps.choose(b - rest, rest);
   return is_negative.choose(-magnitude, magnitude);
-}
-
-Value clamp_for_cast(Builder& builder, Value source, ElementType to) {
-  const ElementType from = tile::element_type_of(source);
-  const bool narrows = is_integer(from) && is_integer(to) && size_of(to) < size_of(from);
-  if (!narrows || !tile::is_tile(source)) return source;
-  const int64_t highest = (int64_t{1} << ((8 * size_of(to)) - (is_signed(to) ? 1 : 0))) - 1;
-  const Term below = Term(builder, source).apply("min", highest);
-  return is_unsigned(from) ? below : below.apply("max", is_signed(to) ? -highest - 1 : 0);
 }
 
 }  // namespace tw::frontend

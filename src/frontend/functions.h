@@ -7,16 +7,12 @@ namespace tw::frontend {
 
 using Function = mlir::Value (*)(Builder&, mlir::Value);
 
-/// A function of f32, or null if there is none of that name.
+/// A function of f32 or f64, or null if there is none of that name.
 Function find_function(std::string_view name);
 
-// The operands are tiles or scalars that broadcast together: f32, or integers of one type.
+// The operands are tiles or scalars that broadcast together, of one type: f32, f64 or integers.
 mlir::Value power(Builder& builder, mlir::Value base, mlir::Value exponent);
-/// Of f32, with the sign of the divisor. The remainder of the magnitudes is exact.
+/// Of floats, with the sign of the divisor. The remainder of the magnitudes is exact.
 mlir::Value modulo(Builder& builder, mlir::Value dividend, mlir::Value divisor);
-
-/// Clamps an integer tile to the range of a narrower integer type, so that a cast saturates.
-/// Anything else is returned as it is.
-mlir::Value clamp_for_cast(Builder& builder, mlir::Value source, ElementType to);
 
 }  // namespace tw::frontend

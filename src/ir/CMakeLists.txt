@@ -20,8 +20,10 @@ tilewright_layer(ir MLIR
     pto/verify_sync.cpp
     pto/verify_transfer.cpp
     source_text.cpp
+    tile/as_bits.cpp
     tile/dialect.cpp
     tile/kernel.cpp
+    tile/op_maker.cpp
     tile/origins.cpp
     tile/types.cpp
     tile/verify_compute.cpp

@@ -3,4 +3,4 @@ tilewright_layer(support
     diagnostic.cpp environment.cpp error.cpp fiber.cpp files.cpp literal.cpp npy.cpp
     npy_header.cpp pages.cpp silences.cpp thread_pool.cpp
   LINKS Boost::context Eigen3::Eigen Threads::Threads
-  PUBLIC_HEADERS element_type.h error.h operand.h)
+  PUBLIC_HEADERS element_type.h error.h float8.h operand.h)

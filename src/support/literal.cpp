@@ -3,6 +3,8 @@
 #include <charconv>
 #include <cmath>
 
+#include "tilewright/float8.h"
+
 namespace tw {
 namespace {
 
@@ -22,6 +24,11 @@ std::optional<uint64_t> literal_bits(const detail::Literal& literal, ElementType
   if (type == ElementType::F32) return std::bit_cast<uint32_t>(static_cast<float>(exact));
   if (type == ElementType::F16) return f16(to_float_odd(exact)).bits;
   if (type == ElementType::BF16) return bf16(to_float_odd(exact)).bits;
+  if (type == ElementType::F64) return std::bit_cast<uint64_t>(static_cast<double>(exact));
+  if (type == ElementType::F8E4M3) return f8e4m3(to_float_odd(exact)).bits;
+  if (type == ElementType::F8E5M2) return f8e5m2(to_float_odd(exact)).bits;
+  // There is no scale of 0. As the default pad, NaN would spoil every product at an edge.
+  if (type == ElementType::F8E8M0) return exact == 0 ? 0 : f8e8m0(to_float_odd(exact)).bits;
 
   const int width = type == ElementType::Mask ? 1 : 8 * size_of(type);
   const uint64_t all_ones = ~uint64_t{0} >> (64 - width);

@@ -23,21 +23,20 @@ constexpr size_t data_alignment = 64;
 /// NumPy's code for the type, without the byte order: "f4".
 std::string type_code(ElementType type) {
   if (type == ElementType::Mask) return "b1";
-  if (type == ElementType::BF16) return "u2";
   return cat(is_float(type) ? 'f' : is_unsigned(type) ? 'u' : 'i', size_of(type));
 }
 
 ElementType parse_type(std::string_view descr, const std::string& file) {
   const std::string_view code = descr.substr(descr.find_first_of("<>|=") == 0 ? 1 : 0);
   using enum ElementType;
-  for (const ElementType type : {Mask, I8, I16, I32, I64, U8, U16, U32, U64, F16, F32}) {
+  for (const ElementType type : {Mask, I8, I16, I32, I64, U8, U16, U32, U64, F16, F32, F64}) {
     if (code == type_code(type)) return type;
   }
-  const std::string name = code == "f8" ? "float64" : cat("the type '", descr, "'");
-  // This is how NumPy saves the bfloat16 of other packages.
-  const char* way_out =
-      code == "V2" ? "save bf16 with view(np.uint16)" : "convert the array with astype(np.float32)";
-  throw UsageError(cat("kernels cannot take ", name, "; ", way_out), {file});
+  const char* way_out = "convert the array with astype(np.float32)";
+  // This is how NumPy saves the narrow floats of other packages.
+  if (code == "V2") way_out = "save bf16 with view(np.uint16)";
+  if (code == "V1" || code == "f1") way_out = "save 8-bit floats with view(np.uint8)";
+  throw UsageError(cat("kernels cannot take the type '", descr, "'; ", way_out), {file});
 }
 
 void check_size(const Array& array, const std::string& file) {
@@ -118,6 +117,11 @@ void column_to_row_major(Array& array) {
 
 }  // namespace
 
+ElementType npy_type_of(ElementType type) {
+  if (is_float8(type)) return ElementType::U8;
+  return type == ElementType::BF16 ? ElementType::U16 : type;
+}
+
 Array read_npy(const std::filesystem::path& path) {
   std::string contents = read_file(path);
   const NpyHeader header = take_header(contents, path);
@@ -135,7 +139,8 @@ Array read_npy(const std::filesystem::path& path) {
 
 void write_npy(const std::filesystem::path& path, const Array& array) {
   check_size(array, path);
-  const std::string descr = (size_of(array.type) == 1 ? "|" : "<") + type_code(array.type);
+  const std::string descr =
+      (size_of(array.type) == 1 ? "|" : "<") + type_code(npy_type_of(array.type));
   std::string header = print_npy_header({.descr = descr, .shape = array.shape});
 
   std::string contents = cat(magic, '\1', '\0');

@@ -1,4 +1,4 @@
-// NumPy's .npy files. NumPy has no bf16, so bf16 is written as uint16 and comes back as U16.
+// NumPy's .npy files. NumPy has no bf16 and no 8-bit floats, so they travel as unsigned integers.
 #pragma once
 
 #include <cstdint>
@@ -16,6 +16,9 @@ struct Array {
   std::vector<int64_t> shape;
   std::string bytes;
 };
+
+/// The type that an array comes back with once it is written.
+ElementType npy_type_of(ElementType type);
 
 /// Reads format versions 1 to 3, in either order of axes and of bytes. Throws UsageError if the
 /// file is unreadable or broken, or holds a type that kernels lack.

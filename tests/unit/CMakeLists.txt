@@ -44,7 +44,7 @@ tilewright_test(timeline LINKS tw_model)
 # These use nothing but the public headers and the library. Optimising them only slows the build.
 tilewright_test(language LINKS tilewright SOURCES
   language/arithmetic_test.cpp language/composites_test.cpp language/control_test.cpp
-  language/memory_test.cpp
+  language/formats_test.cpp language/memory_test.cpp
   language/mistakes_test.cpp language/numerics_test.cpp language/ordering_test.cpp
   language/tiles_test.cpp language/windows_test.cpp)
 tilewright_test(runtime LINKS tilewright SOURCES

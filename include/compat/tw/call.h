@@ -41,6 +41,7 @@ inline constexpr ElementType element_of = [] {
   } else if constexpr (std::is_same_v<Plain, BFloat16>) {
     return ElementType::BF16;
   } else {
+    static_assert(!std::is_same_v<Plain, double>, "an Ascend core has no double; use float");
     return element_type_of<Plain>;
   }
 }();

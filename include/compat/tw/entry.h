@@ -29,8 +29,8 @@ struct Signature {
 };
 
 template <class T>
-inline constexpr bool is_element =
-    Element<T> || std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>;
+inline constexpr bool is_element = (Element<T> && !std::is_same_v<T, double>) ||
+                                   std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>;
 
 template <class T>
 constexpr ParameterType parameter_type() {

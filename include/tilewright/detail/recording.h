@@ -66,6 +66,7 @@ TILEWRIGHT_API Handle rms_norm(Handle source, Operand gamma, Operand epsilon, Wh
 TILEWRIGHT_API std::vector<Handle> sort(Handle source, int64_t axis, bool descending, Where where);
 TILEWRIGHT_API Handle matmul(Handle lhs, Handle rhs, std::optional<Handle> accumulator,
                              Where where);
+TILEWRIGHT_API Handle bind_scale(Handle source, Handle scales, Where where);
 
 TILEWRIGHT_API Handle size(Handle tensor, int64_t axis, Where where);
 TILEWRIGHT_API Handle view(Handle tensor, Operand offset, Operands sizes, Where where);

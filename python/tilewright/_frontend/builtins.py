@@ -7,7 +7,7 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from ..language import device_assert, device_print, float32, int64, values
+from ..language import device_assert, device_print, float32, float64, int64, values
 from ..language import range as kernel_range
 from ..language.values import Numeric
 
@@ -78,5 +78,5 @@ REPLACED: dict[str, Any] = {
 CONVERSIONS: dict[Any, Callable[[Any], Any]] = {
     bool: values.truth,
     int: lambda value: value if value.dtype == int64 else values.cast(value, int64),
-    float: lambda value: values.cast(value, float32),
+    float: lambda value: value if value.dtype == float64 else values.cast(value, float32),
 }

@@ -87,7 +87,6 @@ from .legacy import (
     SplitMode,
     Tile,
     TileLocation,
-    bind_scale,
     buffer,
     from_asc,
     get_block_idx,
@@ -101,7 +100,7 @@ from .legacy import (
     tensor,
     to_asc,
 )
-from .matrices import matmul, matmul_acc, zeros_acc
+from .matrices import bind_scale, matmul, matmul_acc, zeros_acc
 from .memory import (
     GlobalAddress,
     GlobalTensor,

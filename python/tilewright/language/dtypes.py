@@ -7,21 +7,23 @@ from ..errors import CompileError
 # In the order of the library's ElementType.
 _ELEMENTS = (
     *("int1", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"),
-    *("float16", "bfloat16", "float32"),
+    *("float16", "bfloat16", "float32", "float64"),
+    *("float8_e4m3fn", "float8_e5m2", "float8_e8m0fnuz"),
 )
-_NAMES_ONLY = ("float64", "float8_e4m3fn", "float8_e5m2", "float8_e8m0fnuz")
+# NumPy's, ml_dtypes' and PyTorch's names, where they are not ours.
+_SYNONYMS = {"bool": "int1", "float8_e8m0fnu": "float8_e8m0fnuz"}
 
 
 class DataType:
     """The type of the elements of a tensor or tile, or of a scalar. `int1` is a mask."""
 
     def __init__(self, name: str) -> None:
-        if name not in _ELEMENTS + _NAMES_ONLY:
-            raise ValueError(f"expected one of {', '.join(_ELEMENTS + _NAMES_ONLY)}, got {name!r}")
+        if name not in _ELEMENTS:
+            raise ValueError(f"expected one of {', '.join(_ELEMENTS)}, got {name!r}")
         self.name = name
         self.bitwidth = int(name.partition("_")[0].rpartition("t")[2])
-        #: The library's number for the type, or None if no kernel can hold it.
-        self.element = _ELEMENTS.index(name) if name in _ELEMENTS else None
+        #: The library's number for the type.
+        self.element = _ELEMENTS.index(name)
 
     def sizeof(self) -> int:
         """Bytes for each element in memory."""
@@ -52,16 +54,20 @@ class DataType:
 
 BY_ELEMENT = tuple(map(DataType, _ELEMENTS))
 int1, int8, int16, int32, int64, uint8, uint16, uint32, uint64 = BY_ELEMENT[:9]
-float16, bfloat16, float32 = BY_ELEMENT[9:]
-float64, float8_e4m3fn, float8_e5m2, float8_e8m0fnuz = map(DataType, _NAMES_ONLY)
+float16, bfloat16, float32, float64, float8_e4m3fn, float8_e5m2, float8_e8m0fnuz = BY_ELEMENT[9:]
 bool_, int_, float_ = int8, int32, float32
 
 
+def named(name: str) -> DataType | None:
+    """The type that we, NumPy or PyTorch call so."""
+    name = name.removeprefix("torch.")
+    name = _SYNONYMS.get(name, name)
+    return BY_ELEMENT[_ELEMENTS.index(name)] if name in _ELEMENTS else None
+
+
 def element_of(dtype: object) -> int:
-    """The library's number for one of our types, or for NumPy's or PyTorch's of the same name."""
-    name = getattr(dtype, "__name__", str(dtype)).removeprefix("torch.")
-    if name in _NAMES_ONLY:
-        raise CompileError(f"a kernel cannot hold {name}; use float32, float16 or bfloat16")
-    if name not in _ELEMENTS:
+    """The library's number for one of our types, or for NumPy's or PyTorch's."""
+    known = named(getattr(dtype, "__name__", str(dtype)))
+    if known is None:
         raise CompileError(f"expected a dtype such as float32, got {dtype!r}")
-    return _ELEMENTS.index(name)
+    return known.element

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from .._native import record
 from ..errors import CompileError
-from . import values
+from . import shapes, values
 from ._context import CUBE, compute, current
-from .dtypes import DataType, element_of, float32, int32
+from .dtypes import DataType, element_of, float8_e8m0fnuz, float32, float64, int32
 from .enums import TensorLocation
 from .values import LocalTensor
 
@@ -42,15 +42,17 @@ def zeros_acc(
 def matmul(
     input: LocalTensor, other: LocalTensor, bias: LocalTensor | None = None, *, hf32: bool = False
 ) -> LocalTensor:
-    """`input @ other + bias`, in float32 for floats and in int32 for integers.
+    """`input @ other + bias`, in int32 for integers, float64 for float64, and else float32.
 
     `hf32` first rounds float32 factors to HF32.
     """
     start = None
     if bias is not None:
         shape = [values.tile("matmul", input).shape[0], values.tile("matmul", other).shape[-1]]
-        is_float = input.dtype.is_float() or other.dtype.is_float()
-        start = zeros_acc(shape, float32 if is_float else int32, bias=bias)
+        dtype = float32 if input.dtype.is_float() or other.dtype.is_float() else int32
+        start = zeros_acc(
+            shape, float64 if float64 in (input.dtype, other.dtype) else dtype, bias=bias
+        )
     return _product("matmul", input, other, start, hf32)
 
 
@@ -64,3 +66,45 @@ def matmul_acc(
             "matmul_acc in each arm of the branch, or assign `acc = acc + a @ b`"
         )
     acc._write(_product("matmul_acc", input, other, acc, hf32))
+
+
+def bind_scale(input: LocalTensor, scale: LocalTensor) -> LocalTensor:
+    """A float8 factor of a matmul times its scales, one for every 32 lanes along K, in bfloat16.
+
+    Scales are `float8_e8m0fnuz`, or its bits as 8-bit integers. For an M x K factor their shape is
+    `[M, K / 32]`, and for a K x N one `[K / 32, N]`. Packed for the cube unit, it is
+    `[M / 16, K / 64, 16, 2]`, or the same with N. Quotients are rounded up.
+    """
+    factor, scales = values.tile("bind_scale", input), values.tile("bind_scale", scale)
+    if scales.rank == 4 and factor.rank == 2:
+        scales = _unpack_scales(factor, scales)
+    if scales.dtype.is_int() and scales.dtype.bitwidth == 8:
+        scales = LocalTensor(compute(record.bitcast, scales, float8_e8m0fnuz.element))
+    return LocalTensor(compute(record.bind_scale, factor, scales), factor.location)
+
+
+def _unpack_scales(factor: LocalTensor, packed: LocalTensor) -> LocalTensor:
+    """Both factors pack their scales alike, so the shapes may not tell which one this is."""
+    rows, columns = factor.shape
+    sides = {TensorLocation.L0A: (rows, columns), TensorLocation.L0B: (columns, rows)}
+    stated = [each.location for each in (factor, packed) if each.location in sides][:1]
+    expected = {
+        side: (-(-sides[side][0] // 16), -(-sides[side][1] // 64), 16, 2)
+        for side in stated or sides
+    }
+    fitting = [side for side, shape in expected.items() if shape == packed.shape]
+    if not fitting:
+        choices = " or ".join(f"{list(shape)} in {side.name}" for side, shape in expected.items())
+        raise CompileError(
+            f"bind_scale: expected packed scales of shape {choices} for {values.describe(factor)}, "
+            f"got {list(packed.shape)}"
+        )
+    if len(fitting) > 1:
+        raise CompileError(
+            f"bind_scale: these scales suit {values.describe(factor)} as either factor; copy it to "
+            "L0A if it is the left one, or to L0B"
+        )
+    lines, depth = sides[fitting[0]]
+    table = packed.transpose(0, 2, 1, 3).reshape(16 * packed.shape[0], 2 * packed.shape[1])
+    table = shapes.copy(table, [0, 0], [lines, -(-depth // 32)])
+    return table if fitting[0] == TensorLocation.L0A else table.T

@@ -68,7 +68,7 @@ def sort(
 
 
 def softmax(input: LocalTensor, dim: int = -1) -> LocalTensor:
-    """The softmax along an axis, computed in float32."""
+    """The softmax along an axis, computed in at least float32."""
     source, axis = values.tile("softmax", input), values.constant("softmax", "the axis", dim)
     return LocalTensor(compute(record.softmax, source, axis, on=VECTOR))
 
@@ -85,7 +85,7 @@ def layer_norm(
 ) -> tuple[LocalTensor, LocalTensor, LocalTensor]:
     """Normalises along the last axis.
 
-    Gives the result, and for each row the float32 mean and `rsqrt(variance + epsilon)`, or the
+    Gives the result, and for each row the unrounded mean and `rsqrt(variance + epsilon)`, or the
     variance itself.
     """
     source = values.tile("layer_norm", input)

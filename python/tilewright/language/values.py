@@ -11,7 +11,7 @@ from .._native import record
 from ..errors import CompileError
 from ._context import CUBE, EVERY_SIDE, VECTOR, Parts, Sides, Value, compute, current
 from .constexpr import ConstExpr
-from .dtypes import BY_ELEMENT, DataType, element_of, float32, int1, int32, int64
+from .dtypes import BY_ELEMENT, DataType, element_of, float32, float64, int1, int32, int64
 from .enums import RoundMode, TensorLocation, member
 
 _COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")
@@ -401,7 +401,8 @@ def cast(input: Operand, dtype: DataType, round_mode: RoundMode = RoundMode.Defa
     """
     value, element = operand("cast", input), element_of(dtype)
     mode = member(RoundMode, round_mode).value
-    if not isinstance(value, Numeric) and mode < 0:
+    is_exact = isinstance(value, float) and element == float64.element
+    if not isinstance(value, Numeric) and (mode < 0 or is_exact):
         is_direct = isinstance(value, int) and element != int1.element
         if is_direct or BY_ELEMENT[element].is_float():
             return PlainValue(compute(record.scalar, value, element))

@@ -13,6 +13,7 @@ unsigned bits_of(ElementType type) { return 8 * size_of(type); }
 
 /// Significant bits, the hidden one included.
 int precision_of(ElementType type) {
+  if (type == ElementType::F64) return 53;
   if (type == ElementType::F32) return 24;
   return type == ElementType::F16 ? 11 : 8;
 }
@@ -40,35 +41,56 @@ Value rounds_away(Code& code, const Truncation& t, Rounding rounding) {
   llvm_unreachable("every mode is handled");
 }
 
-/// From f32. The hardware rounds to nearest; other modes correct that by one step at most.
-Value round_float(Code& code, Value x, ElementType to, Rounding rounding) {
-  const Value nearest = narrow(code, x, to);
-  if (to == ElementType::F32 || rounding == Rounding::NearestEven) return nearest;
-
-  const auto magnitude = [&](Value bits) { return code.make<math::AbsFOp>(widen(code, bits, to)); };
+/// The hardware rounds x to `nearest`, of a narrower type; other modes correct that by one step at
+/// most.
+Value correct_rounding(Code& code, Value x, Value nearest, ElementType to, Rounding rounding) {
+  if (rounding == Rounding::NearestEven) return nearest;
+  const auto magnitude = [&](Value bits) {
+    const Value wide =
+        to == ElementType::F32
+            ? code.convert<arith::ExtFOp>(code.bitcast(bits, code.getF32Type()), code.getF64Type())
+            : widen(code, bits, to);
+    return code.make<math::AbsFOp>(wide);
+  };
+  const Value bits = code.bitcast(nearest, code.getIntegerType(bits_of(to)));
   const Value exact = code.make<math::AbsFOp>(x);
-  const Value went_away = code.test(FloatTest::OGT, magnitude(nearest), exact);
-  const Value truncated = code.sub(nearest, code.resize(went_away, 16, false));
+  const Value went_away = code.test(FloatTest::OGT, magnitude(bits), exact);
+  const Value truncated = code.sub(bits, code.resize(went_away, bits_of(to), false));
   const Value next = code.add(truncated, 1);
   const Value lost = code.sub(exact, magnitude(truncated));
   const Value is_tie = code.test(FloatTest::OEQ, lost, code.sub(magnitude(next), exact));
   const Truncation t{code.test(FloatTest::OLT, x, 0),
                      code.test(IntTest::ne, code.bit_and(truncated, 1), 0),
                      code.test(FloatTest::OGT, lost, 0), is_tie, went_away};
-  return code.select(rounds_away(code, t, rounding), next, truncated);
+  return code.bitcast(code.select(rounds_away(code, t, rounding), next, truncated),
+                      register_type(code, to));
+}
+
+/// `from` is f32 or f64.
+Value round_float(Code& code, Value x, ElementType from, ElementType to, Rounding rounding) {
+  using enum ElementType;
+  if (from == to) return x;
+  if (to == F64) return code.convert<arith::ExtFOp>(x, code.getF64Type());
+  if (from == F32) return correct_rounding(code, x, narrow(code, x, to), to, rounding);
+  // After a rounding to odd, a second one to fewer bits gives what a single one would.
+  const Value nearest = code.convert<arith::TruncFOp>(x, code.getF32Type());
+  const Value single =
+      correct_rounding(code, x, nearest, F32, to == F32 ? rounding : Rounding::Odd);
+  return round_float(code, single, F32, to, rounding);
 }
 
 Value float_from_integer(Code& code, Value x, ElementType from, ElementType to, Rounding rounding) {
-  const mlir::Type f32 = code.getF32Type();
-  // Going through f32 is right if it is exact, or is the only rounding, or overflows f16 anyway.
-  if (size_of(from) <= 2 || to == ElementType::F16 ||
-      (to == ElementType::F32 && rounding == Rounding::NearestEven)) {
+  const ElementType through = computed_type(to);
+  const mlir::Type real = register_type(code, through);
+  // Going through that is right if it is exact, or is the only rounding, or overflows f16 anyway.
+  if (size_of(from) < size_of(through) || to == ElementType::F16 ||
+      (to == through && rounding == Rounding::NearestEven)) {
     const Value wide = size_of(from) < 4 ? code.resize(x, 32, is_signed(from)) : x;
     const bool has_sign_bit = is_signed(from) || size_of(from) < 4;
     return round_float(code,
-                       has_sign_bit ? code.convert<arith::SIToFPOp>(wide, f32)
-                                    : code.convert<arith::UIToFPOp>(wide, f32),
-                       to, rounding);
+                       has_sign_bit ? code.convert<arith::SIToFPOp>(wide, real)
+                                    : code.convert<arith::UIToFPOp>(wide, real),
+                       through, to, rounding);
   }
 
   const Value is_negative = is_signed(from) ? code.test(IntTest::slt, x, 0)
@@ -83,8 +105,8 @@ Value float_from_integer(Code& code, Value x, ElementType from, ElementType to, 
                      code.test(IntTest::ne, lost, 0), code.test(IntTest::eq, twice_lost, unit),
                      code.test(IntTest::ugt, twice_lost, unit)};
   const Value step = code.select(rounds_away(code, t, rounding), unit, 0);
-  const Value rounded = code.add(code.convert<arith::UIToFPOp>(code.sub(magnitude, lost), f32),
-                                 code.convert<arith::UIToFPOp>(step, f32));
+  const Value rounded = code.add(code.convert<arith::UIToFPOp>(code.sub(magnitude, lost), real),
+                                 code.convert<arith::UIToFPOp>(step, real));
   return narrow(code, code.select(is_negative, code.make<arith::NegFOp>(rounded), rounded), to);
 }
 
@@ -121,6 +143,7 @@ Value integer_from_float(Code& code, Value x, ElementType to, Rounding rounding)
 
 mlir::Type register_type(Code& code, ElementType type) {
   if (type == ElementType::F32) return code.getF32Type();
+  if (type == ElementType::F64) return code.getF64Type();
   return code.getIntegerType(type == ElementType::Mask ? 1 : bits_of(type));
 }
 
@@ -150,7 +173,7 @@ Value cast(Code& code, Value value, ElementType from, ElementType to, Rounding r
   if (is_float(from)) {
     const Value x = widen(code, value, from);
     if (to == ElementType::Mask) return code.test(FloatTest::UNE, x, 0);
-    return is_float(to) ? round_float(code, x, to, rounding)
+    return is_float(to) ? round_float(code, x, computed_type(from), to, rounding)
                         : integer_from_float(code, x, to, rounding);
   }
   if (to == ElementType::Mask) return code.test(IntTest::ne, value, 0);

@@ -135,7 +135,7 @@ Value compute_constant(Code& code, tile::ConstantOp op) {
   const mlir::Type type = register_type(code, tile::element_type_of(op.getType()));
   if (const auto integer = tile::constant_integer(op)) return code.constant(type, *integer);
   const llvm::APFloat number = llvm::cast<mlir::FloatAttr>(op.getValue()).getValue();
-  if (type.isF32()) return code.constant(mlir::FloatAttr::get(type, number));
+  if (type.isFloat()) return code.constant(mlir::FloatAttr::get(type, number));
   return code.constant(type, number.bitcastToAPInt().getZExtValue());
 }
 

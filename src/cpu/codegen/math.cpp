@@ -4,6 +4,7 @@
 #include "cpu/codegen/math.h"
 
 #include <mlir/Dialect/Math/IR/Math.h>
+#include <mlir/IR/TypeUtilities.h>
 
 #include <numbers>
 
@@ -31,6 +32,15 @@ Value polynomial(Code& code, Value x, llvm::ArrayRef<float> c) {
 Value bits_of(Code& code, Value x) { return code.bitcast(x, code.getI32Type()); }
 Value float_of(Code& code, Value bits) { return code.bitcast(bits, code.getF32Type()); }
 
+bool is_f64(Value x) { return mlir::getElementTypeOrSelf(x).isF64(); }
+
+Value call_library(Code& code, abi::Function function, Value x) {
+  const Value lanes = code.stack(width_of(x) * static_cast<int64_t>(sizeof(double)));
+  code.store(x, lanes);
+  code.call("tilewright_apply", {static_cast<int>(function), lanes, width_of(x)});
+  return code.load(x.getType(), lanes);
+}
+
 constexpr int avx512_lanes = 16;
 
 /// x * 2^n in one instruction for each register, or 0 where the mask is clear.
@@ -52,6 +62,7 @@ Value scale_avx512(Code& code, Value x, Value n, Value mask) {
 }
 
 Value sin_or_cos(Code& code, Value x, bool is_cosine) {
+  if (is_f64(x)) return call_library(code, is_cosine ? abi::Function::Cos : abi::Function::Sin, x);
   const Value magnitude = code.make<math::AbsFOp>(x);
   const Value rounded = code.fma(magnitude, 2 / std::numbers::pi, rounder);
   const Value quarter_turns = code.sub(rounded, rounder);
@@ -88,6 +99,7 @@ Value sin_or_cos(Code& code, Value x, bool is_cosine) {
 }  // namespace
 
 Value exp(Code& code, Value x) {
+  if (is_f64(x)) return call_library(code, abi::Function::Exp, x);
   // Lanes that underflow are masked rather than computed: many processors take a hundred cycles
   // over each underflow, and softmax pads with -inf.
   const Value is_nonzero = code.test(FloatTest::UGE, x, -104);
@@ -116,6 +128,7 @@ Value exp(Code& code, Value x) {
 }
 
 Value log(Code& code, Value x) {
+  if (is_f64(x)) return call_library(code, abi::Function::Log, x);
   const Value is_subnormal = code.test(FloatTest::OLT, x, std::numeric_limits<float>::min());
   const Value bits = bits_of(code, code.select(is_subnormal, code.mul(x, 0x1p23F), x));
   // x = 2^e (1 + m), with |m| <= 1/3
@@ -137,6 +150,7 @@ Value log(Code& code, Value x) {
 }
 
 Value tanh(Code& code, Value x) {
+  if (is_f64(x)) return call_library(code, abi::Function::Tanh, x);
   const Value a = code.make<math::AbsFOp>(x);
   const Value s = code.mul(a, a);
   // a <= 0.625
@@ -150,6 +164,7 @@ Value tanh(Code& code, Value x) {
 }
 
 Value erf(Code& code, Value x) {
+  if (is_f64(x)) return call_library(code, abi::Function::Erf, x);
   const Value a = code.make<math::AbsFOp>(x);
   // erf(a) / a - 1, for a <= 1
   const Value tail = polynomial(code, code.mul(a, a),
@@ -170,7 +185,7 @@ Value cos(Code& code, Value x) { return sin_or_cos(code, x, true); }
 
 Value divide(Code& code, Value x, Value divisor) {
   const auto plain = [&] { return Values{code.make<arith::DivFOp>(x, divisor)}; };
-  if (!is_vector(x) || is_vector(divisor)) return plain()[0];
+  if (!is_vector(x) || is_vector(divisor) || is_f64(x)) return plain()[0];
 
   // A product with the reciprocal can be a unit off, so that 41 / 41 < 1. With the reciprocal in
   // two parts, the sum is right to 2^-45 before its one rounding, at a tenth of a division's cost.

@@ -1,4 +1,5 @@
-// Transcendental functions on f32 scalars and vectors, inline and free of tables.
+// Transcendental functions on f32 scalars and vectors, inline and free of tables. On f64, they call
+// the C library for each lane.
 //
 // MLIR has approximations too, but they lose subnormals in `log` and large arguments in `sin`.
 // docs/language.md gives the error bounds, which tests/random/test_accuracy.py checks.

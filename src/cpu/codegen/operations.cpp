@@ -48,7 +48,7 @@ void emit_load(Frame& frame, Op op, const LoadUse& use) {
   }
   code.branch(placement.is_whole, {}, [&] {
     Value pad = frame.scalar(op.getPad());
-    if (holds_floats(pad)) pad = code.bitcast(pad, code.getI32Type());
+    if (holds_floats(pad)) pad = code.bitcast(pad, code.getIntegerType(8 * size_of(element)));
     code.call("tilewright_read", {tensor.descriptor(), frame.describe_window(op.getType(), offsets),
                                   copy.base, code.resize(pad, 64, false), placement.head_lanes});
   });

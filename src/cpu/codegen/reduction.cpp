@@ -25,7 +25,7 @@ Value Reduction::merge(Value a, Value b) const {
 
 Value Reduction::has_nan(Value vector) const {
   // One comparison tests two registers.
-  const int width = code_.target().vector_bytes() / static_cast<int>(sizeof(float));
+  const int width = code_.target().vector_bytes() / computed_size(element_);
   if (width_of(vector) < 2 * width) return code_.any(code_.is_nan(vector));
   Value found;
   for (int first = 0; first < width_of(vector); first += 2 * width) {
@@ -37,7 +37,7 @@ Value Reduction::has_nan(Value vector) const {
 }
 
 Value Reduction::identity() const {
-  const mlir::Type type = register_type(code_, is_float(element_) ? ElementType::F32 : element_);
+  const mlir::Type type = register_type(code_, computed_type(element_));
   if (kind_ == Combiner::Add) return code_.constant(type, 0);
   if (kind_ == Combiner::Mul) return code_.constant(type, 1);
   const bool is_max = kind_ == Combiner::Max;

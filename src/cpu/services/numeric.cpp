@@ -1,4 +1,4 @@
-// Sorting, picking lanes, and the sine and cosine of large arguments.
+// Sorting, picking lanes, the sine and cosine of large arguments, and functions of f64.
 
 #include <algorithm>
 #include <cmath>
@@ -13,15 +13,15 @@ namespace {
 /// An unsigned integer that orders as the value does, with NaN last and both zeros equal.
 template <class T>
 auto sort_key(T value) {
+  using Key = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
   if constexpr (std::is_integral_v<T>) {
-    using Key = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
     return static_cast<Key>(static_cast<Key>(value) -
                             static_cast<Key>(std::numeric_limits<T>::min()));
   } else {
-    const float number = value;
-    if (std::isnan(number)) return ~uint32_t{0};
-    const auto bits = std::bit_cast<uint32_t>(number + 0.0F);
-    return number < 0 ? ~bits : bits | 0x80000000U;
+    const Computed<T> number = value;
+    if (std::isnan(number)) return ~Key{0};
+    const auto bits = std::bit_cast<Key>(number + 0);
+    return number < 0 ? ~bits : bits | ~(~Key{0} >> 1);
   }
 }
 
@@ -75,6 +75,12 @@ void tilewright_sin_cos(const float* arguments, float* results, int64_t count, i
       results[i] = static_cast<float>(is_cosine != 0 ? std::cos(x) : std::sin(x));
     }
   }
+}
+
+void tilewright_apply(int64_t function, double* values, int64_t count) {
+  // In the order of Function.
+  constexpr double (*functions[])(double) = {::exp, ::log, ::tanh, ::erf, ::sin, ::cos};
+  std::transform(values, values + count, values, functions[function]);
 }
 
 }  // namespace tw::cpu::abi

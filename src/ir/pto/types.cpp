@@ -13,6 +13,7 @@
 #include <mlir/IR/DialectImplementation.h>
 
 #include "ir/tile/types.h"
+#include "support/elements.h"
 
 namespace tw::pto {
 namespace {
@@ -37,7 +38,10 @@ LogicalResult verify_array_size(EmitError error, int64_t size) {
 }
 
 LogicalResult verify_element(EmitError error, mlir::Type element) {
-  if (tile::is_element_type(element) && !element.isInteger(1)) return success();
+  if (tile::is_element_type(element) && is_chip_type(tile::element_type_of(element)) &&
+      !element.isInteger(1)) {
+    return success();
+  }
   constexpr llvm::StringLiteral known = "f16, bf16, f32 or an integer of 8 to 64 bits";
   if (!element.isIntOrFloat()) return error() << "expected " << known << ", got " << element;
   return unsupported(error()) << "the element type " << element << " is not supported; use "

@@ -4,6 +4,7 @@
 #include "ir/pto/checker.h"
 #include "ir/pto/hooks.h"
 #include "ir/tile/types.h"
+#include "support/elements.h"
 #include "support/text.h"
 
 namespace tw::pto {
@@ -21,7 +22,8 @@ bool Checker::verify() {
 
 bool Checker::scalars_are_known() {
   return llvm::all_of(op_->getOperandTypes(), [&](mlir::Type type) {
-    if (!type.isIntOrFloat() || tile::is_element_type(type)) return true;
+    if (!type.isIntOrFloat()) return true;
+    if (tile::is_element_type(type) && is_chip_type(tile::element_type_of(type))) return true;
     unsupported(reject(op_)) << "a scalar of " << type << " is not supported";
     return false;
   });

@@ -15,6 +15,10 @@ std::optional<ElementType> from_mlir(mlir::Type type) {
   if (type.isF32()) return ElementType::F32;
   if (type.isF16()) return ElementType::F16;
   if (type.isBF16()) return ElementType::BF16;
+  if (type.isF64()) return ElementType::F64;
+  if (llvm::isa<mlir::Float8E4M3FNType>(type)) return ElementType::F8E4M3;
+  if (llvm::isa<mlir::Float8E5M2Type>(type)) return ElementType::F8E5M2;
+  if (llvm::isa<mlir::Float8E8M0FNUType>(type)) return ElementType::F8E8M0;
   if (type.isSignlessInteger(1)) return ElementType::Mask;
   if (!type.isSignlessInteger() && !type.isUnsignedInteger()) return std::nullopt;
   const bool is_signed = type.isSignlessInteger();
@@ -35,7 +39,8 @@ mlir::LogicalResult verify_array(EmitError error, llvm::StringRef noun, size_t r
   }
   if (!is_element_type(element)) {
     return error() << "a " << noun << " cannot hold " << element
-                   << "; use f32, f16, bf16, i8 to i64, ui8 to ui64, or i1";
+                   << "; use f64, f32, f16, bf16, f8E4M3FN, f8E5M2, f8E8M0FNU, i8 to i64, ui8 to "
+                      "ui64, or i1";
   }
   return mlir::success();
 }
@@ -65,6 +70,10 @@ mlir::Type to_mlir(mlir::MLIRContext* context, ElementType type) {
     case ElementType::F32: return mlir::Float32Type::get(context);
     case ElementType::F16: return mlir::Float16Type::get(context);
     case ElementType::BF16: return mlir::BFloat16Type::get(context);
+    case ElementType::F64: return mlir::Float64Type::get(context);
+    case ElementType::F8E4M3: return mlir::Float8E4M3FNType::get(context);
+    case ElementType::F8E5M2: return mlir::Float8E5M2Type::get(context);
+    case ElementType::F8E8M0: return mlir::Float8E8M0FNUType::get(context);
     case ElementType::Mask: return mlir::IntegerType::get(context, 1);
     default:
       return mlir::IntegerType::get(

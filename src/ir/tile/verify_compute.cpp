@@ -5,6 +5,7 @@
 
 #include "ir/tile/ops.h"
 #include "support/text.h"
+#include "tilewright/operand.h"
 
 namespace tw::tile {
 
@@ -24,6 +25,9 @@ LogicalResult verify_domain(mlir::Operation* op, mlir::Type type, Domain domain)
     if (holds) return success();
     return reject(op) << "expected " << expected << ", got " << describe(type) << "; cast it first";
   };
+  if (is_float8(element) && (domain == Domain::Numbers || domain == Domain::Floats)) {
+    return require(false, "floats of at least 16 bits");
+  }
   switch (domain) {
     case Domain::Numbers: return require(element != ElementType::Mask, "integers or floats");
     case Domain::Integers: return require(is_integer(element), "integers");
@@ -60,6 +64,10 @@ LogicalResult CastOp::verify() {
   if (getRounding() == Rounding::Odd && !is_float(to)) {
     return reject(*this) << "rounding to odd needs a float result, got " << to_string(to);
   }
+  if (is_float8(to) && getEffectiveRounding() != Rounding::NearestEven) {
+    return reject(*this) << "only rounding to nearest even gives " << to_string(to)
+                         << "; leave the mode out";
+  }
   return verify_result(*this, shape_of(getSource()), to);
 }
 
@@ -82,8 +90,9 @@ static LogicalResult verify_reduced(mlir::Operation* op, uint64_t axis, ElementT
 }
 
 LogicalResult ReduceOp::verify() {
-  const bool is_arithmetic = getKind() == Combiner::Add || getKind() == Combiner::Mul;
-  if (is_arithmetic && failed(verify_domain(*this, getSource().getType(), Domain::Numbers))) {
+  const bool is_logical = element_type_of(getSource()) == ElementType::Mask &&
+                          (getKind() == Combiner::Max || getKind() == Combiner::Min);
+  if (!is_logical && failed(verify_domain(*this, getSource().getType(), Domain::Numbers))) {
     return failure();
   }
   return verify_reduced(*this, getAxis(), element_type_of(getSource()));
@@ -110,16 +119,19 @@ LogicalResult MatmulOp::verify() {
                          << describe(rhs) << "; reshape them first";
   }
   const ElementType element = element_type_of(lhs);
-  if (element != element_type_of(rhs) || element == ElementType::Mask || size_of(element) > 4) {
-    return reject(*this) << "expected two tiles of one number type of up to 32 bits, got "
-                         << describe(lhs) << " and " << describe(rhs) << "; cast them first";
+  if (element != element_type_of(rhs) || element == ElementType::Mask ||
+      (is_integer(element) && size_of(element) > 4)) {
+    return reject(*this)
+           << "expected two tiles of one type, floats or integers of up to 32 bits, got "
+           << describe(lhs) << " and " << describe(rhs) << "; cast them first";
   }
+  if (failed(verify_domain(*this, lhs, Domain::Numbers))) return failure();
   if (lhs.getShape()[1] != rhs.getShape()[0]) {
     return reject(*this) << "expected rhs to have " << count_text(lhs.getShape()[1], "row")
                          << " to match lhs " << describe(lhs) << ", got " << describe(rhs);
   }
   const int64_t shape[] = {lhs.getShape()[0], rhs.getShape()[1]};
-  const ElementType sum = is_float(element) ? ElementType::F32 : ElementType::I32;
+  const ElementType sum = tw::detail::accumulator_type(element);
   if (shape_of(getAcc()) != llvm::ArrayRef(shape) || element_type_of(getAcc()) != sum) {
     return reject(*this) << "expected the accumulator to be " << shape_text(shape) << "x"
                          << to_string(sum) << ", got " << describe(getAcc().getType());

@@ -161,7 +161,7 @@ func.func @k(%a: !tile<4xf32>, %b: !tile<4x4xf32>, %c: !tile<4x4xf32>) {
 // -----
 
 func.func @k(%a: !tile<4x4xf32>, %b: !tile<4x4xf16>, %c: !tile<4x4xf32>) {
-  // expected-error @+1 {{matmul: expected two tiles of one number type of up to 32 bits, got 4x4xf32 and 4x4xf16}}
+  // expected-error @+1 {{matmul: expected two tiles of one type, floats or integers of up to 32 bits, got 4x4xf32 and 4x4xf16}}
   tile.matmul %a, %b, %c : !tile<4x4xf32>, !tile<4x4xf16> -> !tile<4x4xf32>
   return
 }
@@ -169,7 +169,7 @@ func.func @k(%a: !tile<4x4xf32>, %b: !tile<4x4xf16>, %c: !tile<4x4xf32>) {
 // -----
 
 func.func @k(%a: !tile<4x4xi64>, %b: !tile<4x4xi64>, %c: !tile<4x4xi64>) {
-  // expected-error @+1 {{matmul: expected two tiles of one number type of up to 32 bits, got 4x4xi64 and 4x4xi64}}
+  // expected-error @+1 {{matmul: expected two tiles of one type, floats or integers of up to 32 bits, got 4x4xi64 and 4x4xi64}}
   tile.matmul %a, %b, %c : !tile<4x4xi64>, !tile<4x4xi64> -> !tile<4x4xi64>
   return
 }

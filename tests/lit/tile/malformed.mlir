@@ -18,9 +18,9 @@ func.func @k(%x: f32) {
 
 // -----
 
-func.func @k(%x: f64) {
-  // expected-error @+1 {{must be scalar or tile, but got 'f64'}}
-  tile.exp %x : f64
+func.func @k(%x: f80) {
+  // expected-error @+1 {{must be scalar or tile, but got 'f80'}}
+  tile.exp %x : f80
   return
 }
 
@@ -75,8 +75,8 @@ func.func @k(%x: f32) {
 // -----
 
 func.func @k() {
-  // expected-error @+1 {{must be scalar, but got 'f64'}}
-  tile.constant 1.0
+  // expected-error @+1 {{must be scalar, but got 'f80'}}
+  tile.constant 1.0 : f80
   return
 }
 

@@ -10,8 +10,8 @@ func.func private @k(!tile.tensor<?x?x?x?x?x?xf32>)
 
 // -----
 
-// expected-error @+1 {{a tile cannot hold 'f64'; use f32, f16, bf16, i8 to i64, ui8 to ui64, or i1}}
-func.func private @k(!tile<8xf64>)
+// expected-error @+1 {{a tile cannot hold 'f80'; use f64, f32, f16, bf16, f8E4M3FN, f8E5M2, f8E8M0FNU, i8 to i64, ui8 to ui64, or i1}}
+func.func private @k(!tile<8xf80>)
 
 // -----
 

@@ -34,7 +34,7 @@ MISTAKES = [
     ("tw.copy_in(x, [0], [8], real_shape=[9])  #", "exceeds"),
     ("tw.copy_in(x, [0], [8], colour=1)  #", "colour"),
     ("tw.copy_out(t.to(tw.float32), x, [0])  #", "i32", "f32", "cast"),
-    ("t.to(tw.float64)  #", "float64"),
+    ("t.to(complex)  #", "complex"),
     ("t + 2**70  #", "64 bits"),
     ("t + 'one'  #", "'one'"),
     ("t[0]  #", "copy(tile"),

@@ -65,7 +65,11 @@ TEST(ElementType, FollowsTheCppType) {
   EXPECT_EQ(to_string(element_type_of<f16>), "f16");
   EXPECT_EQ(to_string(element_type_of<bf16>), "bf16");
   EXPECT_EQ(to_string(element_type_of<float>), "f32");
-  static_assert(!Element<double>);
+  EXPECT_EQ(to_string(element_type_of<double>), "f64");
+  EXPECT_EQ(to_string(element_type_of<f8e4m3>), "f8e4m3");
+  EXPECT_EQ(to_string(element_type_of<f8e5m2>), "f8e5m2");
+  EXPECT_EQ(to_string(element_type_of<f8e8m0>), "f8e8m0");
+  static_assert(!Element<long double>);
 }
 
 template <class... Types>

@@ -88,7 +88,7 @@ TEST(Npy, MasksAreZeroOrOne) {
 }
 
 TEST(Npy, RefusesOtherTypesWithAWayOut) {
-  expect_refused(npy(header("<f8", "()"), "12345678"), "float64; convert the array with astype");
+  expect_refused(npy(header("<V1", "()"), "1"), "view(np.uint8)");
   expect_refused(npy(header("<c8", "()"), "12345678"), "'<c8'; convert the array with astype");
   expect_refused(npy(header("", "()"), ""), "the type ''");
   expect_refused(npy(header("|V2", "()"), "12"), "view(np.uint16)");
