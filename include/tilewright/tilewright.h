@@ -2,6 +2,7 @@
 #pragma once
 
 // IWYU pragma: begin_exports
+#include "tilewright/autotune.h"
 #include "tilewright/check.h"
 #include "tilewright/control.h"
 #include "tilewright/math.h"

@@ -3,10 +3,12 @@
 // Whatever is rare is left to methods of the `Launchable` in _launch.py, which also has the cache.
 
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
 
 #include "arrays.h"
 #include "errors.h"
 #include "platform.h"
+#include "tilewright/detail/tuning.h"
 
 namespace tw::python {
 namespace {
@@ -137,65 +139,132 @@ class Call {
     return function_.attr("_specialise")(key, described, options_, named);
   }
 
-  /// For each array: its parameter's position, its layout, whether a kernel can work on it in
-  /// place, and whether this kernel, if one is given, writes it.
-  nb::list arrays(const AnyKernel* kernel) const {
-    nb::list list;
-    for_each_array(kernel, [&](size_t index, bool is_written) {
-      const Argument& argument = arguments_[index];
-      list.append(nb::make_tuple(index, argument.array->layout(),
-                                 argument.array->is_usable(argument.is_flat), is_written));
-    });
-    return list;
-  }
-
   /// No count means a block for each core.
   Report launch(std::optional<int64_t> blocks) {
     const nb::object held = kernel();
     const auto& kernel = nb::cast<const AnyKernel&>(held);
-    bool is_usable = true;
     bool has_empty_array = false;
+    for_each_array(nullptr, [&](size_t index, bool /*is_written*/) {
+      has_empty_array = has_empty_array || arguments_[index].array->count() == 0;
+    });
+    // A count that follows from an empty array's size is no mistake.
+    if (blocks == 0 && !has_empty_array) {
+      throw UsageError(kernel.name() + ": expected at least 1 block, got 0");
+    }
+    const nb::object copies = make_usable(kernel);
+    const Place place = current_place();
+    const std::vector<detail::Argument> views = views_on(place.device);
+
+    Report report;
+    std::exception_ptr failure;
+    try {
+      WithoutGil unlocked;
+      report =
+          detail::launch(place.stream, kernel, blocks.value_or(place.device.cores()), views, {});
+      unlocked.synchronize(place.stream);
+    } catch (const KernelError&) {
+      failure = std::current_exception();
+    } catch (const nb::python_error&) {
+      // It was interrupted, and may have written some of its results.
+      failure = std::current_exception();
+    }
+    if (!copies.is_none()) copies.attr("copy_back")();
+    for_each_array(&kernel, [&](size_t index, bool is_written) {
+      if (is_written) note_write(arguments_[index].value);
+    });
+    try {
+      if (failure) std::rethrow_exception(failure);
+    } catch (const KernelError& error) {
+      raise_with_report(error, nb::cast(report));
+    }
+    return report;
+  }
+
+  /// The shapes and strides of all arrays.
+  nb::bytes layouts() const {
+    Key key;
+    for_each_array(nullptr, [&](size_t index, bool /*is_written*/) {
+      for (const Array::Axis& axis : arguments_[index].array->axes) key.add(axis);
+      key.add(',');
+    });
+    return key.bytes();
+  }
+
+  /// Each candidate is a label, a count of blocks or None, and a kernel or a `CompileError`. Each
+  /// result is a candidate's position, its cost and why it was skipped.
+  nb::list tune(const nb::list& candidates, int runs, int warmups, const nb::bytes& file,
+                const nb::object& before_run) {
+    const Place place = current_place();
+    detail::Search search{
+        .variant = shapes(), .runs = runs, .warmups = warmups, .file = file.c_str()};
+    for (const nb::handle candidate : candidates) {
+      const nb::object made = candidate[2];
+      using Recorded = decltype(detail::Candidate::kernel);
+      search.candidates.push_back(
+          {nb::cast<std::string>(candidate[0]),
+           nb::cast<std::optional<int64_t>>(candidate[1]).value_or(place.device.cores()),
+           nb::isinstance<AnyKernel>(made) ? Recorded(nb::cast<AnyKernel>(made))
+                                           : Recorded(to_compile_error(made))});
+    }
+    // The trials write no argument, so there is nothing to copy back.
+    std::vector<nb::object> copies;
+    for (const detail::Candidate& candidate : search.candidates) {
+      if (const auto* kernel = std::get_if<AnyKernel>(&candidate.kernel))
+        copies.push_back(make_usable(*kernel));
+    }
+    const std::vector<detail::Argument> views = views_on(place.device);
+    search.arguments = views;
+
+    std::vector<detail::Score> scores;
+    {
+      WithoutGil unlocked;
+      search.pause = [&] { unlocked.pause(); };
+      if (!before_run.is_none()) {
+        search.before_run = [&](size_t index) { unlocked.pause([&] { before_run(index); }); };
+      }
+      scores = detail::tune(place.stream, search, {});
+    }
+    nb::list results;
+    for (const auto& [index, cost, reason] : scores)
+      results.append(nb::make_tuple(index, cost, to_python(reason)));
+    return results;
+  }
+
+ private:
+  /// Of an array that is passed as a pointer, the library sees only the size.
+  std::string shapes() const {
+    std::string text;
+    for_each_array(nullptr, [&](size_t index, bool /*is_written*/) {
+      for (const Array::Axis& axis : arguments_[index].array->axes)
+        text += std::to_string(axis.size) + "x";
+      text += ",";
+    });
+    return text;
+  }
+
+  /// Returns the `Copies` of the arrays that the kernel cannot work on in place, or None.
+  nb::object make_usable(const AnyKernel& kernel) {
+    bool is_usable = true;
     for_each_array(&kernel, [&](size_t index, bool is_written) {
       const Argument& argument = arguments_[index];
       if (is_written && !argument.array->is_writable) {
         refuse(index, "the kernel writes it, but it is read-only");
       }
       is_usable = is_usable && argument.array->is_usable(argument.is_flat);
-      has_empty_array = has_empty_array || argument.array->count() == 0;
     });
-    // A count that follows from an empty array's size is no mistake.
-    if (blocks == 0 && !has_empty_array) {
-      throw UsageError(kernel.name() + ": expected at least 1 block, got 0");
-    }
+    return is_usable ? nb::none() : use_copies(kernel);
+  }
 
-    const nb::object copies = is_usable ? nb::none() : use_copies(kernel);
-    const Place place = current_place();
+  std::vector<detail::Argument> views_on(const Device& device) const {
     std::vector<detail::Argument> views;
     views.reserve(arguments_.size());
     for (const Argument& argument : arguments_) {
       if (argument.number) views.emplace_back(*argument.number);
-      if (argument.array) views.emplace_back(argument.array->view(place.device, argument.is_flat));
+      if (argument.array) views.emplace_back(argument.array->view(device, argument.is_flat));
     }
-
-    Report report;
-    std::optional<KernelError> failure;
-    try {
-      const WithoutGil unlocked;
-      report =
-          detail::launch(place.stream, kernel, blocks.value_or(place.device.cores()), views, {});
-      place.stream.synchronize();
-    } catch (const KernelError& error) {
-      failure = error;
-    }
-    if (!is_usable) copies.attr("copy_back")();
-    for_each_array(&kernel, [&](size_t index, bool is_written) {
-      if (is_written) note_write(arguments_[index].value);
-    });
-    if (failure) raise_with_report(*failure, nb::cast(report));
-    return report;
+    return views;
   }
 
- private:
   /// False unless each parameter gets one value and nothing is left over.
   bool bind(const nb::tuple& args, const nb::dict& kwargs, int64_t positional,
             const nb::tuple& names, nb::handle defaults) {
@@ -270,8 +339,20 @@ class Call {
     }
   }
 
+  /// For each array: its parameter's position, its layout, whether a kernel can work on it in
+  /// place, and whether this kernel writes it.
+  nb::list arrays(const AnyKernel& kernel) const {
+    nb::list list;
+    for_each_array(&kernel, [&](size_t index, bool is_written) {
+      const Argument& argument = arguments_[index];
+      list.append(nb::make_tuple(index, argument.array->layout(),
+                                 argument.array->is_usable(argument.is_flat), is_written));
+    });
+    return list;
+  }
+
   nb::object use_copies(const AnyKernel& kernel) {
-    nb::object copies = function_.attr("_copy")(arrays(&kernel));
+    nb::object copies = function_.attr("_copy")(arrays(kernel));
     for (const auto [index, copy] : nb::cast<nb::dict>(copies.attr("by_position"))) {
       Array& array = *arguments_[nb::cast<size_t>(index)].array;
       Array dense = Array::of(copy).value();
@@ -304,7 +385,9 @@ void bind_call(nb::module_ module) {
       .def(nb::init<nb::handle, const nb::tuple&, const nb::dict&>(), visit)
       .def("key", &Call::key)
       .def("kernel", &Call::kernel, visit)
-      .def("arrays", &Call::arrays, "kernel"_a.none() = nb::none());
+      .def("layouts", &Call::layouts)
+      .def("tune", &Call::tune, "candidates"_a, "runs"_a, "warmups"_a, "file"_a,
+           "before_run"_a.none(), visit);
   module.def(
       "launch",
       [](nb::handle function, std::optional<int64_t> blocks, const nb::tuple& args,

@@ -36,6 +36,14 @@ nb::object to_python(std::string_view text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 
+CompileError to_compile_error(nb::handle error) {
+  const nb::object place = error.attr("location");
+  const nb::bytes file(nb::module_::import_("os").attr("fsencode")(place["file"]));
+  return CompileError(
+      nb::cast<std::string>(error.attr("message")),
+      {file.c_str(), nb::cast<unsigned>(place["line"]), nb::cast<unsigned>(place["column"])});
+}
+
 void raise_with_report(const KernelError& error, nb::handle report) {
   const nb::object made = exception(error);
   made.attr("report") = report;

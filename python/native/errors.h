@@ -11,6 +11,9 @@ nb::object to_python(std::string_view text);
 /// A list of `tilewright.Finding`.
 nb::list to_python(const std::vector<Finding>& findings);
 
+/// From a `tilewright.CompileError`.
+CompileError to_compile_error(nb::handle error);
+
 [[noreturn]] void raise_with_report(const KernelError& error, nb::handle report);
 
 }  // namespace tw::python

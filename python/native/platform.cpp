@@ -7,6 +7,9 @@
 
 #include <atomic>
 
+#include "errors.h"
+#include "tilewright/detail/attending.h"
+
 namespace tw::python {
 namespace {
 
@@ -36,7 +39,7 @@ bool admit() {
 }
 
 [[noreturn]] void sleep_for_ever() {
-  while (true) pause();
+  while (true) ::pause();
 }
 
 void close_for_exit(void* /*capsule*/) noexcept {
@@ -57,6 +60,12 @@ std::string_view variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+void show(std::string_view output) {
+  using namespace nb::literals;
+  if (output.empty()) return;
+  nb::module_::import_("builtins").attr("print")(to_python(output), "end"_a = "", "flush"_a = true);
+}
+
 void choose(const std::string& device, const std::string& soc, bool check, bool strict, bool trace,
             bool timing_only, bool insert_sync, std::optional<int64_t> max_instructions) {
   ModelOptions options{.strict = strict, .timing_only = timing_only, .trace = trace};
@@ -68,6 +77,8 @@ void choose(const std::string& device, const std::string& soc, bool check, bool 
 
 }  // namespace
 
+Place::Place(const Device& chosen) : device(chosen), stream(chosen) { detail::attend(stream); }
+
 Place current_place() {
   thread_local struct {
     std::optional<Place> place;
@@ -78,7 +89,7 @@ Place current_place() {
   const std::string_view device = variable("TILEWRIGHT_DEVICE");
   const std::string_view soc = variable("TILEWRIGHT_SOC");
   if (!last.place || last.serial != choice.serial || last.device != device || last.soc != soc) {
-    last = {Place{Device(choice.device, choice.soc, choice.options, {})}, choice.serial,
+    last = {Place(Device(choice.device, choice.soc, choice.options, {})), choice.serial,
             std::string(device), std::string(soc)};
   }
   return *last.place;
@@ -94,15 +105,44 @@ Visit::~Visit() {
   if (--open_visits == 0) --visitors;
 }
 
-WithoutGil::WithoutGil() : state_(PyEval_SaveThread()) {
+WithoutGil::WithoutGil() { release(); }
+
+WithoutGil::~WithoutGil() { acquire(); }
+
+void WithoutGil::release() {
+  state_ = PyEval_SaveThread();
   --visitors;
   pthread_rwlock_rdlock(&fork_lock);
 }
 
-WithoutGil::~WithoutGil() {
+void WithoutGil::acquire() {
   pthread_rwlock_unlock(&fork_lock);
   if (!admit()) sleep_for_ever();
   PyEval_RestoreThread(state_);
+}
+
+void WithoutGil::pause(const std::function<void()>& meanwhile) {
+  acquire();
+  try {
+    if (meanwhile) meanwhile();
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  } catch (...) {
+    release();
+    throw;
+  }
+  release();
+}
+
+void WithoutGil::synchronize(const Stream& stream) {
+  std::exception_ptr error;
+  try {
+    detail::synchronize(stream, [&] { pause([&] { show(detail::take_output(stream)); }); });
+  } catch (...) {
+    error = std::current_exception();
+  }
+  if (const std::string rest = detail::take_output(stream); !rest.empty())
+    pause([&] { show(rest); });
+  if (error) std::rethrow_exception(error);
 }
 
 void bind_platform(nb::module_ module) {

@@ -7,8 +7,10 @@
 namespace tw::python {
 
 struct Place {
+  explicit Place(const Device& chosen);
+
   Device device;
-  Stream stream{device};
+  Stream stream;
 };
 
 /// The device that `set_platform` or else the environment names. Each thread has its own stream, so
@@ -35,9 +37,19 @@ class WithoutGil {
   WithoutGil& operator=(const WithoutGil&) = delete;
   ~WithoutGil();
 
+  /// Takes the GIL for a moment, to let Python handle its signals. Throws what a handler raises.
+  void pause(const std::function<void()>& meanwhile = {});
+
+  /// Waits for the stream as `Stream::synchronize` does, but shows on `sys.stdout` what it prints,
+  /// and stops it for Ctrl-C.
+  void synchronize(const Stream& stream);
+
  private:
+  void release();
+  void acquire();
+
   Visit visit_;
-  PyThreadState* state_;
+  PyThreadState* state_ = nullptr;
 };
 
 }  // namespace tw::python

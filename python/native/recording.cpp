@@ -118,7 +118,7 @@ void bind_recording(nb::module_ module) {
       nb::arg(), nb::arg(), nb::arg().none());
 
 #define BIND(name) bind_without_where<record::name>(module, #name, record::name)
-  BIND(checkpoint), BIND(roll_back), BIND(resume_then);
+  BIND(checkpoint), BIND(roll_back), BIND(resume_then), BIND(set_name);
   BIND(unary), BIND(binary), BIND(select), BIND(bitcast), BIND(scalar);
   BIND(full), BIND(iota), BIND(broadcast), BIND(reshape), BIND(transpose), BIND(slice);
   BIND(concat), BIND(item), BIND(reindex);

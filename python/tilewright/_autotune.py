@@ -1,19 +1,19 @@
-"""`@autotune`: tries each configuration of a kernel, and keeps the quickest."""
+"""`@autotune`: names a kernel's configurations. The library searches them and keeps the results."""
 
 from __future__ import annotations
 
 import functools
-import math
-import time
-from collections.abc import Callable, Mapping
+import itertools
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
 from . import _native
-from ._arrays import Layout
 from ._jit import OPTIONS, JitFunction
-from ._launch import skips_launches
+from ._launch import blocks_of, skips_launches
 from ._native import Report
-from .errors import KernelError, UsageError, user_facing
+from .errors import CompileError, UsageError, user_facing
 
 Config: TypeAlias = Mapping[str, Any]
 
@@ -21,7 +21,9 @@ Config: TypeAlias = Mapping[str, Any]
 class Trial(NamedTuple):
     config: Config
     cost: float
-    """Estimated cycles on the model, else the median seconds. Infinite if it does not fit."""
+    """Estimated cycles on the model, else the median seconds. Infinite if it was skipped."""
+    reason: str = ""
+    """Why it was skipped."""
 
 
 class Autotuner:
@@ -36,25 +38,29 @@ class Autotuner:
         runs: int = 4,
         warmups: int = 1,
         before_launch: Callable[[Config], object] | None = None,
+        file: str | os.PathLike[str] | None = None,
     ) -> None:
         if not isinstance(fn, JitFunction):
             raise UsageError(f"autotune: expected a jit function, got {fn!r}; put it above @jit")
         if not configs or not all(isinstance(config, Mapping) for config in configs):
             raise UsageError("autotune: expected one or more dicts of constants and options")
-        if runs < 1 or warmups < 0:
+        if not (isinstance(runs, int) and isinstance(warmups, int) and runs >= 1 > -warmups):
             raise UsageError(
                 f"autotune: expected runs >= 1 and warmups >= 0, got {runs}, {warmups}"
             )
-        for name in {name for config in configs for name in config} - OPTIONS - set(fn.constexprs):
+        known = OPTIONS | fn.constexprs.keys()
+        for name in {name for config in configs for name in config} - known - {"blocks"}:
             raise UsageError(
-                f"autotune: expected a ConstExpr parameter of {fn.__name__} or an option of jit,"
-                f" got {name}"
+                f"autotune: expected a ConstExpr parameter of {fn.__name__}, an option of jit or"
+                f" blocks, got {name}"
             )
         self.__name__, self.__doc__ = fn.__name__, fn.__doc__
         self.fn, self.configs, self.runs, self.warmups = fn, configs, runs, warmups
         self.before_launch = before_launch
         self.results: list[Trial] = []
         """The trials that decided the last launch, the best first."""
+        self._known = known
+        self._file = b"" if file is None else os.fsencode(file)
         self._tuned: dict[object, list[Trial]] = {}
 
     @property
@@ -62,73 +68,90 @@ class Autotuner:
         return self.results[0] if self.results else None
 
     def __getitem__(self, grid: Any) -> Callable[..., Report]:
-        """As a jit function's. `grid` may also be a function of the configuration."""
+        """As a jit function's. `grid` may also be a function of the configuration.
+
+        None means the configuration's "blocks", or else one for each core.
+        """
         if skips_launches.get():
             return self.fn[None]
-        return functools.partial(self._launch, grid if callable(grid) else lambda config: grid)
+        return functools.partial(self._launch, grid)
 
     @user_facing
     def emit(self, stage: Any, /, *args: object, **kwargs: object) -> Any:
         """As a jit function's, for the configuration of the last launch, or else the first."""
         config = self.results[0].config if self.results else self.configs[0]
-        return self.fn.emit(stage, *args, **{**kwargs, **config})
+        return self.fn.emit(stage, *args, **self._keywords(config, kwargs))
+
+    def _keywords(self, config: Config, given: dict[str, object]) -> dict[str, object]:
+        return given | {name: value for name, value in config.items() if name in self._known}
+
+    def _blocks(self, grid: Any, config: Config) -> int | None:
+        blocks = blocks_of(grid(config) if callable(grid) else grid, self.__name__)
+        if callable(grid) or "blocks" not in config:
+            return blocks
+        if blocks is None:
+            return blocks_of(config["blocks"], self.__name__)
+        if "blocks" in self._known:
+            return blocks
+        raise UsageError(
+            f"{self.__name__}: the configurations choose the number of blocks, so launch it as"
+            f" {self.__name__}[None](...)"
+        )
 
     @user_facing
-    def _launch(self, grid: Callable[[Config], Any], /, *args: object, **kwargs: object) -> Report:
-        def launch(config: Config) -> Report:
-            if self.before_launch is not None:
-                self.before_launch(config)
-            return self.fn[grid(config)](*args, **{**kwargs, **config})
-
-        call = _native.Call(self.fn, args, {**kwargs, **self.configs[0]})
-        shapes = tuple(Layout(*layout).shape for _, layout, _, _ in call.arrays())
-        key = _native.platform(), call.key(), shapes, repr(grid(self.configs[0]))
+    def _launch(self, grid: Any, /, *args: object, **kwargs: object) -> Report:
+        call = _native.Call(self.fn, args, self._keywords(self.configs[0], kwargs))
+        key = _native.platform(), call.key(), call.layouts(), self._blocks(grid, self.configs[0])
         results = self._tuned.get(key)
         if results is None:
-            results = self._tuned[key] = self._tune(launch, args, kwargs)
+            results = self._tuned[key] = self._tune(call, grid, args, kwargs)
         self.results = results
-        return launch(results[0].config)
+        best = results[0].config
+        if self.before_launch is not None:
+            self.before_launch(best)
+        return self.fn[self._blocks(grid, best)](*args, **self._keywords(best, kwargs))
 
     def _tune(
-        self,
-        launch: Callable[[Config], Report],
-        args: tuple[object, ...],
-        kwargs: dict[str, object],
+        self, call: _native.Call, grid: Any, args: tuple[object, ...], kwargs: dict[str, object]
     ) -> list[Trial]:
-        trials, overflows = [], []
-        for config in self.configs:
-            call = _native.Call(self.fn, args, {**kwargs, **config})
+        def record(config: Config) -> _native.Kernel | CompileError:
             try:
-                trials.append(Trial(config, self._cost(call, functools.partial(launch, config))))
-            except KernelError as error:
-                if {finding.kind for finding in error.findings} != {"capacity"}:
-                    raise
-                trials.append(Trial(config, math.inf))
-                overflows.append(error)
-        if len(overflows) == len(trials):
-            raise overflows[0]
-        return sorted(trials, key=lambda trial: trial.cost)
+                return _native.Call(self.fn, args, self._keywords(config, kwargs)).kernel()
+            except CompileError as error:
+                return error
 
-    def _cost(self, call: _native.Call, launch: Callable[[], Report]) -> float:
-        """Each run starts from the caller's values, and leaves them as they were."""
-        arrays = call.arrays(call.kernel())
-        views = [Layout(*layout).view() for _, layout, _, is_written in arrays if is_written]
-        originals = [view.copy() for view in views]
-        seconds = []
-        for _ in range(self.warmups + self.runs):
-            try:
-                start = time.perf_counter()
-                report = launch()
-                seconds.append(time.perf_counter() - start)
-            finally:
-                for view, original in zip(views, originals, strict=True):
-                    # One that is unchanged may be read-only.
-                    if (view != original).any():
-                        view[...] = original
-            # The estimate is the same every time.
-            if report.cycles:
-                return report.cycles
-        return sorted(seconds[self.warmups :])[(self.runs - 1) // 2]
+        kernels = [record(config) for config in self.configs]
+        errors = [error for error in kernels if isinstance(error, CompileError)]
+        if len(errors) == len(kernels):
+            raise errors[0]
+        candidates = [
+            (_label(config), self._blocks(grid, config), kernel)
+            for config, kernel in zip(self.configs, kernels, strict=True)
+        ]
+        hook = self.before_launch
+        before_run = None if hook is None else lambda index: hook(self.configs[index])
+        scores = call.tune(candidates, self.runs, self.warmups, self._file, before_run)
+        return [Trial(self.configs[index], cost, reason) for index, cost, reason in scores]
+
+
+def _label(config: Config) -> str:
+    """The same in every process."""
+    text = ", ".join(f"{name}={getattr(v, '__name__', v)}" for name, v in config.items())
+    return re.sub(r" at 0x[0-9a-f]+", "", text)
+
+
+def _combinations(
+    configs: tuple[Config, ...], choices: dict[str, Iterable[Any]]
+) -> tuple[Config, ...]:
+    if not choices or not all(isinstance(config, Mapping) for config in configs):
+        return configs
+    for name, values in choices.items():
+        if isinstance(values, str) or not isinstance(values, Iterable):
+            raise UsageError(f"autotune: expected a list of values for {name}, got {values!r}")
+    return tuple(
+        {**config, **dict(zip(choices, values, strict=True))}
+        for config, *values in itertools.product(configs or [{}], *choices.values())
+    )
 
 
 def autotune(
@@ -136,14 +159,21 @@ def autotune(
     runs: int = 4,
     warmups: int = 1,
     before_launch: Callable[[Config], object] | None = None,
+    file: str | os.PathLike[str] | None = None,
+    **choices: Iterable[Any],
 ) -> Callable[[JitFunction], Autotuner]:
-    """Goes above `@jit`. Each configuration is a dict of ConstExpr values and options.
+    """Goes above `@jit`. Each configuration is a dict of ConstExpr values, options and "blocks".
 
-    One that does not fit the chip's buffers is skipped. `before_launch(config)` precedes each run.
+    Any other keyword lists the values of one name, and each is tried with each configuration. One
+    that does not fit the device is skipped. `before_launch(config)` precedes each run. Results are
+    kept in `file`, or else in the cache.
     """
 
     @user_facing
     def decorate(fn: JitFunction) -> Autotuner:
-        return Autotuner(fn, *configs, runs=runs, warmups=warmups, before_launch=before_launch)
+        every = _combinations(configs, choices)
+        return Autotuner(
+            fn, *every, runs=runs, warmups=warmups, before_launch=before_launch, file=file
+        )
 
     return decorate

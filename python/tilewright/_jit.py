@@ -66,7 +66,6 @@ class JitFunction(KernelFunction, Launchable):
         super().__init__(fn)
         functools.update_wrapper(self, self.fn, updated=())
         self.options = options
-        self._may_print = options.debug
         parameters = self.signature.parameters
         if clashes := sorted(OPTIONS & parameters.keys()):
             raise UsageError(
@@ -110,7 +109,6 @@ class JitFunction(KernelFunction, Launchable):
             raise UsageError(f"{self.__name__}: {error}") from None
         bound.apply_defaults()
         overrides = {name: kwargs[name] for name in sorted(kwargs.keys() & OPTIONS)}
-        self._may_print |= bool(overrides.get("debug"))
         return list(bound.arguments.values()), overrides or None
 
     def _specialise(

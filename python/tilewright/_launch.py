@@ -66,7 +66,6 @@ class Launchable(abc.ABC):
     # `__getitem__` would otherwise make a kernel an endless sequence.
     __iter__ = None
     _plan: Plan
-    _may_print = False
 
     def __getitem__(self, grid: int | tuple[int | None, object] | None) -> Callable[..., Report]:
         """`kernel[blocks](...)` runs the kernel and waits for it. None means one for each core."""
@@ -82,8 +81,10 @@ class Launchable(abc.ABC):
 
         def launch(*args: object, **kwargs: object) -> Report:
             try:
-                if self._may_print or profiling.active:
-                    return self._launch_watched(blocks, args, kwargs)
+                if profiling.active:
+                    return profiling.record(
+                        self.__name__, lambda: _native.launch(self, blocks, args, kwargs)
+                    )
                 return _native.launch(self, blocks, args, kwargs)
             except Error as error:
                 blame_caller(error)
@@ -112,14 +113,6 @@ class Launchable(abc.ABC):
             path = Path(folder, "kernel")
             kernel.save(bytes(path))
             return path.read_bytes()
-
-    def _launch_watched(
-        self, blocks: int | None, args: tuple[object, ...], kwargs: dict[str, object]
-    ) -> Report:
-        # The kernel prints past Python's buffer.
-        if sys.stdout is not None:
-            sys.stdout.flush()
-        return profiling.record(self.__name__, lambda: _native.launch(self, blocks, args, kwargs))
 
     def _kernel_for(self, args: tuple[object, ...], kwargs: dict[str, object]) -> _native.Kernel:
         return _native.Call(self, args, kwargs).kernel()
@@ -156,7 +149,6 @@ class LoadedKernel(Launchable):
     def __init__(self, kernel: _native.Kernel, takes_pointers: bool) -> None:
         self._kernel = kernel
         self.__name__ = kernel.name
-        self._may_print = True
         count = len(kernel.ranks)
         role = b"o" if takes_pointers else b"t"
         self._plan = Plan(role * count, count, tuple(map(str, range(count))), {}, {})

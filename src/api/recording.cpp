@@ -68,6 +68,17 @@ llvm::SmallVector<frontend::Operand> Recording::unwrap(detail::Operands operands
   return result;
 }
 
+void Recording::set_name(detail::Handle handle, std::string_view name) {
+  mlir::Value value = handle.recording == id() ? values_[handle.index] : nullptr;
+  if (!value || llvm::isa<mlir::NameLoc>(value.getLoc())) return;
+  // The results of one operation share its location, and equal constants become one.
+  mlir::Operation* maker = value.getDefiningOp();
+  if (maker != nullptr && (maker->getNumResults() > 1 || maker->getNumRegions() != 0 ||
+                           llvm::isa<tile::ConstantOp>(maker)))
+    return;
+  value.setLoc(mlir::NameLoc::get(mlir::StringAttr::get(value.getContext(), name), value.getLoc()));
+}
+
 void Recording::open_scope() {
   static std::atomic<uint64_t> last = 0;
   scopes_.push_back(++last);

@@ -31,6 +31,9 @@ class Recording {
   frontend::Values unwrap(detail::Handles handles);
   llvm::SmallVector<frontend::Operand> unwrap(detail::Operands operands);
 
+  /// Does nothing for a stale handle.
+  void set_name(detail::Handle handle, std::string_view name);
+
   void open_scope();
   void close_scope() { scopes_.pop_back(); }
   uint64_t scope() const { return scopes_.back(); }

@@ -28,6 +28,10 @@ int max_buffers() { return tile::max_buffers; }
 
 void set_location(const Location& location) { Recording::at({}).builder().at(location); }
 
+void set_name(Handle value, std::string_view name, Where where) {
+  Recording::at(where).set_name(value, name);
+}
+
 ElementType element(Handle value, Where where) {
   return tile::element_type_of(Recording::at(where).unwrap(value));
 }

@@ -3,7 +3,7 @@
 #include "runtime/stream.h"
 
 #include "api/blame.h"
-#include "tilewright/stream.h"
+#include "tilewright/detail/attending.h"
 
 namespace tw {
 
@@ -54,5 +54,15 @@ Event Stream::record() const { return Event(std::make_shared<runtime::Event>(imp
 void Stream::wait(const Event& event) const { impl_->wait(*event.impl_); }
 
 void Stream::synchronize() const { impl_->synchronize(); }
+
+void detail::attend(const Stream& stream) { Impl::of(stream)->attend(); }
+
+void detail::synchronize(const Stream& stream, const std::function<void()>& pause) {
+  Impl::of(stream)->synchronize(pause);
+}
+
+std::string detail::take_output(const Stream& stream) {
+  return Impl::of(stream)->queue()->console().take_output();
+}
 
 }  // namespace tw

@@ -139,10 +139,13 @@ void lower(Lowering& to, tile::BarrierOp /*op*/) {
 
 void lower_operation(Lowering& to, mlir::Operation* op) {
   using namespace tile;
-  to.set_location(op->getLoc());
+  // Of all that it becomes, only its result is to have its name.
+  const auto name = llvm::dyn_cast<mlir::NameLoc>(op->getLoc());
+  to.set_location(name ? name.getChildLoc() : op->getLoc());
   if (to.extension() && to.extension()(to, op)) return;
   if (is_lanewise(op) && !is_tile(op->getResult(0))) {
-    to.bind(op->getResult(0), compute_scalar(to, op, to[op->getOperands()]));
+    const Value result = compute_scalar(to, op, to[op->getOperands()]);
+    to.bind(op->getResult(0), name ? Lowering::named(result, name.getName().strref()) : result);
     return;
   }
   if (goes_in_strips(op)) return lower_in_strips(to, op);

@@ -86,13 +86,23 @@ Corner Lowering::needed(Value tile) {
           named(lanes_up_to(need.cols, all.cols, tile.getParentBlock()), "cols")};
 }
 
-Value Lowering::allocate_for(Value tile) {
+/// The author's name for the tile, else that of the operation.
+static llvm::StringRef buffer_name(Value tile) {
   mlir::Operation* maker = tile.getDefiningOp();
   const bool is_carried = maker == nullptr || maker->getNumRegions() != 0;
+  if (maker != nullptr && is_carried) {
+    mlir::Operation* yield = maker->getRegions().back().front().getTerminator();
+    tile = yield->getOperand(llvm::cast<mlir::OpResult>(tile).getResultNumber());
+  }
+  if (const auto given = llvm::dyn_cast<mlir::NameLoc>(tile.getLoc())) return given.getName();
+  return is_carried ? "carried" : maker->getName().stripDialect();
+}
+
+Value Lowering::allocate_for(Value tile) {
   const mlir::Type element = lane_type(tile::element_type_of(tile));
   const Extents all = layout_of(tile::shape_of(tile));
   return allocate({element, {all.rows, padded(element, all.cols)}}, needed(tile),
-                  is_carried ? "carried" : maker->getName().stripDialect());
+                  buffer_name(tile));
 }
 
 Value Lowering::define(Value tile) {

@@ -53,8 +53,11 @@ std::span<const Chip> chips() {
       {"Ascend310P3", &dav_m200, "", 8, 7, 1060, 16 * mib, 24'000'000'000},
       {"Ascend910B1", &dav_c220, "a2", 24, 48, 1850, 192 * mib, 64 * gib},
       {"Ascend910B2", &dav_c220, "a2", 24, 48, 1800, 192 * mib, 64 * gib},
+      // Its file leaves the memory blank, so that is the 910B2's.
+      {"Ascend910B2C", &dav_c220, "a2", 24, 48, 1800, 192 * mib, 64 * gib},
       {"Ascend910B3", &dav_c220, "a2", 20, 40, 1800, 192 * mib, 64 * gib},
       {"Ascend910B4", &dav_c220, "a2", 20, 40, 1500, 96 * mib, 32 * gib},
+      {"Ascend910B4-1", &dav_c220, "a2", 20, 40, 1500, 168 * mib, 32 * gib, {"Ascend910B4_1"}},
       {"Ascend910_9362", &dav_c220, "a3", 20, 40, 1500, 168 * mib, 64 * gib},
       {"Ascend910_9363", &dav_c220, "a3", 20, 40, 1500, 168 * mib, 32 * gib},
       {"Ascend910_9372", &dav_c220, "a3", 20, 40, 1800, 192 * mib, 64 * gib},
@@ -62,8 +65,13 @@ std::span<const Chip> chips() {
       {"Ascend910_9382", &dav_c220, "a3", 24, 48, 1800, 192 * mib, 64 * gib},
       {"Ascend910_9391", &dav_c220, "a3", 24, 48, 1850, 192 * mib, 64 * gib},
       {"Ascend910_9392", &dav_c220, "a3", 24, 48, 1850, 192 * mib, 64 * gib},
+      {"Ascend950PR_950z", &dav_c310, "a5", 4, 8, 1650, 16 * mib, 24 * gib},
       {"Ascend950PR_9579", &dav_c310, "a5", 28, 56, 1650, 128 * mib, 128 * gib},
+      {"Ascend950PR_957b", &dav_c310, "a5", 28, 56, 1650, 112 * mib, 112 * gib},
+      {"Ascend950PR_957c", &dav_c310, "a5", 28, 56, 1650, 112 * mib, 84 * gib},
+      {"Ascend950PR_957d", &dav_c310, "a5", 28, 56, 1650, 96 * mib, 96 * gib},
       {"Ascend950PR_9589", &dav_c310, "a5", 32, 64, 1650, 128 * mib, 128 * gib},
+      {"Ascend950PR_958b", &dav_c310, "a5", 32, 64, 1650, 112 * mib, 112 * gib},
       {"Ascend950PR_9599", &dav_c310, "a5", 36, 72, 1800, 128 * mib, 128 * gib, {"Ascend910_9599"}},
   };
   return table;

@@ -19,6 +19,12 @@ struct SharedRates {
   double dram;
 };
 
+/// The smaller 950s lack a part of the memory system. In their platform files the rate of DRAM
+/// falls in step with the size of the L2 cache: 31, 27, 23 and 4 for 128, 112, 96 and 16 MiB.
+double memory_share_of(const Chip& chip) {
+  return chip.family() == Family::A5 ? static_cast<double>(chip.l2_bytes) / (128 * mib) : 1;
+}
+
 SharedRates shared_rates_of(const Chip& chip) {
   constexpr double terabyte_per_second = 1e6;
   const Bandwidths& core = chip.architecture->bandwidths;
@@ -34,7 +40,8 @@ SharedRates shared_rates_of(const Chip& chip) {
     case Family::A5: break;
   }
   // The documented peaks. The copy example reaches that of DRAM.
-  return {5.2 * terabyte_per_second, 1.6 * terabyte_per_second};
+  const double share = memory_share_of(chip) * terabyte_per_second;
+  return {5.2 * share, 1.6 * share};
 }
 
 }  // namespace
@@ -73,7 +80,7 @@ MemorySystem memory_system_of(const Chip& chip) {
       // PTO's cost model, from GM to UB.
       .vector_miss_rate = 58.6,
       // The platform file, both. The copy example's loads into L1 reach 31 B/cycle a core.
-      .cube_miss_rate = static_cast<double>(core.memory),
+      .cube_miss_rate = core.memory * memory_share_of(chip),
       .write_rate = static_cast<double>(core.l2_write),
       // PTO's cost model, as fitted on a 910B3: loads reach half of 143 B/cycle at 30,643 bytes.
       .hit_latency = 214,

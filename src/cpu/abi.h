@@ -14,6 +14,10 @@
 #include "tilewright/element_type.h"
 #include "tilewright/error.h"
 
+namespace tw {
+class Console;
+}
+
 namespace tw::cpu::abi {
 
 inline constexpr int max_rank = 5;
@@ -64,6 +68,8 @@ struct Place {
 
 /// The state of the thread or fiber that runs some blocks. Generated code only passes it on.
 struct Worker {
+  /// Null means that of the thread.
+  Console* console = nullptr;
   /// A failed assertion, after which the kernel returns at once.
   std::optional<KernelError> failure;
   int64_t failed_block = 0;
@@ -112,6 +118,8 @@ void tilewright_sin_cos(const float* arguments, float* results, int64_t count, i
 void tilewright_apply(int64_t function, double* values, int64_t count);
 void tilewright_print_text(Worker* worker, const char* text, int64_t ends_line);
 void tilewright_print_tile(Worker* worker, const Window* shape, const std::byte* tile);
+/// A byte that another thread sets if the kernel should return.
+const void* tilewright_stop_flag(const Worker* worker);
 /// Returns 0 if the kernel should return at once.
 int64_t tilewright_barrier(Worker* worker, const char* file, int64_t line, int64_t column);
 /// The message ends whatever has been printed of a line.

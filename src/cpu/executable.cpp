@@ -7,6 +7,7 @@
 #include <mutex>
 #include <vector>
 
+#include "support/console.h"
 #include "support/fiber.h"
 #include "support/float_mode.h"
 #include "support/pages.h"
@@ -94,12 +95,13 @@ Duration Executable::run(const abi::Argument* arguments, int64_t blocks, Duratio
     run_with_barriers(arguments, blocks);
     return Clock::now() - start;
   }
+  Console& console = Console::current();
   FirstFailure failure;
   const auto run_range = [&](int64_t first, int64_t end) {
     if (failure.is_before(first)) return;
     try {
       const DefaultFloatMode float_mode;
-      abi::Worker worker;
+      abi::Worker worker{.console = &console};
       entry_(arguments, &worker, Scratch(needs_.scratch_bytes).data(), first, end, blocks);
       finish_streamed_stores();
       failure.note(worker);
@@ -120,6 +122,7 @@ Duration Executable::run(const abi::Argument* arguments, int64_t blocks, Duratio
     elapsed += parallel_for(
         blocks - done, [&](int64_t first, int64_t end) { run_range(done + first, done + end); });
   }
+  console.throw_if_stopped();
   failure.rethrow();
   return elapsed;
 }
@@ -127,7 +130,7 @@ Duration Executable::run(const abi::Argument* arguments, int64_t blocks, Duratio
 // Each round takes every block to its next barrier, or to its end.
 void Executable::run_with_barriers(const abi::Argument* arguments, int64_t blocks) const {
   const Pages scratch = allocate_scratch(blocks * needs_.scratch_bytes);
-  std::vector<abi::Worker> workers(blocks);
+  std::vector<abi::Worker> workers(blocks, {.console = &Console::current()});
   std::deque<Fiber> fibers;
   // After an error, the blocks that still wait run on with this set, and return from the kernel.
   bool is_abandoned = false;
@@ -154,6 +157,7 @@ void Executable::run_with_barriers(const abi::Argument* arguments, int64_t block
   const auto finished = std::ranges::find_if(fibers, &Fiber::is_finished) - fibers.begin();
   is_abandoned = true;
   resume(0, blocks);
+  Console::current().throw_if_stopped();
   for (const abi::Worker& worker : workers) {
     if (worker.failure) throw KernelError(*worker.failure);
   }

@@ -24,7 +24,8 @@ uint64_t find_service(llvm::StringRef name) {
       TILEWRIGHT_SERVICE(tilewright_sort),       TILEWRIGHT_SERVICE(tilewright_sin_cos),
       TILEWRIGHT_SERVICE(tilewright_print_text), TILEWRIGHT_SERVICE(tilewright_print_tile),
       TILEWRIGHT_SERVICE(tilewright_barrier),    TILEWRIGHT_SERVICE(tilewright_fail),
-      TILEWRIGHT_SERVICE(tilewright_take),       TILEWRIGHT_SERVICE(tilewright_apply)};
+      TILEWRIGHT_SERVICE(tilewright_take),       TILEWRIGHT_SERVICE(tilewright_apply),
+      TILEWRIGHT_SERVICE(tilewright_stop_flag)};
 #undef TILEWRIGHT_SERVICE
   for (const auto& [known, address] : services) {
     if (known == name) return address;

@@ -6,6 +6,8 @@
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/IR/PatternMatch.h>
 
+#include "ir/tile/ops.h"
+
 namespace tw::frontend {
 namespace {
 
@@ -91,9 +93,27 @@ void drop_results(Operation* construct, const llvm::BitVector& dead) {
   mlir::IRRewriter(construct->getContext()).eraseOpResults(construct, dead);
 }
 
+/// A view checks itself only where it is used. So one that nothing uses gets a use, in an assertion
+/// that always holds. A line that makes a view for each kind of core needs only one to be used.
+void keep_checks_of_views(mlir::func::FuncOp kernel) {
+  const Liveness liveness(kernel);
+  llvm::DenseSet<mlir::Location> checked;
+  kernel.walk([&](tile::ViewOp view) {
+    if (liveness.is_live(view.getOperation())) checked.insert(view.getLoc());
+  });
+  kernel.walk([&](tile::ViewOp view) {
+    if (!checked.insert(view.getLoc()).second) return;
+    mlir::ImplicitLocOpBuilder ops(view.getLoc(), view->getNextNode());
+    const Value size = tile::DimOp::create(ops, view, uint64_t{0});
+    tile::AssertOp::create(ops, tile::CmpOp::create(ops, tile::Predicate::Eq, size, size),
+                           ops.getStringAttr(""));
+  });
+}
+
 }  // namespace
 
 void drop_unused(mlir::func::FuncOp kernel) {
+  keep_checks_of_views(kernel);
   const Liveness liveness(kernel);
   llvm::SmallVector<Operation*> unused;
   llvm::SmallVector<std::pair<Operation*, llvm::BitVector>> narrowed;

@@ -65,8 +65,7 @@ class Machine {
   /// Those of the instruction that is being issued. Kept, so that issuing allocates nothing.
   std::vector<model::tiles::Operand> operands;
   std::vector<std::optional<model::tiles::Queue>> queues;
-  /// The last line that was printed, or its start.
-  std::string line;
+  std::string trap_message;
 
  private:
   Registers registers_;

@@ -169,21 +169,26 @@ void subblock_count(Machine& machine, const Step& step) {
   machine.set_result(step, is_vector ? std::max(machine.core.block_shape().vector_cores, 1) : 1);
 }
 
-void print(Machine& machine, const Step& step) {
+static std::string formatted(Machine& machine, const Step& step) {
   const Register value = step.operands[0];
-  const std::string text =
-      format(machine.program.texts[step.immediate], machine.scalar(value).bits, value);
+  return format(machine.program.texts[step.immediate], machine.scalar(value).bits, value);
+}
+
+void print(Machine& machine, const Step& step) {
+  const std::string text = formatted(machine, step);
   // Each byte counts, so that the budget also bounds the output of an endless loop.
   machine.core.spend(*step.site, std::ssize(text));
   machine.core.print(text);
-  if (machine.line.ends_with('\n')) machine.line.clear();
-  machine.line += text;
+}
+
+void explain_trap(Machine& machine, const Step& step) {
+  machine.trap_message += formatted(machine, step);
 }
 
 void trap(Machine& machine, const Step& step) {
-  std::string message = "the kernel has reached a trap";
-  if (step.immediate != 0) message += ": " + llvm::StringRef(machine.line).trim().str();
-  machine.core.fail(Finding::Kind::Trap, *step.site, {message});
+  const llvm::StringRef message = llvm::StringRef(machine.trap_message).trim();
+  machine.core.fail(Finding::Kind::Trap, *step.site,
+                    {message.empty() ? "the kernel has reached a trap" : message.str()});
 }
 
 }  // namespace tw::interpreter::steps

@@ -28,8 +28,9 @@ Signature block_index;
 Signature block_count;
 Signature subblock_index;
 Signature subblock_count;
-Signature print;  ///< value; `immediate` picks the format from `texts`
-Signature trap;   ///< `immediate` is 1 if the last line that was printed is its message
+Signature print;         ///< value; `immediate` picks the format from `texts`
+Signature explain_trap;  ///< As `print`, but the text goes into the message of the next trap
+Signature trap;
 
 // Tiles and the instructions on them, in tile_steps.cpp.
 Signature allocate_tile;  ///< address, valid rows, valid columns

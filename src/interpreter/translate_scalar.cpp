@@ -147,19 +147,24 @@ void translate(Translator& to, pto::GetSubblockNumOp op) {
   to.emit(steps::subblock_count, {}, to.define(op));
 }
 
-void translate(Translator& to, pto::PrintOp op) {
-  to.emit(steps::print, {to[op.getValue()]}, {}, to.keep(op.getFormat().str()));
+/// A trap has no message, so a kernel prints a line just before. Sync may stand in between.
+bool explains_trap(pto::PrintOp op) {
+  for (mlir::Operation* next = op->getNextNode(); next != nullptr && next->getNumRegions() == 0;
+       next = next->getNextNode()) {
+    if (llvm::isa<pto::TrapOp>(next)) return true;
+    if (auto print = llvm::dyn_cast<pto::PrintOp>(next)) {
+      return !op.getFormat().ends_with("\n") && explains_trap(print);
+    }
+  }
+  return false;
 }
 
-/// A trap has no message, so a kernel prints one just before. Sync may stand in between.
-void translate(Translator& to, pto::TrapOp op) {
-  bool follows_print = false;
-  for (mlir::Operation* earlier = op->getPrevNode();
-       earlier != nullptr && earlier->getNumRegions() == 0; earlier = earlier->getPrevNode()) {
-    follows_print |= llvm::isa<pto::PrintOp>(earlier);
-  }
-  to.emit(steps::trap, {}, {}, follows_print ? 1 : 0);
+void translate(Translator& to, pto::PrintOp op) {
+  to.emit(explains_trap(op) ? steps::explain_trap : steps::print, {to[op.getValue()]}, {},
+          to.keep(op.getFormat().str()));
 }
+
+void translate(Translator& to, pto::TrapOp /*op*/) { to.emit(steps::trap, {}, {}, 0); }
 
 }  // namespace
 

@@ -9,6 +9,7 @@
 
 #include "model/machine/core_state.h"
 #include "model/switchboard.h"
+#include "support/console.h"
 #include "support/float_mode.h"
 #include "support/text.h"
 #include "support/thread_pool.h"
@@ -90,6 +91,7 @@ bool Run::any_core_is(Status status) const {
 /// Returns whether every block ran to its end.
 bool Run::run_rounds() {
   for (pick_cores(); !picked_.empty(); pick_cores()) {
+    Console::current().throw_if_stopped();
     const int64_t allowance = launch_.options.instruction_budget - spent_;
     if (allowance < 0) {
       report_limit();
@@ -181,10 +183,12 @@ void Run::move_time_on() {
 
 void Run::report_limit() {
   CoreContext& context = picked_.front()->context;
-  context.report_fatal(Kind::Limit, context.actor(*context.site),
-                       {cat("the kernel has not ended within its budget of ",
-                            launch_.options.instruction_budget, " instructions"),
-                        "check that its loops end; if they do, raise --max-instructions"});
+  context.report_fatal(
+      Kind::Limit, context.actor(*context.site),
+      {cat("the kernel has not ended within its budget of ", launch_.options.instruction_budget,
+           " instructions"),
+       "check that its loops end; if they do, raise --max-instructions (in a program, "
+       "max_instructions)"});
 }
 
 void Run::report_leftovers() {

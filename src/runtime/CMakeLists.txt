@@ -13,5 +13,9 @@ tilewright_layer(runtime MLIR
     pto_output.cpp
     queue.cpp
     stream.cpp
+    tuning/progress.cpp
+    tuning/search.cpp
+    tuning/stand_ins.cpp
+    tuning/store.cpp
   USES ascend chip cpu interpreter report toolchain
   PUBLIC_HEADERS buffer.h detail device.h kernel.h shape.h values.h)

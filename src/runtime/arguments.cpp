@@ -18,15 +18,6 @@ ElementType unsigned_twin(ElementType type) {
   return is_signed(type) ? static_cast<ElementType>(static_cast<int>(type) + distance) : type;
 }
 
-bool is_row_major(const RawView& view) {
-  if (bytes_of(view).empty()) return true;
-  int64_t pitch = 1;
-  for (size_t axis = view.rank; axis-- > 0; pitch *= view.sizes[axis]) {
-    if (view.sizes[axis] > 1 && view.strides[axis] != pitch) return false;
-  }
-  return true;
-}
-
 /// Why the argument does not fit, or nothing.
 std::optional<std::string> mismatch(const Program& program, size_t index, const Literal& number) {
   const Parameter& parameter = program.parameters()[index];
@@ -126,6 +117,15 @@ void mark_streamed(const Program& program, std::span<cpu::abi::Argument> words) 
 
 std::string describe(const Parameter& parameter) {
   return cat(parameter.rank == 0 ? "a scalar of " : "a tensor of ", to_string(parameter.element));
+}
+
+bool is_row_major(const RawView& view) {
+  if (bytes_of(view).empty()) return true;
+  int64_t pitch = 1;
+  for (size_t axis = view.rank; axis-- > 0; pitch *= view.sizes[axis]) {
+    if (view.sizes[axis] > 1 && view.strides[axis] != pitch) return false;
+  }
+  return true;
 }
 
 /// Elements are surely apart if, from the finest axis up, each stride clears all below it.

@@ -18,6 +18,7 @@ std::optional<uint64_t> scalar_bits(const Program& program, const detail::Litera
 
 /// From a view's lowest element to its highest.
 std::span<std::byte> bytes_of(const detail::RawView& view);
+bool is_row_major(const detail::RawView& view);
 bool may_overlap_itself(const detail::RawView& view);
 
 struct PackedArguments {

@@ -18,8 +18,6 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Seconds = std::chrono::duration<double>;
 
-/// Waking a thread costs the caller a few microseconds, and the thread arrives tens later.
-constexpr Duration quick_launch = std::chrono::microseconds(10);
 /// Kernels whose programs are gone stay loaded, in case they are recorded again, up to this many.
 constexpr size_t remembered_kernels = 1024;
 
@@ -93,13 +91,13 @@ std::shared_ptr<CompiledKernel> CompiledKernel::of(const Program& program,
   return kernel;
 }
 
-bool CompiledKernel::is_quick(double size) const {
-  return Seconds(seconds_per_size_.load(std::memory_order_relaxed) * size) < quick_launch;
+bool CompiledKernel::ends_within(Duration limit, double size) const {
+  return Seconds(seconds_per_size_.load(std::memory_order_relaxed) * size) < limit;
 }
 
 void CompiledKernel::run(const cpu::abi::Argument* arguments, int64_t blocks, double size) {
   // A launch whose length depends on its data can belie the guess, and then calls for help.
-  const Duration alone = is_quick(size) ? quick_launch : Duration::zero();
+  const Duration alone = ends_within(quick_launch, size) ? quick_launch : Duration::zero();
   const Seconds work = executable_.run(arguments, blocks, alone);
   seconds_per_size_.store(work.count() / size, std::memory_order_relaxed);
 }

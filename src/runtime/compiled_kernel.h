@@ -10,6 +10,9 @@ namespace tw::runtime {
 
 class CompiledKernel {
  public:
+  /// Waking a thread costs the caller a few microseconds, and the thread arrives tens later.
+  static constexpr Duration quick_launch = std::chrono::microseconds(10);
+
   explicit CompiledKernel(std::string_view object) : executable_(object) {}
 
   /// From memory, from disk or from the compiler. Once a program has been seen, this neither hashes
@@ -18,8 +21,8 @@ class CompiledKernel {
 
   const cpu::Executable& executable() const { return executable_; }
 
-  /// Whether one thread, going by the last launch, ends one of this size before another wakes.
-  bool is_quick(double size) const;
+  /// Whether one thread, going by the last launch, ends one of this size in that time.
+  bool ends_within(Duration limit, double size) const;
 
   void run(const cpu::abi::Argument* arguments, int64_t blocks, double size);
 

@@ -1,7 +1,5 @@
 #include "runtime/model_launch.h"
 
-#include <cstdio>
-
 #include "runtime/arguments.h"
 #include "runtime/model_arguments.h"
 #include "support/text.h"
@@ -31,10 +29,12 @@ Run translated_run(Report::Outcome& outcome, const Device& device, const Program
   const auto bound = std::make_shared<const ModelArguments>(program, arguments);
   outcome.program =
       program.translated(outcome.chip, {device.model_options().insert_sync, bound->may_alias()});
-  return [bound, kernel = outcome.program, blocks = outcome.blocks](const model::Options& options) {
+  return [bound, kernel = outcome.program, blocks = outcome.blocks,
+          is_tile_kernel = !program.is_pto()](const model::Options& options) {
     bound->copy_in();
     model::Result result = interpreter::run(*kernel, bound->values(), blocks, options);
     bound->copy_out();
+    if (is_tile_kernel) advise_on_tiles(result.findings);
     return result;
   };
 }
@@ -61,13 +61,26 @@ Run native_run(const Report::Outcome& outcome, const Device& device, const Progr
   };
 }
 
-void print(const std::string& output) {
-  if (output.empty()) return;
-  std::fwrite(output.data(), 1, output.size(), stdout);
-  std::fflush(stdout);
+/// The model advises on pipes and flags. A tile kernel's author has none: the compiler orders all
+/// that one block does, so what is left to go wrong lies between blocks.
+void advise_on_tiles(std::vector<Finding>& findings) {
+  for (Finding& finding : findings) {
+    if (finding.kind == Finding::Kind::Race) {
+      finding.fix =
+          "give each block its own elements, or put a barrier (in Python, sync_all) between the "
+          "two; values that are meant to add up must all be stored with atomic_add";
+    } else if (finding.kind == Finding::Kind::Flag ||
+               (finding.kind == Finding::Kind::Deadlock && !has_too_many_blocks(finding))) {
+      finding.fix = "have every block pass as many barriers (in Python, sync_all)";
+    }
+  }
 }
 
 }  // namespace
+
+bool has_too_many_blocks(const Finding& finding) {
+  return finding.kind == Finding::Kind::Deadlock && finding.fix.starts_with("launch at most");
+}
 
 KernelError error_of(const model::Result& result) {
   return {result.findings, llvm::StringRef(report::findings_text(result)).rtrim().str()};
@@ -96,7 +109,7 @@ std::shared_ptr<const Report> launch_on_model(const std::shared_ptr<Queue>& queu
         if (earlier_error || outcome->blocks == 0) return;
         try {
           outcome->result = run(options);
-          print(outcome->result.output);
+          Console::current().print(outcome->result.output);
         } catch (...) {
           outcome->error = std::current_exception();
           throw;

@@ -31,6 +31,9 @@ class Report {
   std::shared_ptr<Outcome> outcome;
 };
 
+/// Whether blocks wait for each other, and the chip cannot run them all at once.
+bool has_too_many_blocks(const Finding& finding);
+
 /// The result has findings.
 KernelError error_of(const model::Result& result);
 

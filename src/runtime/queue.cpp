@@ -168,6 +168,21 @@ void Queue::wait(Ticket ticket) {
   }
 }
 
+bool Queue::wait_for(Ticket ticket, std::chrono::milliseconds patience) {
+  std::unique_lock lock(mutex_);
+  if (completed_ >= ticket) return true;
+  if (can_start()) has_work_.notify_one();
+  return has_progress_.wait_for(lock, patience, [&] { return completed_ >= ticket; });
+}
+
+void Queue::cancel() {
+  console_.must_stop() = true;
+  wait(last_ticket());
+  const std::scoped_lock lock(mutex_);
+  console_.must_stop() = false;
+  error_ = nullptr;
+}
+
 void Queue::synchronize(Ticket ticket) {
   wait(ticket);
   std::unique_lock lock(mutex_);

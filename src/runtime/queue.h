@@ -8,6 +8,8 @@
 #include <mutex>
 #include <thread>
 
+#include "support/console.h"
+
 namespace tw::runtime {
 
 /// Guards every list of queues. There is one for all, which `fork` takes, so that a child never
@@ -26,6 +28,9 @@ class Queue {
   Queue& operator=(const Queue&) = delete;
   /// Prints an error that nobody was told of.
   ~Queue();
+
+  /// The tasks find it as `Console::current()`.
+  Console& console() { return console_; }
 
   Ticket submit(Task task);
 
@@ -47,8 +52,12 @@ class Queue {
   /// Whether it is closed and has no error to report.
   bool is_retired() const;
   void wait(Ticket ticket);
+  /// Leaves the work to the queue's thread. Returns whether it was done in time.
+  bool wait_for(Ticket ticket, std::chrono::milliseconds patience);
   /// Waits, then throws the error of that task or an earlier one, once.
   void synchronize(Ticket ticket);
+  /// Stops what runs, skips what is queued, and forgets any error.
+  void cancel();
   /// Waits for everything, and ends the thread.
   void close();
 
@@ -62,6 +71,7 @@ class Queue {
     lock.unlock();
     std::exception_ptr error;
     try {
+      const Console::Use use(console_);
       work();
     } catch (...) {
       error = std::current_exception();
@@ -89,6 +99,7 @@ class Queue {
   bool is_closed_ = false;
   std::exception_ptr error_;
   Ticket error_ticket_ = 0;
+  Console console_;
   std::thread worker_;
 };
 

@@ -2,11 +2,13 @@
 
 #include "runtime/allocation.h"
 #include "runtime/arguments.h"
-#include "runtime/compiled_kernel.h"
 #include "runtime/model_launch.h"
 #include "support/text.h"
 
 namespace tw::runtime {
+
+/// How long an attended stream keeps its host waiting, at most.
+constexpr std::chrono::milliseconds patience(50);
 
 std::shared_ptr<const Report> Stream::launch(const Program& program, int64_t blocks,
                                              std::span<const detail::Argument> arguments) {
@@ -43,7 +45,7 @@ Queue::Ticket Stream::launch_compiled(const Program& program, int64_t blocks,
   PackedArguments packed = pack_arguments(program, arguments, blocks);
   Queue::Ticket ticket = 0;
   const auto run_here = [&] { kernel->run(packed.words.data(), blocks, packed.size); };
-  const bool is_quick = !program.loops_on_data() && kernel->is_quick(packed.size);
+  const bool is_quick = !program.loops_on_data() && kernel->ends_within(inline_limit_, packed.size);
   if (!is_quick || !queue_->try_run_here(run_here, ticket)) {
     // The copy of the arguments keeps their buffers alive.
     ticket = queue_->submit([kernel, blocks, packed = std::move(packed),
@@ -53,6 +55,22 @@ Queue::Ticket Stream::launch_compiled(const Program& program, int64_t blocks,
     });
   }
   return ticket;
+}
+
+void Stream::attend() {
+  queue_->console().collect_output();
+  inline_limit_ = patience;
+}
+
+void Stream::synchronize(const std::function<void()>& pause) {
+  const Queue::Ticket last = queue_->last_ticket();
+  try {
+    while (!queue_->wait_for(last, patience)) pause();
+  } catch (...) {
+    queue_->cancel();
+    throw;
+  }
+  queue_->synchronize(last);
 }
 
 Event Stream::record() {

@@ -3,6 +3,7 @@
 
 #include <chrono>
 
+#include "runtime/compiled_kernel.h"
 #include "runtime/device.h"
 #include "runtime/program.h"
 
@@ -31,6 +32,7 @@ class Stream {
   Stream& operator=(const Stream&) = delete;
   ~Stream() { queue_->close(); }
 
+  const std::shared_ptr<const Device>& device() const { return device_; }
   const std::shared_ptr<Queue>& queue() const { return queue_; }
 
   /// Throws UsageError for a wrong argument, and CompileError. Null for compiled code.
@@ -40,6 +42,10 @@ class Stream {
   void wait(const Event& event);
   void synchronize() { queue_->synchronize(queue_->last_ticket()); }
 
+  // tilewright/detail/attending.h describes these.
+  void attend();
+  void synchronize(const std::function<void()>& pause);
+
  private:
   /// Returns 0 if nothing is left to wait for.
   Queue::Ticket launch_compiled(const Program& program, int64_t blocks,
@@ -47,6 +53,8 @@ class Stream {
 
   std::shared_ptr<const Device> device_;
   std::shared_ptr<Queue> queue_ = Queue::create();
+  /// A launch that should take less runs at once, on the caller's thread.
+  Duration inline_limit_ = CompiledKernel::quick_launch;
 };
 
 }  // namespace tw::runtime

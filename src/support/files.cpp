@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -91,6 +92,20 @@ void write_file(const fs::path& path, std::string_view contents) {
     unlink(temporary.c_str());
     fail("write", path, cause);
   }
+}
+
+void append_line(const fs::path& path, std::string_view line) {
+  const Descriptor file(path, O_RDWR | O_CREAT | O_APPEND);
+  if (!file.is_open()) fail("write", path, errno);
+  // On a local disk one write is enough, so a file system with no locks is no reason to fail.
+  flock(file.get(), LOCK_EX);
+  char last = '\n';
+  std::ignore = pread(file.get(), &last, 1, lseek(file.get(), 0, SEEK_END) - 1);
+  const bool is_written = write_all(file, cat(last == '\n' ? "" : "\n", line, "\n"));
+  const int cause = errno;
+  // Closing would not do, if a child has inherited the descriptor meanwhile.
+  flock(file.get(), LOCK_UN);
+  if (!is_written) fail("write", path, cause);
 }
 
 }  // namespace tw

@@ -14,4 +14,8 @@ std::string read_file(const std::filesystem::path& path);
 /// leaves the old. Devices and pipes are written in place. Throws UsageError on failure.
 void write_file(const std::filesystem::path& path, std::string_view contents);
 
+/// Adds a line to the file, which it creates if need be. Lines from several processes do not mix,
+/// and one that a crash left unfinished is ended first. Throws UsageError on failure.
+void append_line(const std::filesystem::path& path, std::string_view line);
+
 }  // namespace tw

@@ -22,15 +22,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::optional<fs::path> cache_folder() {
-  if (const auto folder = environment_variable("TILEWRIGHT_CACHE_DIR")) return *folder;
-  if (const auto folder = environment_variable("XDG_CACHE_HOME"))
-    return fs::path(*folder) / "tilewright";
-  if (const auto home = environment_variable("HOME"))
-    return fs::path(*home) / ".cache" / "tilewright";
-  return std::nullopt;
-}
-
 /// Stores the linker's build ID in `*result`, if this is the object that holds our code.
 int find_build_id(dl_phdr_info* object, size_t /*size*/, void* result) {
   const std::span segments(object->dlpi_phdr, object->dlpi_phnum);
@@ -58,6 +49,22 @@ int find_build_id(dl_phdr_info* object, size_t /*size*/, void* result) {
 
 }  // namespace
 
+std::optional<fs::path> cache_folder() {
+  if (const auto folder = environment_variable("TILEWRIGHT_CACHE_DIR")) return *folder;
+  if (const auto folder = environment_variable("XDG_CACHE_HOME"))
+    return fs::path(*folder) / "tilewright";
+  if (const auto home = environment_variable("HOME"))
+    return fs::path(*home) / ".cache" / "tilewright";
+  return std::nullopt;
+}
+
+void create_cache_folder() {
+  const auto folder = cache_folder();
+  std::error_code ignored;
+  if (folder && fs::create_directories(*folder, ignored))
+    fs::permissions(*folder, fs::perms::owner_all, ignored);
+}
+
 std::optional<std::string> read_cache(std::string_view key) {
   const auto folder = cache_folder();
   if (!folder) return std::nullopt;
@@ -81,10 +88,9 @@ std::optional<std::string> read_cache(std::string_view key) {
 void write_cache(std::string_view key, std::string_view contents) {
   const auto folder = cache_folder();
   if (!folder) return;
-  std::error_code ignored;
-  if (fs::create_directories(*folder, ignored))
-    fs::permissions(*folder, fs::perms::owner_all, ignored);
+  create_cache_folder();
   // Whatever is there is of no use, and may be a link or a pipe.
+  std::error_code ignored;
   fs::remove(*folder / key, ignored);
   try {
     write_file(*folder / key, digest({key, contents}).append(contents));

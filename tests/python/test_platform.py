@@ -28,12 +28,12 @@ def test_set_platform_wins_over_the_environment(monkeypatch):
 
 
 @pytest.mark.parametrize("platform", tw.Platform)
-def test_each_platform_is_a_chip_of_its_architecture(platform):
+def test_each_platform_is_a_chip(platform):
     config = tw.runtime.config
     config.set_platform(config.Backend.Model, platform, 0, check=True)
     assert tw.runtime.is_model()
     chip = tw.runtime.get_soc_version()
-    assert config.platform_to_arch(chip) == config.platform_to_arch(platform)
+    assert chip == (tw.Platform.Ascend950PR_9599 if platform.name == "Ascend910_9599" else platform)
 
 
 def test_a_refused_platform_changes_nothing():

@@ -48,7 +48,8 @@ tilewright_test(language LINKS tilewright SOURCES
   language/mistakes_test.cpp language/numerics_test.cpp language/ordering_test.cpp
   language/tiles_test.cpp language/windows_test.cpp)
 tilewright_test(runtime LINKS tilewright SOURCES
-  runtime/arguments_test.cpp runtime/cache_test.cpp runtime/kernel_file_test.cpp
+  runtime/arguments_test.cpp runtime/autotune_test.cpp
+  runtime/cache_test.cpp runtime/kernel_file_test.cpp
   runtime/lifetime_test.cpp runtime/model_test.cpp runtime/stream_test.cpp)
 # The faults of tails and numerics must not arise on a chip either.
 foreach(soc Ascend910B1 Ascend950PR_9599)

@@ -18,6 +18,9 @@ TILEWRIGHT_API int max_buffers();
 /// Sets the place of the calls that follow with an empty `Where`.
 TILEWRIGHT_API void set_location(const Location& location);
 
+/// What findings and emitted code call the value, unless it has a name already.
+TILEWRIGHT_API void set_name(Handle value, std::string_view name, Where where);
+
 TILEWRIGHT_API ElementType element(Handle value, Where where);
 
 /// Names the present state of the recording.

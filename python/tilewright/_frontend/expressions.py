@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 from .._native import record
 from ..errors import CompileError
 from ..language import ConstExpr, LocalTensor, PlainValue, int1, values, where
-from ..language._context import Context, Value
+from ..language._context import Context, Value, give_name
 from ..language.debug import Formatted
 from ..language.values import Missing, Numeric, WholeQuotient, describe, truth
 from . import regions
@@ -97,6 +97,7 @@ class Evaluator:
 
     def assign(self, target: ast.expr, value: Any) -> None:
         if isinstance(target, ast.Name):
+            give_name(value, target.id)
             self.scope.variables[target.id] = value
         elif isinstance(target, ast.Tuple | ast.List):
             self._unpack(target, value)

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import ast
 import functools
 import inspect
-import linecache
 import re
 import types
 import typing
@@ -16,8 +14,7 @@ from ..errors import Location, UsageError, blame_caller
 from ..language import ConstExpr, DataType, GlobalAddress, Tensor
 from ..language._context import recording
 from .errors import CodegenError
-
-Definition = ast.FunctionDef | ast.Lambda
+from .sources import Definition, definition_of, source_of
 
 
 class KernelFunction:
@@ -47,9 +44,7 @@ class KernelFunction:
                 self.pointers.add(name)
 
         # Now, as the file may be edited before the first launch.
-        file = function.__code__.co_filename
-        linecache.checkcache(file)
-        self._lines = linecache.getlines(file, function.__globals__)
+        self._source = source_of(function)
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         context = recording.get()
@@ -82,14 +77,14 @@ class KernelFunction:
     @functools.cached_property
     def _definition(self) -> Definition:
         code = self.fn.__code__
-        found = _definitions("".join(self._lines)).get((code.co_name, code.co_firstlineno), [])
-        if len(found) != 1:
+        found = definition_of(code, self._source)
+        if found is None:
             raise CodegenError(
                 f"cannot read the source of '{code.co_name}'; define it with `def` in a file or "
-                "in a notebook's cell, outside `exec` and %%time",
+                "in a notebook's cell",
                 Location(code.co_filename, code.co_firstlineno),
             )
-        return found[0]
+        return found
 
 
 def _is_filled(cell: types.CellType) -> bool:
@@ -108,20 +103,3 @@ def _classes(annotation: Any) -> type | tuple[type, ...] | None:
     options = [_classes(option) for option in typing.get_args(annotation)]
     classes = tuple(option for option in options if isinstance(option, type))
     return classes if len(classes) == len(options) else None
-
-
-@functools.lru_cache(maxsize=8)
-def _definitions(source: str) -> dict[tuple[str, int], list[Definition]]:
-    """The functions of a file, by the name and the first line that their code objects give."""
-    try:
-        tree = ast.parse(source)
-    except (SyntaxError, ValueError):
-        return {}
-    found: dict[tuple[str, int], list[Definition]] = {}
-    for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef):
-            first = min([node.lineno, *(decorator.lineno for decorator in node.decorator_list)])
-            found.setdefault((node.name, first), []).append(node)
-        elif isinstance(node, ast.Lambda):
-            found.setdefault(("<lambda>", node.lineno), []).append(node)
-    return found

@@ -12,7 +12,7 @@ from .. import _native
 from .._native import record as native
 from ..errors import CompileError
 from ..language import DataType, GlobalAddress, PlainValue, Tensor, int32
-from ..language._context import Context, recording
+from ..language._context import Context, give_name, recording
 from ..language.dtypes import element_of
 from .errors import CodegenError, explain
 from .function import KernelFunction
@@ -106,6 +106,8 @@ def _record(
 
     def body(handles: list[native.Handle]) -> None:
         parameters = dict(zip(kinds, map(_parameter, kinds.values(), handles), strict=True))
+        for name, parameter in parameters.items():
+            give_name(parameter, name)
         if walker.run(function, {**_own_copy(dict(arguments), {}), **parameters}) is not None:
             walker.place = walker.last_return
             raise CompileError("a kernel returns nothing; store its results with copy_out")

@@ -16,9 +16,10 @@ from . import regions
 from .builtins import Passed
 from .errors import Place
 from .expressions import Evaluator, negate
-from .function import Definition, KernelFunction
+from .function import KernelFunction
 from .layouts import UNUSED
 from .scope import EXITS, RESULT, RETURNED, SKIPPING, STOPPED, Nested, Scope, assigned_names
+from .sources import Definition
 
 #: A `while` on constants that records more trips than this runs in the kernel instead.
 _MAX_UNROLLED_WHILE = 64

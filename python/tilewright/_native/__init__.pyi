@@ -2,7 +2,7 @@ import enum
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-from ..errors import Finding
+from ..errors import CompileError, Finding
 from . import record as record
 
 version: str
@@ -48,7 +48,15 @@ class Call:
     ) -> None: ...
     def key(self) -> bytes: ...
     def kernel(self) -> Kernel: ...
-    def arrays(self, kernel: Kernel | None = None) -> list[ArrayUse]: ...
+    def layouts(self) -> bytes: ...
+    def tune(
+        self,
+        candidates: list[tuple[str, int | None, Kernel | CompileError]],
+        runs: int,
+        warmups: int,
+        file: bytes,
+        before_run: Callable[[int], object] | None,
+    ) -> list[tuple[int, float, str]]: ...
 
 def launch(
     function: object, blocks: int | None, args: tuple[object, ...], kwargs: dict[str, object]

@@ -1,8 +1,11 @@
 """What a kernel may call. docs/python-language.md is the reference."""
 
+import types
+
 # This one imports the modules behind a tile's methods, and they import it. So it comes first.
 from .values import LocalTensor, PlainValue, cast  # isort: skip
 
+from ._context import operation
 from .blocks import (
     block_idx,
     block_num,
@@ -281,3 +284,9 @@ __all__ = [
     "zeros_acc",
     "zeros_like",
 ]
+
+globals().update(
+    (name, operation(value))
+    for name in __all__
+    if isinstance(value := globals()[name], types.FunctionType)
+)

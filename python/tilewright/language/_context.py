@@ -8,12 +8,13 @@ different set of operands. In any other kernel, every value has one part.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from .._native.record import Handle
-from ..errors import CompileError, UsageError, blame_caller
+from .._native.record import Handle, set_name
+from ..errors import CompileError, Error, UsageError, blame_caller
 
 T = TypeVar("T")
 
@@ -71,10 +72,30 @@ recording: ContextVar[Context | None] = ContextVar("recording", default=None)
 def current() -> Context:
     context = recording.get()
     if context is None:
-        error = UsageError("this operation belongs inside a kernel; mark its function with @jit")
-        blame_caller(error)
-        raise error
+        raise UsageError("this operation belongs inside a kernel; mark its function with @jit")
     return context
+
+
+def operation(function: Callable[..., T]) -> Callable[..., T]:
+    """Keeps our frames out of the errors of a call outside any kernel."""
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> T:
+        try:
+            return function(*args, **kwargs)
+        except Error as error:
+            if recording.get() is None:
+                blame_caller(error)
+            raise
+
+    return call
+
+
+def give_name(value: object, name: str) -> None:
+    """Tells the compiler a variable's name, for its findings and the code that it emits."""
+    if isinstance(value, Value):
+        for handle in value._parts:
+            set_name(handle, name)
 
 
 def part(argument: Any, side: int) -> Any:

@@ -55,8 +55,7 @@ def device_print(*values: Any, sep: str | None = None, end: str | None = None) -
 def device_assert(test: Any, message: str | None = None) -> None:
     """Fails the launch unless the test holds, in every lane of a tile, if `debug=True`."""
     if current().debug and (holds := truth(test)) is not True:
-        text = "assertion failed" + ("" if message is None else f": {message}")
-        perform(record.check, holds, text)
+        perform(record.check, holds, "the test does not hold" if message is None else str(message))
 
 
 def static_print(*args: Any, **kwargs: Any) -> None:

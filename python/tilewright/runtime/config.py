@@ -68,19 +68,6 @@ class KernelType(enum.Enum):
     MIX_AIC_1_2 = 7
 
 
-# The chip table has no figures for these, so each runs as a chip with the same kind of core.
-_STAND_INS = {
-    "Ascend910B2C": "Ascend910B2",
-    "Ascend910B4-1": "Ascend910B4",
-    "Ascend910B4_1": "Ascend910B4",
-    "Ascend950PR_950z": "Ascend950PR_9579",
-    "Ascend950PR_957b": "Ascend950PR_9579",
-    "Ascend950PR_957c": "Ascend950PR_9579",
-    "Ascend950PR_957d": "Ascend950PR_9579",
-    "Ascend950PR_958b": "Ascend950PR_9589",
-}
-
-
 @user_facing
 def set_platform(
     backend: Backend | str,
@@ -107,7 +94,7 @@ def set_platform(
     chip = soc_version or soc or ""
     name = chip.value if isinstance(chip, Platform) else str(chip)
     flags = map(bool, (check, strict, trace, timing_only, insert_sync))
-    _native.choose_platform(device, _STAND_INS.get(name, name), *flags, max_instructions)
+    _native.choose_platform(device, name, *flags, max_instructions)
 
 
 def platform_to_arch(platform: Platform | str) -> CompilationArch:

@@ -31,10 +31,13 @@ class Lowering {
   /// Returns the scratch memory that the kernel needs.
   int64_t emit(mlir::func::FuncOp kernel) {
     for (const mlir::BlockArgument parameter : kernel.getArguments()) bind(parameter);
+    stop_flag_ =
+        code_.call("tilewright_stop_flag", {entry_.getArgument(Worker)}, code_.pointer_type());
     const Value first = entry_.getArgument(FirstBlock);
     code_.loop(code_.sub(entry_.getArgument(EndBlock), first), 1, {}, [&](Value n, const Values&) {
       block_ = {entry_.getArgument(Worker), code_.add(first, n), entry_.getArgument(BlockCount)};
       emit_steps(kernel.front());
+      exit_if_stopped();
       return Values();
     });
     LLVM::ReturnOp::create(code_, mlir::ValueRange());
@@ -54,6 +57,13 @@ class Lowering {
     }
     const ElementType element = tile::element_type_of(parameter);
     frame_.set_scalar(parameter, Memory{descriptor, element, {}}.read(code_, {}));
+  }
+
+  /// Ends each block and each trip of a loop, so that even an endless kernel can be interrupted.
+  void exit_if_stopped() {
+    const Value flag = LLVM::LoadOp::create(code_, code_.getI8Type(), stop_flag_, /*alignment=*/1,
+                                            /*isVolatile=*/true);
+    code_.branch(code_.test(IntTest::ne, flag, 0), [&] { code_.exit(); });
   }
 
   /// Emits all but the terminator, whose operands stay alive.
@@ -171,6 +181,7 @@ class Lowering {
       swapped.append({next, current});
     }
     Values next = emit_body(body, destinations);
+    exit_if_stopped();
     next.append(swapped);
     return next;
   }
@@ -229,6 +240,7 @@ class Lowering {
   const Schedule& schedule_;
   LLVM::LLVMFuncOp entry_;
   RunningBlock block_;
+  Value stop_flag_;
   std::optional<mlir::Location> overflow_;
 };
 

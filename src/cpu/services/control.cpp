@@ -1,9 +1,9 @@
 // Printing, assertions and barriers.
 
 #include <charconv>
-#include <cstdio>
 
 #include "cpu/abi.h"
+#include "support/console.h"
 #include "support/elements.h"
 
 namespace tw::cpu::abi {
@@ -30,15 +30,17 @@ const T* append(std::string& line, const Window& shape, int64_t axis, const T* n
   return next + 1;
 }
 
+Console& console_of(const Worker* worker) {
+  return worker->console != nullptr ? *worker->console : Console::current();
+}
+
 }  // namespace
 
 void tilewright_print_text(Worker* worker, const char* text, int64_t ends_line) {
   worker->line += text;
   if (ends_line == 0) return;
-  // One write, so that lines from different blocks do not mix.
   worker->line += '\n';
-  std::fwrite(worker->line.data(), 1, worker->line.size(), stdout);
-  std::fflush(stdout);
+  console_of(worker).print(worker->line);
   worker->line.clear();
 }
 
@@ -47,6 +49,8 @@ void tilewright_print_tile(Worker* worker, const Window* shape, const std::byte*
     append(worker->line, *shape, 0, reinterpret_cast<const T*>(tile));
   });
 }
+
+const void* tilewright_stop_flag(const Worker* worker) { return &console_of(worker).must_stop(); }
 
 int64_t tilewright_barrier(Worker* worker, const char* file, int64_t line, int64_t column) {
   worker->last_barrier = {file, line, column};

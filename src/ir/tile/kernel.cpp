@@ -130,8 +130,9 @@ std::string print(mlir::func::FuncOp kernel, Locations locations) {
 
   std::string text;
   llvm::raw_string_ostream stream(text);
-  module->print(stream, mlir::OpPrintingFlags().assumeVerified().enableDebugInfo(locations ==
-                                                                                 Locations::Keep));
+  module->print(stream,
+                mlir::OpPrintingFlags().assumeVerified().printNameLocAsPrefix().enableDebugInfo(
+                    locations == Locations::Keep));
   return text;
 }
 

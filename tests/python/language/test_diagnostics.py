@@ -132,8 +132,36 @@ def test_an_error_gives_the_calls_and_none_of_our_frames():
 
 def test_a_function_without_source_is_refused():
     names = {"tw": tw}
-    exec("@tw.jit\ndef kernel(x):\n    pass", names)
+    exec("@tw.jit\ndef kernel(x):\n    pass", names)  # No variable holds the text.
     assert "cannot read the source of 'kernel'" in str(failure(names["kernel"], 1))
+
+
+def test_a_kernel_may_come_from_a_text_that_is_being_run():
+    def time_magic(stale, cell):
+        """As IPython's %%time, which gives all cells one name and registers no source."""
+        names = {"tw": tw}
+        exec(compile(cell, "<timed exec>", "exec"), names)
+        return names["kernel"]
+
+    cells = [
+        f"@tw.jit\ndef kernel(x: tw.Tensor):\n    tw.copy_out({value}, x, [0])\n"
+        for value in ("5 + 2", "5 - 2", "seven")
+    ]
+    adds, subtracts, wrong = (time_magic(cells[0], cell) for cell in cells)
+    x = np.zeros(1, np.int32)
+    for kernel, expected in ((adds, 7), (subtracts, 3)):
+        kernel[1](x)
+        assert x.item() == expected
+    assert "tw.copy_out(seven, x, [0])\n                ^" in str(failure(wrong, x))
+
+
+@pytest.mark.parametrize(
+    "call", [tw.block_idx, lambda: tw.exp(np.ones(3)), lambda: tw.copy_in(np.ones(3), [0], [3])]
+)
+def test_an_operation_outside_a_kernel_shows_no_frame_of_ours(call):
+    with pytest.raises(tw.Error) as caught:
+        call()
+    assert {frame.filename for frame in traceback.extract_tb(caught.tb)} == {__file__}
 
 
 def test_operations_are_refused_outside_a_kernel():
@@ -191,15 +219,28 @@ def checks(x: tw.Tensor, limit):
     assert t < limit, "a lane is too large"
 
 
-def test_printing_and_assertions_need_debug(target, capfd):
+def test_printing_and_assertions_need_debug(target, capsys):
     x = np.arange(4, dtype=np.int32)
     checks[1](x, 2, always_compile=True)
-    assert capfd.readouterr().out == "recording (4,)\n"
+    assert capsys.readouterr().out == "recording (4,)\n"
     checks[1](x, 4, debug=True)
-    assert "limit, 4, total=1\n" in capfd.readouterr().out
+    assert "limit, 4, total=1\n" in capsys.readouterr().out
     error = failure(checks, x, 3, kind=tw.KernelError, debug=True)
     assert "a lane is too large" in str(error)
     assert 'assert t < limit, "a lane' in str(error)
+
+
+def test_a_failed_assertion_is_told_once_and_after_what_was_printed(target, capfd):
+    @tw.jit(debug=True)
+    def kernel(n):
+        if tw.block_idx() == 0:
+            print("before")
+        assert n > 5, "too few"
+
+    with pytest.raises(tw.KernelError) as caught:
+        kernel[8](1)
+    assert (caught.value.message.count("failed"), caught.value.message.count("too few")) == (1, 1)
+    assert capfd.readouterr() == ("before\n", "")
 
 
 def test_an_assertion_compares_shapes_and_shows_no_object_of_ours():
@@ -223,6 +264,38 @@ def test_a_tensor_larger_than_its_array_is_refused(target):
     assert "tw.global_tensor(p + 1, [n])" in str(error)
 
 
+@pytest.mark.parametrize("multiplies", [False, True])
+def test_it_is_refused_even_if_nothing_uses_it(target, multiplies):
+    @tw.jit
+    def kernel(p, n, out: tw.Tensor, multiplies: tw.ConstExpr):
+        tw.global_tensor(p, [n])
+        t = tw.copy_in(out, [0, 0], [16, 16])
+        tw.copy_out(t @ t if multiplies else t * 16, out, [0, 0])
+
+    p, out = np.ones(8, np.int32), np.ones((16, 16), np.float32)
+    kernel[1](p, 8, out, multiplies)
+    assert (out == 16).all()
+    assert "its array of 8" in str(failure(kernel, p, 9, out, multiplies, kind=tw.KernelError))
+
+
+def test_stages_and_findings_use_the_names_of_the_source():
+    @tw.jit
+    def kernel(größe, source: tw.Tensor, target: tw.Tensor, lanes: tw.ConstExpr):
+        total = tw.zeros([lanes], tw.float32)
+        for i in range(größe):
+            start = i * lanes
+            piece = tw.copy_in(source, [start], [lanes])
+            total = total + piece
+        tw.copy_out(total, target, [0])
+
+    x = np.ones(64, np.float32)
+    for stage, sign in (("tile", "%"), ("pto", "%"), ("pto-cpp", " ")):
+        text = kernel.emit(stage, 2, x, x, 32)
+        assert all(sign + name in text for name in ("source", "target", "start", "piece", "total"))
+    tw.set_platform("Model")
+    assert "%piece takes" in str(failure(kernel, 2, x, x.copy(), 40000, kind=tw.KernelError))
+
+
 def test_findings_point_at_python_lines(monkeypatch):
     @tw.jit
     def kernel(x: tw.Tensor):
@@ -235,3 +308,6 @@ def test_findings_point_at_python_lines(monkeypatch):
     assert finding.kind == "race"
     line = kernel.fn.__code__.co_firstlineno + 2
     assert {(place.file, place.line) for place in finding.locations} == {(__file__, line)}
+    assert "%x (bytes" in finding.message
+    assert "sync_all" in finding.fix
+    assert "PIPE" not in finding.fix

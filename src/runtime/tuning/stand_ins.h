@@ -1,0 +1,32 @@
+// The arguments of a trial, in which copies stand in for whatever a kernel may write.
+//
+// Saving and restoring the caller's memory would cost the same, but other threads could see it
+// change, and a crash or an interrupt would leave it spoilt.
+#pragma once
+
+#include "runtime/device.h"
+
+namespace tw::runtime::tuning {
+
+class StandIns {
+ public:
+  /// Views that share bytes go on doing so, and each keeps its strides and its place in a page.
+  StandIns(const Device& device, std::span<const detail::Argument> originals,
+           const std::vector<bool>& is_written);
+
+  std::span<const detail::Argument> arguments() const { return arguments_; }
+  /// Gives the copies the values of the originals.
+  void reset() const;
+
+ private:
+  /// Both are rows of bytes.
+  struct Copy {
+    detail::RawView from;
+    detail::RawView to;
+  };
+
+  std::vector<detail::Argument> arguments_;
+  std::vector<Copy> copies_;
+};
+
+}  // namespace tw::runtime::tuning
