@@ -1,5 +1,5 @@
 tilewright_layer(acl
-  SOURCES calls.cpp device.cpp launch.cpp memory.cpp
+  SOURCES calls.cpp driver.cpp launch.cpp memory.cpp order.cpp
   USES report toolchain)
 
 # A library of its own, so that a program can have libtilewright.so beside CANN's ACL.

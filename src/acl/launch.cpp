@@ -1,17 +1,17 @@
 // entry<<<blocks, nullptr, stream>>>(arguments), in a program that `tilewright cc` has built.
 
-#include <charconv>
 #include <cstdio>
 #include <cstring>
 #include <set>
 #include <utility>
 
-#include "acl/device.h"
+#include "acl/driver.h"
 #include "chip/rules.h"
 #include "report/report.h"
 #include "support/environment.h"
 #include "support/text.h"
 #include "toolchain/binary.h"
+#include "tw/stub_by_name.h"
 
 namespace tw::acl {
 namespace {
@@ -26,6 +26,7 @@ struct Configuration {
 };
 
 thread_local std::optional<Configuration> next_launch;
+thread_local aclError last_status = ACL_SUCCESS;
 
 /// A shared object may be unloaded and another take its address, so each registration forgets it.
 std::map<const char*, toolchain::Binary>& loaded_binaries() {
@@ -42,25 +43,23 @@ std::string symbol_of(const Stub& stub) {
 }
 
 model::Options options_from_environment() {
-  model::Options options{.strict = is_strict()};
-  if (const auto text = environment_variable("TILEWRIGHT_MAX_INSTRUCTIONS")) {
-    const char* end = text->data() + text->size();
-    if (std::from_chars(text->data(), end, options.instruction_budget).ptr != end ||
-        options.instruction_budget < 1) {
-      throw UsageError(
-          cat("TILEWRIGHT_MAX_INSTRUCTIONS: expected a number above 0, got '", *text, "'"));
-    }
-  }
+  model::Options options{.strict = is_strict(), .lists_uses = true};
+  options.instruction_budget =
+      count_in_environment("TILEWRIGHT_MAX_INSTRUCTIONS").value_or(options.instruction_budget);
   return options;
 }
 
-/// A kernel can reach all device memory. What its parameters point into takes their names.
-std::vector<model::Tensor> tensors_for(Memory& memory, const Stub& stub,
+/// A kernel can reach all the memory of its device. What its parameters point into takes their
+/// names.
+std::vector<model::Tensor> tensors_for(Memory& memory, int device, const Stub& stub,
                                        const Arguments& arguments) {
   std::vector<model::Tensor> tensors;
   std::set<const void*> taken;
+  const auto is_near = [&](const Allocation& allocation) {
+    return allocation.side == Side::Device && allocation.device == device;
+  };
   const auto add = [&](const Allocation& allocation, std::string name, bool is_argument) {
-    if (allocation.side == Side::Host || !taken.insert(allocation.pages.get()).second) return;
+    if (!is_near(allocation) || !taken.insert(allocation.pages.get()).second) return;
     tensors.push_back({.name = std::move(name),
                        .bytes = {allocation.pages.get(), allocation.bytes + allocation.slack},
                        .is_argument = is_argument,
@@ -70,12 +69,15 @@ std::vector<model::Tensor> tensors_for(Memory& memory, const Stub& stub,
   std::string name;
   for (const void* pointer : std::span(arguments.pointers, arguments.count)) {
     names >> name;
-    if (Allocation* allocation = memory.find(pointer);
-        allocation && allocation->side == Side::Device) {
+    Allocation* allocation = memory.find(pointer);
+    if (allocation != nullptr && is_near(*allocation)) {
       allocation->use = cat(name, " of ", stub.name);
       add(*allocation, name, !toolchain::names_workspace(name));
     } else if (pointer != nullptr) {
-      tensors.push_back({name + " (freed, or not from aclrtMalloc)",
+      const bool is_far = allocation != nullptr && allocation->side == Side::Device;
+      tensors.push_back({is_far
+                             ? cat(name, " (on device ", allocation->device, ", not ", device, ")")
+                             : name + " (freed, or not from aclrtMalloc)",
                          {static_cast<std::byte*>(const_cast<void*>(pointer)), 0}});
     }
   }
@@ -101,7 +103,7 @@ std::optional<Refusal> fault_of(const model::Result& result, bool is_vector) {
   return std::nullopt;
 }
 
-void run_entry(Device& device, Stream& stream, int64_t blocks, const Stub& stub,
+void run_entry(Driver& driver, Stream& stream, int64_t blocks, const Stub& stub,
                const Arguments& arguments, const Location& location) {
   if (blocks < 1 || blocks > chip::max_blocks) {
     throw UsageError(cat("expected 1 to ", chip::max_blocks, " blocks, got ", blocks));
@@ -109,21 +111,27 @@ void run_entry(Device& device, Stream& stream, int64_t blocks, const Stub& stub,
   const toolchain::Binary& binary =
       loaded_binaries().try_emplace(stub.binary, stub.binary).first->second;
   const toolchain::BinaryLaunch launch{
-      .chip = device.chip(),
+      .chip = driver.chip(),
       .symbol = symbol_of(stub),
       .location = location,
       .cores = stub.cores,
       .call = [&](void* entry) { arguments.call(arguments.closure, entry); },
       .arguments = {static_cast<const std::byte*>(arguments.closure), arguments.bytes},
       .blocks = blocks,
-      .tensors = tensors_for(device.memory, stub, arguments),
+      .tensors = tensors_for(driver.memory, driver.current_context().device, stub, arguments),
       .options = options_from_environment()};
   const model::Result result = binary.run(launch);
 
   std::fwrite(result.output.data(), 1, result.output.size(), stdout);
   std::fflush(stdout);
   std::fputs(report::findings_text(result).c_str(), stderr);
-  device.has_faults |= !result.findings.empty();
+  driver.has_faults |= !result.findings.empty();
+  const Task task = driver.queue(stream, cat("the kernel ", stub.name));
+  for (const auto& [tensor, bytes, use] : result.uses) {
+    const std::span<std::byte> whole = launch.tensors[tensor].bytes;
+    const std::string name = driver.memory.find(whole.data())->name();
+    driver.order.touch(task, {whole.subspan(bytes.begin, bytes.size()), name}, use);
+  }
   log_line(report::summary_text({stub.name, launch.chip, blocks, result}));
   stream.microseconds += result.timing.microseconds;
   if (!stream.fault)
@@ -136,10 +144,10 @@ void run_entry(Device& device, Stream& stream, int64_t blocks, const Stub& stub,
 namespace tw::compat {
 
 bool register_binary(const char* binary) {
-  return acl::serve("loading device code", [&](acl::Device& device) {
+  return acl::serve("loading device code", [&](acl::Driver& driver) {
            acl::loaded_binaries().erase(binary);
-           if (device.soc_of_kernels.empty())
-             device.soc_of_kernels = toolchain::Binary::soc_of(binary);
+           if (driver.soc_of_kernels.empty())
+             driver.soc_of_kernels = toolchain::Binary::soc_of(binary);
          }) == ACL_SUCCESS;
 }
 
@@ -152,12 +160,12 @@ void launch_stub(const Stub& stub, const Arguments& arguments) {
   const auto failure = [&](std::string_view cause) {
     return UsageError(cat("cannot launch ", stub.name, ": ", cause), location);
   };
-  acl::serve(stub.name, [&](acl::Device& device) {
+  acl::last_status = acl::serve(stub.name, [&](acl::Driver& driver) {
     if (!given) throw failure("it has been called without <<<blocks, nullptr, stream>>>");
     acl::Stream* stream = nullptr;
     try {
-      stream = &device.stream(given->stream);
-      acl::run_entry(device, *stream, given->blocks, stub, arguments, location);
+      stream = &driver.stream(given->stream);
+      acl::run_entry(driver, *stream, given->blocks, stub, arguments, location);
     } catch (const acl::Refusal& refusal) {
       throw failure(refusal.message);
     } catch (const std::exception& error) {
@@ -168,5 +176,15 @@ void launch_stub(const Stub& stub, const Arguments& arguments) {
     }
   });
 }
+
+uint32_t refuse_arguments(const char* entry) {
+  return acl::serve(entry, [&](acl::Driver& /*driver*/) {
+    throw UsageError(cat("cannot launch ", entry,
+                         ": ACLRT_LAUNCH_KERNEL must pass the blocks, the ",
+                         "stream and one argument for each parameter, with a struct by pointer"));
+  });
+}
+
+uint32_t status_of_launch() { return acl::last_status; }
 
 }  // namespace tw::compat

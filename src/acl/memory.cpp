@@ -28,12 +28,13 @@ std::string Allocation::name() const {
              use.empty() ? "" : " (" + use + ")");
 }
 
-void* Memory::allocate(Side side, size_t bytes, size_t slack) {
+void* Memory::allocate(Side side, int device, size_t bytes, size_t slack) {
   Pages pages = allocate_pages_apart(bytes + slack);
   if (!pages) throw std::bad_alloc();
   void* pointer = pages.get();
-  live_[pointer] = {std::move(pages), bytes, slack, side, ++counts_[static_cast<size_t>(side)]};
-  if (side == Side::Device) device_bytes_ += bytes;
+  live_[pointer] = {
+      std::move(pages), bytes, slack, side, device, ++counts_[static_cast<size_t>(side)]};
+  if (side == Side::Device) device_bytes_[device] += bytes;
   return pointer;
 }
 
@@ -44,7 +45,7 @@ void Memory::free(Side side, void* pointer) {
   if (found->side != side)
     throw Misuse{cat("frees ", found->name(), ", which is the other side's")};
   if (found->pages.get() != pointer) throw Misuse{cat("frees the middle of ", found->name())};
-  if (side == Side::Device) device_bytes_ -= found->bytes;
+  if (side == Side::Device) device_bytes_[found->device] -= found->bytes;
   madvise(pointer, found->bytes, MADV_DONTNEED);
   freed_.push_back(std::move(live_.extract(pointer).mapped()));
   if (freed_.size() > freed_kept) freed_.pop_front();
@@ -72,14 +73,16 @@ void Memory::check(const void* pointer, size_t bytes, std::string_view verb) {
 
 std::string Memory::leaks_text() const {
   std::vector<const Allocation*> leaks;
+  size_t bytes = 0;
   for (const auto& [pointer, allocation] : live_) {
-    if (allocation.side == Side::Device) leaks.push_back(&allocation);
+    if (allocation.side == Side::Host) continue;
+    leaks.push_back(&allocation);
+    bytes += allocation.bytes;
   }
   if (leaks.empty()) return "";
   std::ranges::sort(leaks, {}, &Allocation::number);
-  std::string text =
-      cat("the program has ended without aclrtFree for ", count_text(device_bytes_, "byte"), " in ",
-          count_text(leaks.size(), "allocation"));
+  std::string text = cat("the program has ended without aclrtFree for ", count_text(bytes, "byte"),
+                         " in ", count_text(leaks.size(), "allocation"));
   for (size_t i = 0; i < std::min(leaks.size(), leaks_listed); ++i) {
     text += cat("\nnote: ", leaks[i]->name(), " holds ", leaks[i]->bytes);
   }

@@ -23,6 +23,8 @@ struct Allocation {
   /// What CANN adds to a device allocation, which hides a small overrun on the chip.
   size_t slack = 0;
   Side side = Side::Device;
+  /// The one that was current.
+  int device = 0;
   /// Counted from 1, on each side.
   int number = 0;
   /// The last parameter that it was passed as: "x of add".
@@ -35,7 +37,7 @@ struct Allocation {
 class Memory {
  public:
   /// Throws std::bad_alloc.
-  void* allocate(Side side, size_t bytes, size_t slack);
+  void* allocate(Side side, int device, size_t bytes, size_t slack);
   /// Throws Misuse.
   void free(Side side, void* pointer);
 
@@ -45,7 +47,7 @@ class Memory {
   void check(const void* pointer, size_t bytes, std::string_view verb);
 
   std::map<const void*, Allocation>& allocations() { return live_; }
-  size_t device_bytes() const { return device_bytes_; }
+  size_t bytes_on(int device) { return device_bytes_[device]; }
   /// Empty if all device memory has been freed.
   std::string leaks_text() const;
 
@@ -54,7 +56,7 @@ class Memory {
   /// The latest keep their addresses, so that a use of them can be told.
   std::deque<Allocation> freed_;
   std::array<int, 2> counts_{};
-  size_t device_bytes_ = 0;
+  std::map<int, size_t> device_bytes_;
 };
 
 }  // namespace tw::acl

@@ -17,6 +17,7 @@ tilewright_layer(model
     machine/global_memory.cpp
     machine/pipes.cpp
     machine/placement.cpp
+    machine/polling.cpp
     machine/sync_findings.cpp
   USES chip support)
 

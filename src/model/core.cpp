@@ -94,6 +94,7 @@ void Core::issue(const Operation& operation) {
          {cat(site.name, " cannot run here: ", lacks_text(kind(), operation.pipe)),
           "move it to the function or section of the other kind of core"});
   }
+  state_.polling.note_work();
   if (!operation.parts.empty()) state_.pipes.issue(operation);
 }
 
@@ -166,25 +167,54 @@ void Core::await(const Site& site, Pipe pipe, SignalScope scope, int64_t id) {
 Scalar Core::load(const Site& site, const Address& address, int64_t bytes) {
   state_.step(site);
   Pipes& pipes = state_.pipes;
-  return state_.executor.load(address, bytes, pipes.next_scalar_actor(site), pipes.scalar_clock());
+  const Actor actor = pipes.next_scalar_actor(site);
+  Scalar value = state_.executor.load(address, bytes, actor, pipes.scalar_clock());
+  if (address.space == Space::Global) {
+    value.bits = state_.polling.see(address, bytes, value.bits, actor, pipes.scalar_clock());
+  }
+  return value;
 }
 
 void Core::store(const Site& site, const Address& address, int64_t bytes, Scalar value) {
   state_.step(site);
   Pipes& pipes = state_.pipes;
-  state_.executor.store(address, bytes, value, pipes.next_scalar_actor(site), pipes.scalar_clock());
+  const Actor actor = pipes.next_scalar_actor(site);
+  state_.executor.store(address, bytes, value, actor, pipes.scalar_clock());
+  state_.polling.note_work();
+  // Blocks that share cores cannot wait for each other.
+  const CoreContext& context = state_.context;
+  if (address.space != Space::Global || !context.options().checks ||
+      block_count() > context.topology.slots) {
+    return;
+  }
+  if (const std::byte* old = peek(address, bytes)) {
+    WordStore store{address, bytes, 0, value.bits, actor, pipes.scalar_clock()};
+    std::memcpy(&store.old_bits, old, bytes);
+    // What this round has published is not in memory yet.
+    for (const WordStore& earlier : context.outbox.published) {
+      if (earlier.address.tensor == address.tensor && earlier.address.offset == address.offset) {
+        store.old_bits = earlier.new_bits;
+      }
+    }
+    state_.polling.note_store(std::move(store));
+  }
 }
 
 void Core::admit(const Site& site, const Address& address, int64_t bytes, Use use) {
   state_.step(site);
   Pipes& pipes = state_.pipes;
+  if (use != Use::Read) state_.polling.note_work();
   state_.executor.admit({address, bytes}, use, pipes.next_scalar_actor(site), pipes.scalar_clock());
 }
 
 std::byte* Core::map_unified_buffer() { return state_.executor.buffers().map(Space::Ub); }
 
 void Core::flush_cache() {
-  state_.context.outbox.flush = state_.pipes.next_scalar_actor(*state_.context.site);
+  Outbox& outbox = state_.context.outbox;
+  outbox.flush = state_.pipes.next_scalar_actor(*state_.context.site);
+  if (std::optional<WordStore> store = state_.polling.note_flush()) {
+    outbox.published.push_back(std::move(*store));
+  }
 }
 
 const std::byte* Core::peek(const Address& address, int64_t bytes) const {

@@ -152,10 +152,7 @@ void Run::apply_outboxes() {
 }
 
 void Run::send(CoreState& sender, const SentSignal& signal) {
-  const Clock& clock = signal.clock;
-  auto epochs = clock.others ? std::make_shared<std::vector<Epochs>>(*clock.others)
-                             : std::make_shared<std::vector<Epochs>>(cores_.size());
-  (*epochs)[signal.actor.core] = clock.own;
+  ChipEpochs epochs = signal.clock.shared_by(signal.actor.core, cores_.size());
   const size_t lead = switchboard_.send(signal.actor.core, signal.scope, signal.id,
                                         {std::move(epochs), signal.actor},
                                         [&](int receiver, int counter, const Tidings& tidings) {
@@ -223,7 +220,9 @@ Result Run::finish() {
   FlagsInUse flags_in_use{};
   std::map<int32_t, std::string> output;
   result.records_kept = global_.mark_count();
+  if (launch_.options.lists_uses) result.uses = global_.uses();
   for (CoreState& core : cores_) {
+    core.polling.excuse(findings_);
     findings_.merge(core.context.findings);
     core.pipes.add_flags_in_use(flags_in_use);
     result.records_kept += core.executor.record_count();

@@ -32,6 +32,8 @@ struct Options {
   bool timing_only = false;
   /// Keeps the start and end of each operation.
   bool trace = false;
+  /// Fills `Result::uses`. It needs `checks`.
+  bool lists_uses = false;
   /// For all blocks together. An operation counts once more for each 4 KiB that it touches.
   int64_t instruction_budget = 100'000'000;
 };
@@ -48,6 +50,13 @@ struct Launch {
   Options options;
 };
 
+/// Bytes of a tensor that a launch has used.
+struct TensorUse {
+  size_t tensor;
+  Range bytes;
+  Use use;
+};
+
 struct Result {
   std::vector<Finding> findings;
   std::vector<Finding> warnings;
@@ -61,6 +70,7 @@ struct Result {
   size_t records_kept = 0;
   /// For each buffer, the most bytes that any core had in use, up to its highest address.
   std::array<int64_t, space_count> peak_bytes{};
+  std::vector<TensorUse> uses;
   /// All zero without `Options::timing`.
   Timing timing;
 };

@@ -26,6 +26,16 @@ struct Registers {
   model::Atomic atomic = model::Atomic::None;
   ElementType atomic_type = ElementType::F32;
   uint64_t control = 0;
+
+  static constexpr uint64_t hf32_bit = uint64_t{1} << 46;
+  static constexpr uint64_t hf32_ties_away_bit = uint64_t{1} << 47;
+
+  void set_control(uint64_t bit, bool is_on) { control = is_on ? control | bit : control & ~bit; }
+  model::Hf32 hf32() const {
+    if ((control & hf32_bit) == 0) return model::Hf32::Off;
+    return (control & hf32_ties_away_bit) != 0 ? model::Hf32::NearestAway
+                                               : model::Hf32::NearestEven;
+  }
 };
 
 Registers& registers();

@@ -70,8 +70,8 @@ void wait_intra_block(int pipe, int64_t id, Where where) {
 
 void flush_cache(Where where) {
   call(where, "dcci", [](Core& core, const Site& site) {
-    core.spend(site, 1);
     core.flush_cache();
+    core.spend(site, 1);
   });
 }
 

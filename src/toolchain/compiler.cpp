@@ -132,7 +132,7 @@ Words Compiler::preprocessor_flags(const DeviceFlags& flags, Pass pass) const {
   if (!is_clang()) words.emplace_back("-ftrack-macro-expansion=0");
   llvm::append_range(words, flags.preprocessor);
   if (pass == Pass::Host) {
-    llvm::append_values(words, "-include", "typeinfo");
+    llvm::append_values(words, "-include", "typeinfo", "-include", "tw/stub_by_name.h");
     return words;
   }
   const auto [npu_arch, aicore, family] = numbers_of(*flags.chip);

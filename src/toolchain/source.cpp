@@ -72,6 +72,7 @@ class Source::Scanner {
     size_t name;
     size_t open;
     size_t close;
+    bool is_extern_c;
   };
 
   /// Empty outside the text.
@@ -221,7 +222,10 @@ void Source::Scanner::read_entry(size_t mark) {
   while (type > statement_ && at(type) != "void") --type;
   if (at(type) != "void") fail(name, cat("the entry ", entry.name, " must return void"));
   insert(offset(type), "__attribute__((used, retain)) ", Pass::Device);
-  places_.push_back({name, body, entry_end_});
+  const bool is_extern_c = llvm::any_of(llvm::seq(statement_, name), [&](size_t i) {
+    return at(i) == "extern" && at(i + 1) == "\"C\"";
+  });
+  places_.push_back({name, body, entry_end_, is_extern_c});
   source_.entries_.push_back(std::move(entry));
 }
 
@@ -300,6 +304,13 @@ void Source::Scanner::write_stub(const Entry& entry, const Place& place) {
               name.file, ", ", name.line, "}, ::tw::compat::Cores{", static_cast<int>(entry.cores),
               "}}", values, "); }"),
           Pass::Host);
+  if (!place.is_extern_c) return;
+  insert(offset(place.close) + 1,
+         cat(R"( extern "C" __attribute__((weak, visibility("default"))) uint32_t tw_launch_)",
+             entry.name, "(uint32_t tw_blocks, void* tw_stream, const ::tw::compat::AnyArgument* ",
+             "tw_given, size_t tw_count) { return ::tw::compat::launch_by_name(\"", entry.name,
+             "\", ", entry.name, ", tw_blocks, tw_stream, tw_given, tw_count); }"),
+         Pass::Host);
 }
 
 size_t Source::Scanner::callee_before(size_t chevrons) const {

@@ -6,7 +6,11 @@ import numpy as np
 import pytest
 from programs import Program, random
 
-PROGRAM = Program("chips", "__aicore__")
+PROGRAM = Program(
+    "chips",
+    "__aicore__",
+    "template <class T>\nLocalTensor<T> as(uint32_t address) { return {VECCALC, address, 128}; }\n",
+)
 X = random(2048, int).astype("f2")
 
 SUM = PROGRAM.add("""
@@ -67,14 +71,51 @@ PRODUCT = PROGRAM.add("""
 #endif""")
 
 
+INTEGERS = PROGRAM.add("""
+  LocalTensor<int32_t> a(VECCALC, 0, 1000), d(VECCALC, 4096, 16), work(VECCALC, 8192, 256);
+  DataCopy(a, global<int32_t>(x), 1000);
+  pass<MTE2_V>();
+  Duplicate(d, 0, 16);
+  ReduceSum(d, a, work, 1000);
+  ReduceMax(d[8], a, work, 1000, true);
+  pass<V_MTE3>();
+  DataCopy(global<int32_t>(out), d, 16);""")
+
+A310P, A950 = "Ascend310P3", "Ascend950PR_9599"
+LACKS = [
+    (A310P, "Brcb(as<bfloat16_t>(0), as<bfloat16_t>(512), 1, {1, 8});", "Brcb of bf16"),
+    (A310P, "ReadGmByPassDCache((__gm__ int32_t*)x);", "ReadGmByPassDCache"),
+    (A310P, "SetHF32Mode(HF32Mode::ENABLE);", "SetHF32Mode"),
+    (A950, "Mul(as<int8_t>(0), as<int8_t>(0), as<int8_t>(0), 32);", "Mul of i8"),
+    (A950, "Abs(as<bfloat16_t>(0), as<bfloat16_t>(0), 32);", "Abs of bf16"),
+    (A950, "Cast(as<float>(0), as<int8_t>(512), CAST_NONE, 32);", "Cast from i8 to f32"),
+]
+ENVIRONMENTS = {A310P: {}, A950: {"CXX": "clang++"} if shutil.which("clang++") else {}}
+
+
+def on(soc):
+    return {"soc": soc, "environment": ENVIRONMENTS[soc]}
+
+
 @pytest.mark.parametrize(
-    ("soc", "compiler"), [("Ascend310P3", None), ("Ascend950PR_9599", "clang++")]
+    ("soc", "case", "words"),
+    [pytest.param(soc, PROGRAM.add(body), words, id=words) for soc, body, words in LACKS],
 )
-def test_a_sum_and_a_product(soc, compiler):
-    options = {
-        "soc": soc,
-        "environment": {"CXX": compiler} if compiler and shutil.which(compiler) else {},
-    }
+def test_a_type_that_the_chip_lacks_is_refused_by_name(soc, case, words):
+    [finding] = PROGRAM.run(case, X, X, X, **on(soc)).findings
+    assert finding["kind"] == "unsupported"
+    assert f"{soc} has no {words}" in finding["message"]
+
+
+def test_the_950_reduces_integers():
+    x = random(1000, "i4", -(10**6), -5)
+    got = PROGRAM.clean(INTEGERS, x, x, np.zeros(16, "i4"), **on(A950))
+    assert got[[0, 8, 9]].tolist() == [x.sum(), x.max(), x.argmax()]
+
+
+@pytest.mark.parametrize("soc", ENVIRONMENTS)
+def test_a_sum_and_a_product(soc):
+    options = on(soc)
     assert PROGRAM.clean(SUM, X, X, np.ones(16, "f2"), **options)[0] == X[:1000].clip(0).sum()
     a, b = X.reshape(2, 32, 32)
     got = PROGRAM.clean(PRODUCT, a, b, np.zeros((32, 32), "f4"), **options)

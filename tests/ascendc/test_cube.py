@@ -80,6 +80,20 @@ def test_product(dtype):
     np.testing.assert_array_equal(PROGRAM.clean(PLAIN[dtype], a, b, out), want)
 
 
+HF32 = on_cube("""
+  Product<float, float, 30, 40, 64> p(x, y);
+  SetHF32Mode(n > 0 ? HF32Mode::ENABLE : HF32Mode::DISABLE);
+  SetHF32TransMode(n == 2 ? HF32TransMode::NEAREST_ZERO : HF32TransMode::NEAREST_EVEN);
+  p.multiply();
+  Fixpipe(global<float>(out), p.c, p.drain);""")
+
+
+@pytest.mark.parametrize(("n", "excess"), [(0, 2**-12), (1, 0), (2, 2**-11)])
+def test_hf32_rounds_the_factors(n, excess):
+    a, b = np.full((30, 40), 1 + 2**-12, "f4"), np.ones((40, 64), "f4")
+    assert np.all(PROGRAM.clean(HF32, a, b, np.zeros((30, 64), "f4"), n) == 40 * (1 + excess))
+
+
 BIAS = on_cube("""
   Halves p(x, y);
   LocalTensor<half> row(C1, 65536, 64);

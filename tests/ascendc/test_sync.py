@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 from programs import Program, random
 
-PROGRAM = Program("sync", prelude="struct Tiling { uint32_t count; float scale; uint8_t last; };\n")
+PROGRAM = Program(
+    "sync",
+    prelude="""#include "utils/debug/asc_dump.h"
+struct Tiling { uint32_t count; float scale; uint8_t last; };
+""",
+)
 X = random(2048, "f4")
 ZEROS = np.zeros(2048, "f4")
 
@@ -152,11 +157,13 @@ POOLS = PROGRAM.add("""
     pools[i % 2].InitBuffer(through, 1, 2048);
     auto t = through.AllocTensor<float>();
     DataCopy(t, global<float>(x)[i * 512], 512);
+    t.SetUserTag(i * 512);
     through.EnQue(t);
-    DataCopy(global<float>(out)[i * 512], through.DeQue<float>(), 512);
+    t = through.DeQue<float>();
+    DataCopy(global<float>(out)[t.GetUserTag()], t, 512);
     through.FreeTensor(t);
     if (n == 0) pools[i % 2].Reset();
-    if (n == 1 && i == 1) break;
+    if (unlikely(n == 1 && i == 1)) break;
   }""")
 
 
@@ -200,17 +207,57 @@ def test_cores_that_do_not_wait_race():
     assert PROGRAM.run(CHAIN, X, X, ZEROS, 0, blocks=5).findings[0]["kind"] == "race"
 
 
+# Block 0 stores data and then a word, for which block 1 waits. Each n from 2 on brings in a fault.
+POLLS = PROGRAM.add("""
+  const auto words = global<int32_t>(out), data = words[64];
+  LocalTensor<int32_t> t(VECCALC, 0, 8);
+  using enum CacheLine;
+  const auto flush = [&] { DataCacheCleanAndInvalid<int32_t, SINGLE_CACHE_LINE>(words); };
+  if (GetBlockIdx() == 0) {
+    Duplicate(t, 7, 8);
+    pass<V_MTE3>();
+    if (n == 5) { words.SetValue(0, 1); flush(); }
+    DataCopy(data, t, 8);
+    if (n != 2) pass<MTE3_S>();
+    words.SetValue(0, n == 5 ? 2 : 1);
+    flush();
+    return;
+  }
+  if (n == 1) while (ReadGmByPassDCache((__gm__ int32_t*)out) != 1) {}
+  else if (n == 3) { for (int i = 0; i < 99; ++i) flush(); words.GetValue(0); }
+  else if (n == 4) while (words.GetValue(0) != 1) {}
+  else do flush(); while (words.GetValue(0) < 1);
+  DataCopy(t, data, 8);
+  pass<MTE2_MTE3>();
+  DataCopy(words[128], t, 8);""")
+
+
+@pytest.mark.parametrize("n", [0, 1])
+def test_a_core_that_polls_a_word_is_ordered_after_its_writer(n):
+    got = PROGRAM.clean(POLLS, X, X, np.zeros(136, "i4"), n, blocks=2)
+    assert got[128:].tolist() == [7] * 8
+
+
+@pytest.mark.parametrize("n", [2, 3, 4, 5], ids=["early", "no loop", "no flush", "first value"])
+def test_a_poll_that_proves_nothing_leaves_a_race(n):
+    findings = PROGRAM.run(POLLS, X, X, np.zeros(136, "i4"), n, blocks=2).findings
+    races = [sorted(PROGRAM.text_at(each)) for each in findings if each["kind"] == "race"]
+    assert ["DataCopy(data, t, 8);", "DataCopy(t, data, 8);"] in races
+
+
 PRINTS = PROGRAM.add("""
   REGISTER_TILING_DEFAULT(Tiling);
   GET_TILING_DATA(tiling, y);
   LocalTensor<half> t(VECCALC, 32, 16);
   CreateVecIndex(t, tiling.scale, tiling.count);
   AscendC::printf("%d and %.1f\\n", tiling.last, t.GetValue(1));
-  DumpTensor(t, 5, 3);""")
+  DumpTensor(t, 5, 3);
+  asc_dump((__ubuf__ half*)t.GetPhyAddr() + 2, 6, 2);
+  asc_dump((__gm__ uint32_t*)y, 7, 1);""")
 
 
 def test_tiling_and_printing():
     tiling = np.array([16, np.float32(0.5).view("u4"), 9], "u4")
     printed = PROGRAM.run(PRINTS, X, tiling, ZEROS).printed
     assert "9 and 1.5\nDumpTensor: desc=5, addr=32, data_type=f16, position=UB" in printed
-    assert "[0.5, 1.5, 2.5]" in printed
+    assert all(each in printed for each in ("[0.5, 1.5, 2.5]", "[2.5, 3.5]", "[16]"))

@@ -94,6 +94,10 @@ def test_the_cmake_package_builds_kernels(shell):
         project(User CXX)
         find_package(Tilewright 0.1 REQUIRED)
         tilewright_add_kernel(kernels program.asc negate.cce)
+        tilewright_add_kernel(scaling SHARED scale.cce)
+        add_executable(by_name by_name.cc)
+        set_target_properties(by_name PROPERTIES CXX_STANDARD 11)
+        target_link_libraries(by_name PRIVATE scaling)
         file(TOUCH empty.cpp)
         add_executable(program empty.cpp)
         target_link_libraries(program PRIVATE kernels)
@@ -103,4 +107,7 @@ def test_the_cmake_package_builds_kernels(shell):
     shell(*configure, "-DRUN_MODE=sim", "-DSOC_VERSION=Ascend910B3")
     shell("cmake", "--build", "out")
     assert shell("out/program", 0).stdout == RIGHT.replace("B1", "B3")
+    by_name = shell("out/by_name", status=1)
+    assert by_name.stdout == "0: 7.5 7.5 0, then 107000\n"
+    assert "cannot launch scale: ACLRT_LAUNCH_KERNEL must pass" in by_name.stderr
     assert "Ascend910B1" in shell(*configure, "-DSOC_VERSION=Ascend1", status=1).stderr

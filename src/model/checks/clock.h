@@ -64,6 +64,14 @@ struct Clock {
     if (others != other.others) model::join(others, other.others);
   }
 
+  /// As the other cores will know it, if it is that of `core`.
+  ChipEpochs shared_by(int core, size_t cores) const {
+    auto epochs = others ? std::make_shared<std::vector<Epochs>>(*others)
+                         : std::make_shared<std::vector<Epochs>>(cores);
+    (*epochs)[core] = own;
+    return epochs;
+  }
+
   Epoch of_other(int core, Pipe pipe) const { return others ? (*others)[core][pipe] : 0; }
 };
 

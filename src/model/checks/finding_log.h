@@ -38,6 +38,8 @@ class FindingLog {
   /// Counts a fault. The first time, returns its entry for the caller to describe.
   Entry* count(const Key& key, const Actor& actor);
 
+  void withdraw(const Key& key) { entries_.erase(key); }
+
   /// Adds another's counts. Of two descriptions, that of the lower block stays.
   void merge(const FindingLog& other);
 

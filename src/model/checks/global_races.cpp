@@ -75,6 +75,28 @@ size_t GlobalRaces::mark_count() const {
   return count;
 }
 
+std::vector<TensorUse> GlobalRaces::uses() const {
+  std::vector<TensorUse> uses;
+  for (size_t tensor = 0; tensor < histories_.size(); ++tensor) {
+    const auto add = [&](const Marks& marks, Use use) {
+      marks.for_each({0, INT64_MAX}, [&](Range bytes, const Mark& /*mark*/) {
+        TensorUse* last = uses.empty() ? nullptr : &uses.back();
+        if (last && last->tensor == tensor && last->use == use && last->bytes.end == bytes.begin) {
+          last->bytes.end = bytes.end;
+        } else {
+          uses.push_back({tensor, bytes, use});
+        }
+      });
+    };
+    // A byte is in a later layer only if it is in the first.
+    const History& history = histories_[tensor];
+    if (!history.reads.empty()) add(history.reads.front(), Use::Read);
+    if (!history.atomics.empty()) add(history.atomics.front(), Use::Atomic);
+    add(history.writes, Use::Write);
+  }
+  return uses;
+}
+
 void GlobalRaces::check_against(const Marks& marks, Use use, Range range, const Visit& visit) {
   marks.for_each(range, [&](Range bytes, const Mark& mark) {
     const Actor earlier = mark.at(bytes.end - 1);

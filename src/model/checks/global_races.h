@@ -7,6 +7,7 @@
 
 #include "model/checks/race.h"
 #include "model/checks/range_map.h"
+#include "model/launch.h"
 
 namespace tw::model {
 
@@ -24,6 +25,7 @@ class GlobalRaces {
   bool have_writes_collided() const { return have_writes_collided_; }
   /// How many ranges it remembers.
   size_t mark_count() const;
+  std::vector<TensorUse> uses() const;
 
  private:
   /// Accesses of `width` bytes each from `start` on, by evenly spaced runs of one statement.

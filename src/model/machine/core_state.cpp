@@ -23,6 +23,7 @@ CoreState::CoreState(const Launch& launch, const Topology& topology, int index,
     : context{launch, topology, static_cast<int16_t>(index), topology.kind_of(index), &fiber_},
       executor(context, global),
       pipes(context, executor),
+      polling(global.published(), topology),
       fiber_([this] {
         try {
           run_blocks();

@@ -25,6 +25,7 @@ class CoreState {
   CoreContext context;
   Executor executor;
   Pipes pipes;
+  Polling polling;
 
   Operation operation;
   /// The trips of all the loops that the kernel is in, outermost first.

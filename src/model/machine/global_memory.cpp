@@ -58,6 +58,7 @@ void GlobalMemory::commit(std::span<const Outbox* const> outboxes) {
   size_t bytes = 0;
   for (const Outbox* outbox : outboxes) {
     if (outbox->flush) races_.note_flush(*outbox->flush);
+    for (const WordStore& store : outbox->published) published_.add(store);
     for (const OuterAccess& access : outbox->accesses) {
       if (!is_global(access)) continue;
       if (launch_.options.checks) check(access, *outbox);

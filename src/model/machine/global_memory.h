@@ -17,6 +17,7 @@ class GlobalMemory {
   const UndefinedStores& undefined(const Address& address) const {
     return undefined_[address.tensor];
   }
+  const PublishedWords& published() const { return published_; }
   /// Whether an atomic store that has yet to land may touch these bytes.
   bool awaits_atomics(const Region& region) const {
     return atomics_by_tensor_[region.start.tensor].extent.overlaps(region.hull());
@@ -30,6 +31,7 @@ class GlobalMemory {
 
   void report_undefined_outputs() const;
   size_t mark_count() const { return races_.mark_count(); }
+  std::vector<TensorUse> uses() const { return races_.uses(); }
 
  private:
   struct PendingAtomic {
@@ -51,6 +53,7 @@ class GlobalMemory {
   const Topology& topology_;
   FindingLog& findings_;
   GlobalRaces races_;
+  PublishedWords published_;
   std::vector<UndefinedStores> undefined_;
   /// By number, then core.
   std::map<std::pair<int64_t, int>, PendingAtomic> atomics_;

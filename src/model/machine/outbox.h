@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "model/checks/race.h"
+#include "model/machine/polling.h"
 #include "model/timing/timeline.h"
 
 namespace tw::model {
@@ -47,6 +48,7 @@ class Outbox {
   std::vector<Step> steps;
   /// The last time that the scalar cache was written back.
   std::optional<Actor> flush;
+  std::vector<WordStore> published;
 
   /// Invalidates pointers from `at`.
   size_t allocate(int64_t bytes) {
@@ -64,6 +66,7 @@ class Outbox {
     signals.clear();
     steps.clear();
     flush.reset();
+    published.clear();
     used_ = 0;
   }
 

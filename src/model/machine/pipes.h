@@ -44,7 +44,7 @@ class Pipes {
   void issue(Command command);
   /// For a load or store of the scalar unit's own.
   Actor next_scalar_actor(const Site& site);
-  const Clock& scalar_clock() const { return clocks_[0]; }
+  Clock& scalar_clock() { return clocks_[0]; }
 
   bool has_caught_up(Pipe pipe) const { return queues_[static_cast<size_t>(pipe)].empty(); }
 

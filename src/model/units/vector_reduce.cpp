@@ -43,6 +43,34 @@ float reduce_tree(Reduction reduction, float* lanes, int64_t count) {
   return lanes[0];
 }
 
+/// Writes one group's results, and returns where the next group's go.
+std::byte* write_results(const VectorReduce& op, std::byte* to, uint64_t value, int64_t index) {
+  const int64_t size = size_of(op.type);
+  std::array<uint64_t, 2> results = {value, static_cast<uint64_t>(index)};
+  if (op.result == Result::Index || op.result == Result::IndexAndValue) {
+    std::swap(results[0], results[1]);
+  }
+  for (int64_t i = 0; i < group_results(op); ++i, to += size) write_lane(to, size, results[i]);
+  return to;
+}
+
+/// Only the 950 has these, and only of whole repeats.
+void reduce_integers(const VectorReduce& op, Memory& memory, const Walk& walk, Step step) {
+  const int64_t size = size_of(op.type);
+  Register lanes;
+  walk.load(lanes, memory.data, op.from, size, step);
+  int64_t result = 0;
+  int64_t index = -1;
+  for (int64_t lane = 0; lane < step.lanes; ++lane) {
+    if (!walk.is_enabled(lane)) continue;
+    const int64_t value = integer_of(read_lane(&lanes[lane * size], size), op.type);
+    result = index < 0 ? value : combine_integers(op.reduction, result, value);
+    if (index < 0 || result != integer_of(read_lane(&lanes[index * size], size), op.type))
+      index = lane;
+  }
+  if (step.lanes > 0) write_results(op, memory.data.at(step.in(op.to)), result, index);
+}
+
 void reduce_step(const VectorReduce& op, Memory& memory, const Walk& walk, Step step) {
   const int64_t size = size_of(op.type);
   const int64_t width = lanes_per_repeat(op.type);
@@ -73,11 +101,7 @@ void reduce_step(const VectorReduce& op, Memory& memory, const Walk& walk, Step 
   std::byte* to = memory.data.at(step.in(op.to));
   for (int64_t group = 0; group < divide_up(step.lanes, group_lanes(op)); ++group) {
     const float value = reduce_tree(op.reduction, &values[group * partials], partials);
-    std::array<uint64_t, 2> results = {bits_of(value, op.type), static_cast<uint64_t>(index)};
-    if (op.result == Result::Index || op.result == Result::IndexAndValue) {
-      std::swap(results[0], results[1]);
-    }
-    for (int64_t i = 0; i < group_results(op); ++i, to += size) write_lane(to, size, results[i]);
+    to = write_results(op, to, bits_of(value, op.type), index);
   }
 }
 
@@ -120,7 +144,8 @@ void execute(const VectorReduce& op, Memory& memory) {
       !walk.has_gaps() && walk.lanes() == lanes_per_repeat(op.type) && walk.rest() == 0;
   if (op.type != ElementType::F32 || !is_full ||
       (op.result != Result::OfEachBlock && op.result != Result::Value)) {
-    walk.for_each_step([&](Step step) { reduce_step(op, memory, walk, step); });
+    const auto reduce = is_float(op.type) ? reduce_step : reduce_integers;
+    walk.for_each_step([&](Step step) { reduce(op, memory, walk, step); });
     return;
   }
   for (int64_t call = 0; call < op.sweep.calls; ++call) {

@@ -232,6 +232,15 @@ void fill_blocks(At at, const Operand& dst, const AscendC::InitConstValueParams<
   });
 }
 
+void set_hf32(At at, bool is_on) {
+  run(at, [&](Call& call) {
+    using native::Registers;
+    native::registers().set_control(
+        call.name == Name::SetHF32Mode ? Registers::hf32_bit : Registers::hf32_ties_away_bit,
+        is_on);
+  });
+}
+
 void multiply(At at, const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
               const AscendC::MmadParams& params) {
   run_on(CoreKind::Cube, at, [&](Call& call) {
@@ -263,7 +272,8 @@ void multiply(At at, const Operand& dst, const Operand& a, const Operand& b, con
         .k = params.k,
         .type = a.type,
         .a_is_row = params.m == 1 && !params.disableGemv,
-        .of_nibbles = a.bits == 4};
+        .of_nibbles = a.bits == 4,
+        .hf32 = native::registers().hf32()};
     if (!params.cmatrixInitVal || params.isBias) {
       if (bias != nullptr && call.space_of(*bias) != Space::L0C) {
         mmad.bias = call.address_in(Space::Bias, *bias, "bias");

@@ -40,6 +40,7 @@ uint64_t get_value(At at, const Operand& element) {
     if (call.skips(call.space_of(element))) return 0;
     const model::Region region = element_at(call, element);
     call.precede_element(region, /*writes=*/false, /*is_seen=*/call.name == Name::GetValue);
+    if (call.name == Name::ReadGmByPassDCache) call.core.flush_cache();
     const Scalar value = call.core.load(call.site, region.start, region.run);
     if (value.undefined) {
       call.core.warn(Kind::Uninitialised, call.site, [&] {
@@ -79,8 +80,8 @@ void* pointer_to(const Operand& local) {
 
 void flush_cache(At at) {
   run(at, [](Call& call) {
-    call.core.spend(call.site, 1);
     call.core.flush_cache();
+    call.core.spend(call.site, 1);
   });
 }
 

@@ -184,38 +184,53 @@ bool may_give(Name name, ElementType to, ElementType from) {
 struct Conversion {
   std::string_view from;
   std::string_view to;
-  /// The modes that the 310P takes, and those of A2 and A3: None, Rint, Floor, Ceil, round Away,
-  /// Zero (trunc) and Odd.
-  std::array<std::string_view, 2> modes;
+  /// The modes that each `Family` takes: None, Rint, Floor, Ceil, round Away, Zero (trunc) and Odd.
+  std::array<std::string_view, 3> modes;
 };
 
 constexpr std::string_view mode_letters = "NRFCAZO";
 constexpr Conversion conversions[] = {
-    {"f16", "f32", {"N", "N"}},
-    {"f16", "i32", {"RFCAZ", "RFCAZ"}},
-    {"f16", "i16", {"R", "RFCAZ"}},
-    {"f16", "i8", {"NFCAZ", "NRFCAZ"}},
-    {"f16", "u8", {"NFCAZ", "NRFCAZ"}},
-    {"f16", "i4", {"N", "NRFCAZ"}},
-    {"f32", "f16", {"NO", "NRFCAZO"}},
-    {"f32", "f32", {"", "RFCAZ"}},
-    {"f32", "bf16", {"", "RFCAZ"}},
-    {"f32", "i16", {"", "RFCAZ"}},
-    {"f32", "i32", {"RFCAZ", "RFCAZ"}},
-    {"f32", "i64", {"", "RFCAZ"}},
-    {"bf16", "f32", {"", "N"}},
-    {"bf16", "i32", {"", "RFCAZ"}},
-    {"i4", "f16", {"", "N"}},
-    {"i8", "f16", {"N", "N"}},
-    {"u8", "f16", {"N", "N"}},
-    {"i16", "f16", {"N", "NRFCAZ"}},
-    {"i16", "f32", {"", "N"}},
-    {"i32", "f32", {"N", "NRFCAZ"}},
-    {"i32", "f16", {"NRFCAZO", "NRFCAZO"}},
-    {"i32", "i16", {"N", "N"}},
-    {"i32", "i64", {"", "N"}},
-    {"i64", "i32", {"", "N"}},
-    {"i64", "f32", {"", "RFCAZ"}},
+    {"f16", "f32", {"N", "N", "N"}},
+    {"f16", "i32", {"RFCAZ", "RFCAZ", "RFCAZ"}},
+    {"f16", "i16", {"R", "RFCAZ", "RFCAZ"}},
+    {"f16", "i8", {"NFCAZ", "NRFCAZ", "NRFCAZ"}},
+    {"f16", "u8", {"NFCAZ", "NRFCAZ", "NRFCAZ"}},
+    {"f16", "i4", {"N", "NRFCAZ", "NRFCAZ"}},
+    {"f32", "f16", {"NO", "NRFCAZO", "NRFCAZO"}},
+    {"f32", "f32", {"", "RFCAZ", "RFCAZ"}},
+    {"f32", "bf16", {"", "RFCAZ", "RFCAZ"}},
+    {"f32", "i16", {"", "RFCAZ", "RFCAZ"}},
+    {"f32", "i32", {"RFCAZ", "RFCAZ", "RFCAZ"}},
+    {"f32", "i64", {"", "RFCAZ", "RFCAZ"}},
+    {"bf16", "f32", {"", "N", "N"}},
+    {"bf16", "i32", {"", "RFCAZ", "RFCAZ"}},
+    {"i4", "f16", {"", "N", "N"}},
+    {"i8", "f16", {"N", "N", "N"}},
+    {"u8", "f16", {"N", "N", "N"}},
+    {"i16", "f16", {"N", "NRFCAZ", "NRFCAZ"}},
+    {"i16", "f32", {"", "N", "N"}},
+    {"i32", "f32", {"N", "NRFCAZ", "NRFCAZ"}},
+    {"i32", "f16", {"NRFCAZO", "NRFCAZO", "NRFCAZO"}},
+    {"i32", "i16", {"N", "N", "N"}},
+    {"i32", "i64", {"", "N", "N"}},
+    {"i64", "i32", {"", "N", "N"}},
+    {"i64", "f32", {"", "RFCAZ", "RFCAZ"}},
+    {"i8", "i16", {"", "", "N"}},
+    {"i8", "i32", {"", "", "N"}},
+    {"u8", "u16", {"", "", "N"}},
+    {"u8", "u32", {"", "", "N"}},
+    {"i16", "u8", {"", "", "N"}},
+    {"i16", "i32", {"", "", "N"}},
+    {"i16", "u32", {"", "", "N"}},
+    {"u16", "u8", {"", "", "N"}},
+    {"u16", "u32", {"", "", "N"}},
+    {"i32", "u8", {"", "", "N"}},
+    {"i32", "u16", {"", "", "N"}},
+    {"u32", "u8", {"", "", "N"}},
+    {"u32", "i16", {"", "", "N"}},
+    {"u32", "u16", {"", "", "N"}},
+    {"f16", "bf16", {"", "", "RFCAZ"}},
+    {"bf16", "f16", {"", "", "RFCAZ"}},
 };
 
 void require_conversion(Call& call, const Operand& dst, const Operand& src, RoundMode mode) {
@@ -224,13 +239,12 @@ void require_conversion(Call& call, const Operand& dst, const Operand& src, Roun
   call.require_range("rounding mode", static_cast<int64_t>(index), 0, std::ssize(names) - 1);
   call.require_type(src.type);
   call.require_type(dst.type);
-  if (call.family == Family::A5 && dst.bits != 4 && src.bits != 4) return;
   const std::string from = type_text(src);
   const std::string to = type_text(dst);
   const auto* found = std::ranges::find_if(
       conversions, [&](const Conversion& each) { return each.from == from && each.to == to; });
   const std::string_view modes =
-      found == std::end(conversions) ? "" : found->modes[call.family == Family::Ascend310P ? 0 : 1];
+      found == std::end(conversions) ? "" : found->modes[static_cast<size_t>(call.family)];
   if (modes.find(mode_letters[index]) != std::string_view::npos) return;
   if (modes.empty())
     call.chip_lacks(cat("from ", from, " to ", to), "convert in steps, through half or float");

@@ -103,7 +103,10 @@ void ImpliedSync::wait_flag(Core& core, const Site& site, Pipe from, Pipe to, in
 void ImpliedSync::barrier(Core& core, const Site& site, Pipe pipe) {
   core.barrier(site, pipe);
   if (pipe == Pipe::V) pending(pipe, pipe)->clear();
-  if (pipe != Pipe::All) return;
+  if (pipe == Pipe::All) note_drained();
+}
+
+void ImpliedSync::note_drained() {
   for (Pending& work : pending_) work.clear();
 }
 

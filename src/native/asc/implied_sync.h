@@ -36,6 +36,8 @@ class ImpliedSync {
   void set_flag(model::Core& core, const model::Site& site, Pipe from, Pipe to, int id);
   void wait_flag(model::Core& core, const model::Site& site, Pipe from, Pipe to, int id);
   void barrier(model::Core& core, const model::Site& site, Pipe pipe);
+  /// All pipes have caught up.
+  void note_drained();
   /// Has `to` wait for what `from` has been given so far, by a flag that is not in use.
   void order(model::Core& core, const model::Site& site, Pipe from, Pipe to);
 

@@ -36,6 +36,7 @@ struct Slot {
   Flag backward;
   /// The `AllocTensor` that has it.
   const model::Site* owner = nullptr;
+  int32_t tag = -1;
 };
 
 struct PoolState {
@@ -430,6 +431,14 @@ void free_tensor(At at, Queue& queue, Handle buffer) {
     if (queue.depth != 0) slot.backward = queues.take(forward_event(call, queue).reversed());
     queues.set(slot.backward);
   });
+}
+
+void set_tag(At at, Handle buffer, int32_t tag) {
+  with_queues(at, [&](Call& /*call*/, Queues queues) { queues.slot_of(buffer).tag = tag; });
+}
+
+int32_t tag_of(At at, Handle buffer) {
+  return with_queues(at, [&](Call& /*call*/, Queues queues) { return queues.slot_of(buffer).tag; });
 }
 
 void free_all_events(At at, Queue& queue) {

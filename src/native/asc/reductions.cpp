@@ -50,12 +50,20 @@ void add_tree(Operation& operation, const Whole& whole, Address work, Address to
   } while (count > 1);
 }
 
+uint64_t worst_of(const Whole& whole) {
+  const bool is_max = whole.reduction == Reduction::Max;
+  const float infinity = std::numeric_limits<float>::infinity();
+  if (is_float(whole.type))
+    return model::vector_unit::bits_of(is_max ? -infinity : infinity, whole.type);
+  const uint64_t ones = ~uint64_t{0} >> (64 - (8 * whole.size()));
+  const uint64_t highest = is_signed(whole.type) ? ones >> 1 : ones;
+  return is_max ? highest ^ ones : highest;
+}
+
 /// Finds the first best lane, counting through all repeats. The tree has paid for that.
 void add_search(Operation& operation, const Whole& whole, Address to) {
   const int64_t span = span_of(whole.sweep, whole.width());
-  const float infinity = std::numeric_limits<float>::infinity();
-  const model::Immediate worst{model::vector_unit::bits_of(
-      whole.reduction == Reduction::Max ? -infinity : infinity, whole.type)};
+  const model::Immediate worst{worst_of(whole)};
   operation.add(model::VectorOp{.type = whole.type,
                                 .to = {staging},
                                 .a = worst,

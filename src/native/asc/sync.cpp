@@ -3,18 +3,13 @@
 #include <set>
 #include <utility>
 
+#include "model/tiles/cross_core.h"
 #include "native/asc/call.h"
 
 namespace tw::compat::asc {
 namespace {
 
 using model::SignalScope;
-
-// The counters that `SyncAll` takes.
-constexpr int cubes_done = 11;
-constexpr int vectors_done = 12;
-constexpr int all_done = 13;
-constexpr int vectors_alone = 14;
 
 /// The library's protocols in global memory. Each has a channel of mail for every core.
 enum Protocol : uint8_t {
@@ -59,12 +54,6 @@ SignalScope scope_of(Call& call, int mode) {
   call.chip_lacks(cat("in mode ", mode), "use mode 0, 1 or 2");
 }
 
-/// What a core does to meet all the others of its kind.
-void meet(Call& call, Pipe pipe, int id) {
-  call.core.signal(call.site, pipe, SignalScope::AllOfKind, id);
-  call.core.await(call.site, Pipe::S, SignalScope::AllOfKind, id);
-}
-
 }  // namespace
 
 void set_flag(At at, HardEvent event, int id) {
@@ -106,18 +95,11 @@ void sync_all(At at, bool vectors_only) {
   run(at, [&](Call& call) {
     if (call.family == Family::Ascend310P)
       call.chip_lacks("without a workspace", "use SyncAll(global, local)");
-    model::Core& core = call.core;
-    call.barrier(Pipe::All);
-    if (vectors_only || core.block_shape().vector_cores == 0)
-      return meet(call, Pipe::Mte3, vectors_alone);
-    if (core.kind() == CoreKind::Cube) {
-      core.await(call.site, Pipe::S, SignalScope::CubeVectors, vectors_done);
-      meet(call, Pipe::Fix, cubes_done);
-      core.signal(call.site, Pipe::Mte3, SignalScope::CubeVectors, all_done);
-    } else {
-      core.signal(call.site, Pipe::Mte3, SignalScope::CubeVectors, vectors_done);
-      core.await(call.site, Pipe::S, SignalScope::CubeVectors, all_done);
-    }
+    using Cores = model::tiles::Meeting;
+    const Cores own_kind =
+        call.core.kind() == CoreKind::Cube ? Cores::CubeCores : Cores::VectorCores;
+    model::tiles::sync_all(call.core, call.site, vectors_only ? own_kind : Cores::AllCores);
+    call.sync.note_drained();
   });
 }
 

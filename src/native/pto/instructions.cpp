@@ -162,7 +162,7 @@ class Issue {
     if (entry_->opcode == Opcode::TStore && modes_.atomic == model::Atomic::None) {
       modes_.atomic = registers().atomic;
     }
-    if (pipe_ == Pipe::M) modes_.hf32 = state<Settings>().hf32;
+    if (pipe_ == Pipe::M) modes_.hf32 = registers().hf32();
   }
 
   void take_floats_as_bits() {

@@ -251,7 +251,10 @@ void set_value(const TileState& tile, int64_t lane, uint64_t bits, Where where) 
 void round_factors(RoundMode rounding) {
   if (rounding > RoundMode::CAST_ROUND)
     unsupported("SetMadTF32Mode with this rounding", Where::unknown());
-  native::state<Settings>().hf32 = static_cast<model::Hf32>(rounding);
+  using native::Registers;
+  const auto mode = static_cast<model::Hf32>(rounding);
+  native::registers().set_control(Registers::hf32_bit, mode != model::Hf32::Off);
+  native::registers().set_control(Registers::hf32_ties_away_bit, mode == model::Hf32::NearestAway);
 }
 
 void set_scale(uint64_t word) { native::state<Settings>().scale = word; }

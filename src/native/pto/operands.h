@@ -26,7 +26,6 @@ tiles::Modes modes_of(const calls::Modes& given);
 
 /// What the kernel has set for later instructions.
 struct Settings {
-  model::Hf32 hf32 = model::Hf32::Off;
   uint64_t scale = 0;
   std::optional<model::Address> scales;
 };

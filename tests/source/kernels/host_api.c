@@ -43,12 +43,15 @@ int main(void) {
   EXPECT(0, aclrtMemsetAsync(device, 10, 'a', 9, stream));
   EXPECT(107000, aclrtMemcpy(host, 9, device, 10, ACL_MEMCPY_DEVICE_TO_HOST));
   EXPECT(0, aclrtMemcpyAsync(host, 10, device, 9, ACL_MEMCPY_DEVICE_TO_HOST, stream));
+  EXPECT(0, aclrtSynchronizeStream(stream));
   EXPECT(0, memcmp(host, "aaaaaaaaa", 9));
 
   EXPECT(0, aclrtCreateEvent(&start));
   EXPECT(0, aclrtCreateEventExWithFlag(&end, ACL_EVENT_TIME_LINE));
   EXPECT(0, aclrtRecordEvent(start, stream));
-  EXPECT(1, aclrtEventElapsedTime(&milliseconds, start, end) != 0);
+  EXPECT(507000, aclrtEventElapsedTime(&milliseconds, start, end));
+  EXPECT(507000, aclrtGetLastError(ACL_RT_THREAD_LEVEL));
+  EXPECT(0, aclrtGetLastError(ACL_RT_THREAD_LEVEL));
   EXPECT(0, aclrtRecordEvent(end, NULL));
   EXPECT(0, aclrtEventElapsedTime(&milliseconds, start, end));
   EXPECT(0, aclrtDestroyEvent(start));

@@ -85,11 +85,16 @@ inline void SetMMColumnMajor() {}
 inline void SetMMLayoutTransform(bool /*by_rows*/) {}
 
 enum class HF32Mode : uint8_t { ENABLE, DISABLE };
+enum class HF32TransMode : uint8_t { NEAREST_ZERO, NEAREST_EVEN };
 
-inline void SetHF32Mode(bool is_on, TW_WHERE) {
-  if (is_on) tw_::unsupported("SetHF32Mode", where);
-}
+inline void SetHF32Mode(bool is_on, TW_WHERE) { tw_::set_hf32(TW_AT(SetHF32Mode), is_on); }
 inline void SetHF32Mode(HF32Mode mode, TW_WHERE) { SetHF32Mode(mode == HF32Mode::ENABLE, where); }
+inline void SetHF32TransMode(bool is_on, TW_WHERE) {
+  tw_::set_hf32(TW_AT(SetHF32TransMode), is_on);
+}
+inline void SetHF32TransMode(HF32TransMode mode, TW_WHERE) {
+  SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO, where);
+}
 
 namespace tw_ {
 

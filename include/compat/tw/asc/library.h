@@ -145,6 +145,8 @@ void enqueue(At at, Queue& queue, Handle buffer, TPosition from, TPosition to);
 /// A queue of depth 0 is told which buffer.
 Buffer dequeue(At at, Queue& queue, Handle buffer);
 void free_tensor(At at, Queue& queue, Handle buffer);
+void set_tag(At at, Handle buffer, int32_t tag);
+int32_t tag_of(At at, Handle buffer);
 void free_all_events(At at, Queue& queue);
 int fetch_event_id(At at, HardEvent event, bool reserves);
 void release_event_id(At at, HardEvent event, int id);
@@ -244,6 +246,8 @@ void load_windows(At at, const Operand& dst, const Operand& src,
 void set_image(At at, bool is_right, int height, int width, const uint8_t* pads);
 void set_image_padding(At at, uint64_t bits);
 void fill_blocks(At at, const Operand& dst, const AscendC::InitConstValueParams<uint64_t>& params);
+/// The name says whether it switches the rounding, or how ties go.
+void set_hf32(At at, bool is_on);
 void multiply(At at, const Operand& dst, const Operand& a, const Operand& b, const Operand* bias,
               const AscendC::MmadParams& params);
 Drain& drain_registers(At at);

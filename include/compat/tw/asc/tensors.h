@@ -45,7 +45,6 @@ struct View {
   Operand operand;
   int64_t bytes = 0;
   Handle handle;
-  TTagType tag = -1;
   ShapeInfo shape;
 
   int64_t bytes_of(int64_t count) const { return count * operand.bits / 8; }
@@ -155,8 +154,9 @@ class LocalTensor : public tw_::Tensor<T> {
   uint32_t GetLength() const { return tw_view.bytes; }
   void SetSize(uint32_t count) { tw_view.bytes = tw_view.bytes_of(count); }
   void SetBufferLen(uint32_t bytes) { tw_view.bytes = bytes; }
-  void SetUserTag(TTagType tag) { tw_view.tag = tag; }
-  TTagType GetUserTag() const { return tw_view.tag; }
+  // The tag is the buffer's, so it goes through queues.
+  void SetUserTag(TTagType tag, TW_WHERE) { tw_::set_tag(TW_AT(SetUserTag), tw_view.handle, tag); }
+  TTagType GetUserTag(TW_WHERE) const { return tw_::tag_of(TW_AT(GetUserTag), tw_view.handle); }
 
   tw_::Expression operator+(const LocalTensor& b) const { return {tw_::Name::Add, *this, b}; }
   tw_::Expression operator-(const LocalTensor& b) const { return {tw_::Name::Sub, *this, b}; }

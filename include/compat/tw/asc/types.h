@@ -139,6 +139,13 @@ using Mask = MaskArgument;
 
 }  // namespace AscendC
 
+#ifndef likely
+#define likely(condition) __builtin_expect(static_cast<bool>(condition), true)
+#endif
+#ifndef unlikely
+#define unlikely(condition) __builtin_expect(static_cast<bool>(condition), false)
+#endif
+
 // NOLINTEND(readability-identifier-naming)
 
 /// The call that a function with a parameter `where` makes.
