@@ -12,7 +12,6 @@ tilewright_layer(cpu MLIR
     codegen/lookahead.cpp
     codegen/lower.cpp
     codegen/math.cpp
-    codegen/matmul.cpp
     codegen/memory.cpp
     codegen/nest.cpp
     codegen/operations.cpp
@@ -22,6 +21,13 @@ tilewright_layer(cpu MLIR
     executable.cpp
     loader.cpp
     machine.cpp
+    matmul/extents.cpp
+    matmul/feed.cpp
+    matmul/matmul.cpp
+    matmul/multiplier.cpp
+    matmul/packed.cpp
+    matmul/product.cpp
+    matmul/thin.cpp
     pipeline.cpp
     schedule.cpp
     services/control.cpp

@@ -51,7 +51,25 @@ int lane_axis_of(llvm::ArrayRef<int64_t> shape) {
   return axis;
 }
 
+bool is_read_along_depth(tile::TransposeOp op) {
+  if (!op->hasOneUse() || op.getOrder()[0] == 0) return false;
+  auto matmul = llvm::dyn_cast<tile::MatmulOp>(*op->user_begin());
+  return matmul && matmul.getRhs() == op && tile::shape_of(matmul.getLhs())[0] <= max_thin_rows;
+}
+
+// Each way to multiply reads a lane of the accumulator before it writes that lane.
+bool is_accumulated_in_place(mlir::BlockArgument carried, Value next) {
+  auto matmul = next.getDefiningOp<tile::MatmulOp>();
+  if (!matmul || matmul->getBlock() != carried.getOwner()) return false;
+  for (Value tile = carried; tile.hasOneUse(); tile = tile.user_begin()->getResult(0)) {
+    if (tile == matmul.getAcc()) return true;
+    if (!tile::is_lanewise(*tile.user_begin())) break;
+  }
+  return false;
+}
+
 bool turns_in_registers(tile::TransposeOp op) {
+  if (is_read_along_depth(op)) return false;
   const llvm::ArrayRef<int64_t> from = tile::shape_of(op.getSource());
   const int64_t new_lane_axis = op.getOrder()[lane_axis_of(tile::shape_of(op.getResult()))];
   return new_lane_axis != lane_axis_of(from) &&
@@ -190,6 +208,8 @@ class Scheduler {
 
   bool is_worth_keeping(Value tile, const Reads& reads) const {
     if (too_long_.contains(tile.getDefiningOp())) return true;
+    auto transpose = tile.getDefiningOp<tile::TransposeOp>();
+    if (transpose && is_read_along_depth(transpose)) return false;
     const int cost = costs_.lookup(tile);
     const bool is_broadcast = llvm::any_of(reads, [](const Read& read) {
       return llvm::isa_and_present<tile::BroadcastOp>(read.second);

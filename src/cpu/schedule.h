@@ -76,6 +76,16 @@ class Schedule {
 /// Whether the operation's tile can be computed at any lane, on demand.
 bool floats(mlir::Operation* op);
 
+/// A matmul of so few rows gains nothing from packing its right operand.
+inline constexpr int64_t max_thin_rows = 4;
+
+/// Whether the transpose is only the right operand of such a matmul, which then takes dot products
+/// along its source's rows.
+bool is_read_along_depth(tile::TransposeOp op);
+
+/// Whether the loop's body may write the next value of this carried tile over the current one.
+bool is_accumulated_in_place(mlir::BlockArgument carried, mlir::Value next);
+
 /// Whether the transpose brings another axis into the lanes, and both are long enough to be turned
 /// in registers. Such a one is anchored.
 bool turns_in_registers(tile::TransposeOp op);

@@ -24,6 +24,9 @@ struct Target {
 
   int vector_bytes() const;
   int vector_registers() const { return isa == Isa::Avx2 ? 16 : 32; }
+  bool has_bf16_dot_product() const {
+    return isa == Isa::Avx512 && features.find("+avx512bf16") != std::string::npos;
+  }
   /// "AVX-512", "AVX2" or "NEON".
   std::string_view isa_name() const;
 };

@@ -4,7 +4,8 @@ import re
 
 import pytest
 from fuzz import tools
-from fuzz.elements import F32
+from fuzz.elements import BF16, F32, I8
+from fuzz.products import load, matmul, small_numbers, store
 from fuzz.program import Program
 from fuzz.rules import generate
 from fuzz.text import kernel_text
@@ -38,6 +39,23 @@ def test_arithmetic_is_on_whole_registers(isa, kernel, tmp_path):
 
     code = tools.run("llvm-objdump", "--disassemble", *compile_all(isa, [p], tmp_path))
     assert re.search((ADD if kernel in ("add", "sum") else FMA)[isa], code)
+
+
+@pytest.mark.parametrize(
+    ("isa", "element", "instruction"),
+    [
+        ("avx512bf16", BF16, r"vdpbf16ps\s.*zmm"),
+        ("avx512", I8, r"vpmaddwd\s.*zmm"),
+        ("avx2", I8, r"vpmaddwd\s.*ymm"),
+    ],
+)
+def test_narrow_operands_are_multiplied_in_pairs(isa, element, instruction, tmp_path):
+    p = Program("pairs")
+    x = load(p, small_numbers(p, element, SHAPE), [0, 0], SHAPE)
+    product = matmul(p, x, x)
+    store(p, small_numbers(p, product.element, SHAPE), [0, 0], product)
+    code = tools.run("llvm-objdump", "--disassemble", *compile_all(isa, [p], tmp_path))
+    assert re.search(instruction, code)
 
 
 def test_the_oldest_avx512_needs_no_other_symbols(tmp_path):

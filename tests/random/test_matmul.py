@@ -11,7 +11,7 @@ import pytest
 from fuzz.check import assert_agreement
 from fuzz.devices import MODELS
 from fuzz.elements import F16, F32, I32, I64, U16, U32
-from fuzz.products import generate_product
+from fuzz.products import generate_product, load, loop, matmul, small_numbers, store
 from fuzz.program import Program, Tensor
 
 DEFAULT_SEEDS = "0:300" if os.environ.get("TILEWRIGHT_TEST_LONG") else "0:80"
@@ -23,36 +23,6 @@ pytestmark = pytest.mark.model
 @pytest.fixture(params=MODELS)
 def model(request):
     return MODELS[request.param]
-
-
-def load(p, tensor, starts, shape):
-    starts = [p.constant(start) if isinstance(start, int) else start for start in starts]
-    return p.read("load", tensor, starts, p.constant(0, tensor.element), shape)
-
-
-def store(p, tensor, starts, value):
-    starts = [p.constant(start) if isinstance(start, int) else start for start in starts]
-    p.write("store", tensor, starts, value)
-
-
-def matmul(p, lhs, rhs, total=None):
-    element = F32 if lhs.element in (F16, F32) else I32
-    return p.op("matmul", lhs, rhs, total or p.constant(0, element, (lhs.shape[0], rhs.shape[1])))
-
-
-def loop(p, end, step, initial, trip, **attributes):
-    index = p.new_value(I64)
-    carried = [p.new_value(value.element, value.shape) for value in initial]
-    with p.region([index, *carried]) as body:
-        body.yielded = trip(index, *carried) or []
-    operands = [p.constant(0), p.add_scalar(I64, end), p.constant(step), *initial]
-    types = [(value.element, value.shape) for value in initial]
-    return p.add_op("for", operands, types, body=body, **attributes)
-
-
-def small_numbers(p, element, shape):
-    values = np.random.default_rng(len(p.tensors)).integers(-2, 3, shape)
-    return p.add_array(element, element.encode(values), tolerance=0)
 
 
 def result_of(model, p, tensor):

@@ -10,14 +10,17 @@
 
 int main(int argc, char** argv) {
   using tw::cpu::Isa;
-  const std::map<std::string_view, Isa> isas = {
-      {"avx512", Isa::Avx512}, {"avx2", Isa::Avx2}, {"neon", Isa::Neon}};
+  const std::map<std::string_view, Isa> isas = {{"avx512", Isa::Avx512},
+                                                {"avx512bf16", Isa::Avx512},
+                                                {"avx2", Isa::Avx2},
+                                                {"neon", Isa::Neon}};
   if (argc < 2 || !isas.contains(argv[1])) {
-    std::cerr << "usage: tilewright-emit-object avx512|avx2|neon FILE.mlir...\n"
+    std::cerr << "usage: tilewright-emit-object avx512|avx512bf16|avx2|neon FILE.mlir...\n"
                  "Writes the first kernel of each file to FILE.o.\n";
     return 2;
   }
-  const auto target = tw::cpu::Target::baseline(isas.at(argv[1]));
+  auto target = tw::cpu::Target::baseline(isas.at(argv[1]));
+  if (std::string_view(argv[1]).ends_with("bf16")) target.features = "+avx512bf16";
   try {
     for (std::filesystem::path path : std::span(argv + 2, argv + argc)) {
       const auto context = tw::tile::make_context();

@@ -162,10 +162,9 @@ Value Code::part(Value vector, int first, int width) {
                                          llvm::to_vector(llvm::seq<int64_t>(first, first + width)));
 }
 
-Value Code::zip(Value a, Value b, bool upper) {
-  const int width = width_of(a);
+Value Code::shuffle(Value a, Value b, llvm::function_ref<int(int)> source) {
   llvm::SmallVector<int64_t> order;
-  for (int i = upper ? width / 2 : 0; std::ssize(order) < width; ++i) order.append({i, width + i});
+  for (int lane = 0; lane < width_of(a); ++lane) order.push_back(source(lane));
   return mlir::vector::ShuffleOp::create(*this, a, b, order);
 }
 
@@ -202,6 +201,13 @@ Value Code::load(Type type, Value pointer) {
 
 void Code::store(Value value, Value pointer) {
   LLVM::StoreOp::create(*this, value, pointer, element_bytes(value.getType()));
+}
+
+void Code::prefetch(Value pointer, int64_t bytes, Cache into) {
+  for (int64_t offset = 0; offset < bytes; offset += abi::cache_line) {
+    LLVM::Prefetch::create(*this, advance_bytes(pointer, offset), /*rw=*/0,
+                           /*hint=*/into == Cache::First ? 3 : 2, /*cache=*/1);
+  }
 }
 
 Value Code::stack(int64_t bytes) {
@@ -253,6 +259,10 @@ Value Code::call(llvm::StringRef service, llvm::ArrayRef<Term> arguments, Type r
     callee.setNoUnwind(true);
   }
   return LLVM::CallOp::create(*this, callee, values).getResult();
+}
+
+Value Code::intrinsic(llvm::StringRef name, Type result, const Values& operands) {
+  return LLVM::CallIntrinsicOp::create(*this, result, getStringAttr(name), operands).getResult(0);
 }
 
 void Code::exit() {

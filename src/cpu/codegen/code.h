@@ -86,8 +86,8 @@ class Code : public mlir::ImplicitLocOpBuilder {
 
   Value lane(Value vector, int index);
   Value part(Value vector, int first, int width);
-  /// Lanes of a and b in turn, from their lower halves or their upper ones.
-  Value zip(Value a, Value b, bool upper);
+  /// A vector like a. `source` gives each lane's place in a and b, end to end.
+  Value shuffle(Value a, Value b, llvm::function_ref<int(int lane)> source);
   Value concat(mlir::ValueRange vectors);
   /// Whether any lane of a mask is set.
   Value any(Value mask);
@@ -97,6 +97,9 @@ class Code : public mlir::ImplicitLocOpBuilder {
   Value to_integer(Value pointer);
   Value load(mlir::Type type, Value pointer);
   void store(Value value, Value pointer);
+  enum class Cache : uint8_t { First, Second };
+  /// One prefetch for each cache line's worth of bytes.
+  void prefetch(Value pointer, int64_t bytes, Cache into);
   /// Stack memory that lives as long as the function.
   Value stack(int64_t bytes);
   /// A pointer to an i64 on the stack, which has this value when the function starts.
@@ -105,6 +108,7 @@ class Code : public mlir::ImplicitLocOpBuilder {
   Value text(llvm::StringRef contents);
   /// Calls one of the services of abi.h. Numbers are passed as 64-bit integers.
   Value call(llvm::StringRef service, llvm::ArrayRef<Term> arguments, mlir::Type result = nullptr);
+  Value intrinsic(llvm::StringRef name, mlir::Type result, const Values& operands);
   /// Returns from the kernel. It must be the last thing in an arm of a branch.
   void exit();
 

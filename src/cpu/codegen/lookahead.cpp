@@ -101,10 +101,7 @@ void Lookahead::prefetch(Code& code, const Position& position) const {
           code.select(is_sequential_, interleave_pages(code, ahead), ahead));
     }
     const int64_t bytes = int64_t{position.lanes.active} * size_of(window_.element);
-    for (int64_t offset = 0; offset < bytes; offset += abi::cache_line) {
-      LLVM::Prefetch::create(code, code.advance_bytes(first, offset), /*rw=*/0, /*hint=*/3,
-                             /*cache=*/1);
-    }
+    code.prefetch(first, bytes, Code::Cache::First);
   });
 }
 

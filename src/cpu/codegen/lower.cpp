@@ -140,7 +140,7 @@ class Lowering {
 
   // A carried tile has two buffers, which swap after each trip. The body writes one while it reads
   // the other, so it may combine and reorder the carried tiles as it likes. A loop's state is its
-  // scalars, and then these pairs.
+  // scalars, and then these pairs. An accumulator, which may be large, uses only the first.
   Values start_state(mlir::ValueRange starts, mlir::ValueRange results) {
     Values state;
     Values buffers;
@@ -174,9 +174,12 @@ class Lowering {
     llvm::ArrayRef<Value> pairs = bind_state(carried, state);
     llvm::SmallVector<Memory> destinations;
     Values swapped;
-    for (const Value tile : llvm::make_filter_range(carried, tile::is_tile)) {
-      const Value current = pairs.consume_front();
-      const Value next = pairs.consume_front();
+    for (const auto [tile, yielded] : llvm::zip(carried, body.getTerminator()->getOperands())) {
+      if (!tile::is_tile(tile)) continue;
+      Value current = pairs.consume_front();
+      Value next = pairs.consume_front();
+      if (is_accumulated_in_place(llvm::cast<mlir::BlockArgument>(tile), yielded))
+        std::swap(current, next);
       destinations.push_back(dense_at(next, tile));
       swapped.append({next, current});
     }

@@ -52,10 +52,8 @@ Value scale_avx512(Code& code, Value x, Value n, Value mask) {
     const Value zero = code.constant(part.getType(), 0);
     const Value all = code.constant(code.getI16Type(), -1);
     const Value scaled =
-        mlir::LLVM::CallIntrinsicOp::create(
-            code, part.getType(), code.getStringAttr("llvm.x86.avx512.mask.scalef.ps.512"),
-            mlir::ValueRange{part, code.part(n, first, avx512_lanes), zero, all, current_rounding})
-            .getResult(0);
+        code.intrinsic("llvm.x86.avx512.mask.scalef.ps.512", part.getType(),
+                       {part, code.part(n, first, avx512_lanes), zero, all, current_rounding});
     parts.push_back(code.select(code.part(mask, first, avx512_lanes), scaled, zero));
   }
   return code.concat(parts);

@@ -4,9 +4,9 @@
 
 #include "cpu/codegen/evaluator.h"
 #include "cpu/codegen/lanewise.h"
-#include "cpu/codegen/matmul.h"
 #include "cpu/codegen/nest.h"
 #include "cpu/codegen/transpose.h"
+#include "cpu/matmul/matmul.h"
 #include "ir/diagnostics.h"
 
 namespace tw::cpu {

@@ -7,15 +7,39 @@
 namespace tw::cpu {
 namespace {
 
-Values turn(Code& code, Values rows) {
-  const size_t half = rows.size() / 2;
-  for (size_t done = 1; done < rows.size(); done *= 2) {
+/// A shuffle is cheapest within a piece of 16 bytes, or of whole pieces.
+constexpr int piece_bytes = 16;
+
+/// Turns each square of `piece` rows and lanes.
+Values turn_pieces(Code& code, Values rows, int piece) {
+  const int side = static_cast<int>(rows.size());
+  const int half = piece / 2;
+  for (int done = 1; done < piece; done *= 2) {
     Values zipped;
-    for (size_t i = 0; i < half; ++i) {
-      zipped.push_back(code.zip(rows[i], rows[half + i], /*upper=*/false));
-      zipped.push_back(code.zip(rows[i], rows[half + i], /*upper=*/true));
+    for (int row = 0; row < side; ++row) {
+      const int first = (row / piece * piece) + (row % piece / 2);
+      zipped.push_back(code.shuffle(rows[first], rows[first + half], [&](int lane) {
+        return (lane % 2 * side) + (lane / piece * piece) + (row % 2 * half) + (lane % piece / 2);
+      }));
     }
     rows = zipped;
+  }
+  return rows;
+}
+
+Values turn(Code& code, Values rows, ElementType element) {
+  const int side = static_cast<int>(rows.size());
+  const int piece = std::min(piece_bytes / size_of(element), side);
+  rows = turn_pieces(code, rows, piece);
+  // The squares change places, as one bit after another of row and lane does.
+  for (int bit = piece; bit < side; bit *= 2) {
+    Values swapped;
+    for (int row = 0; row < side; ++row) {
+      swapped.push_back(code.shuffle(rows[row & ~bit], rows[row | bit], [&](int lane) {
+        return ((lane & bit) != 0 ? side : 0) + (lane & ~bit) + (row & bit);
+      }));
+    }
+    rows = swapped;
   }
   return rows;
 }
@@ -48,7 +72,7 @@ void emit_transpose(Frame& frame, tile::TransposeOp op) {
       block.push_back(
           code.spread(evaluator.evaluate(op.getSource(), line(rows, columns, i)), side));
     }
-    block = turn(code, block);
+    block = turn(code, block, home.element);
     for (int i = 0; i < side; ++i) result.write(code, line(columns, rows, i), block[i]);
   };
 

@@ -1,4 +1,4 @@
-// Transposes square blocks in registers: n rows are read, zipped log2(n) times, and written as n
+// Transposes square blocks in registers: n rows are read, shuffled log2(n) times, and written as n
 // columns. Reading each column with a gather takes four times as long.
 #pragma once
 

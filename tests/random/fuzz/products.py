@@ -22,6 +22,36 @@ LARGE = (
 )
 
 
+def load(p, tensor, starts, shape):
+    starts = [p.constant(start) if isinstance(start, int) else start for start in starts]
+    return p.read("load", tensor, starts, p.constant(0, tensor.element), shape)
+
+
+def store(p, tensor, starts, value):
+    starts = [p.constant(start) if isinstance(start, int) else start for start in starts]
+    p.write("store", tensor, starts, value)
+
+
+def matmul(p, lhs, rhs, total=None):
+    element = F32 if lhs.element in FLOATS else I32
+    return p.op("matmul", lhs, rhs, total or p.constant(0, element, (lhs.shape[0], rhs.shape[1])))
+
+
+def loop(p, end, step, initial, trip, **attributes):
+    index = p.new_value(I64)
+    carried = [p.new_value(value.element, value.shape) for value in initial]
+    with p.region([index, *carried]) as body:
+        body.yielded = trip(index, *carried) or []
+    operands = [p.constant(0), p.add_scalar(I64, end), p.constant(step), *initial]
+    types = [(value.element, value.shape) for value in initial]
+    return p.add_op("for", operands, types, body=body, **attributes)
+
+
+def small_numbers(p, element, shape):
+    values = np.random.default_rng(len(p.tensors)).integers(-2, 3, shape)
+    return p.add_array(element, element.encode(values), tolerance=0)
+
+
 class Products:
     def __init__(self, seed, is_large=False):
         self.random = random.Random(seed)
