@@ -10,7 +10,8 @@ int Example::main(int argc, char** argv, const std::string& about,
   const std::map<std::string, tw::Stage> stages{{"tile", tw::Stage::Tile},
                                                 {"pto", tw::Stage::Pto},
                                                 {"pto-cpp", tw::Stage::PtoCpp},
-                                                {"llvm", tw::Stage::Llvm}};
+                                                {"ascendc", tw::Stage::AscendC},
+ {"llvm", tw::Stage::Llvm}};
   std::string device;
   std::string soc;
   std::string stage;

@@ -13,6 +13,7 @@ void bind_kernel(const nb::module_& module) {
       .value("tile", Stage::Tile)
       .value("pto", Stage::Pto)
       .value("pto-cpp", Stage::PtoCpp)
+      .value("ascendc", Stage::AscendC)
       .value("llvm", Stage::Llvm);
 
   using Unlocked = nb::call_guard<WithoutGil>;

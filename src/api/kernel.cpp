@@ -39,7 +39,8 @@ std::string AnyKernel::emit(Stage stage, std::string_view soc, const EmitOptions
   switch (stage) {
     case Stage::Tile: return impl_->emit_tile();
     case Stage::Pto:
-    case Stage::PtoCpp: return impl_->emit_pto(stage, chip, options);
+    case Stage::PtoCpp:
+    case Stage::AscendC: return impl_->emit_pto(stage, chip, options);
     case Stage::Llvm: return impl_->emit_llvm(cpu::Target::host());
   }
   throw UsageError("emit: unknown stage");

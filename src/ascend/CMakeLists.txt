@@ -35,10 +35,16 @@ tilewright_layer(ascend MLIR
     cube/placement.cpp
     cube/sums.cpp
     dead_tiles.cpp
+    emit/asc/helpers.cpp
+    emit/asc/language.cpp
+    emit/asc/lanewise.cpp
+    emit/asc/sync.cpp
+    emit/asc/transfers.cpp
     emit/control.cpp
     emit/cores.cpp
     emit/emitter.cpp
     emit/expression.cpp
+    emit/file.cpp
     emit/floats.cpp
     emit/instructions.cpp
     emit/integers.cpp

@@ -8,7 +8,6 @@
 #include "ascend/cube/access.h"
 #include "ascend/cube/cube.h"
 #include "ascend/dead_tiles.h"
-#include "ascend/emit/pto_cpp.h"
 #include "ascend/legalize.h"
 #include "ascend/lowering.h"
 #include "ascend/plan/multi_buffer.h"
@@ -190,10 +189,21 @@ std::string emit_pto(mlir::func::FuncOp kernel, const chip::Chip& chip, const Op
       cube::describe_hidden_parameters(*module, chip), print(*module));
 }
 
-std::string emit_pto_cpp(mlir::func::FuncOp kernel, const chip::Chip& chip,
-                         const Options& options) {
-  return emit_cpp(*compile_to_pto(kernel, chip, options), chip,
-                  {.is_tile_kernel = true, .forbids_overlap = !options.may_alias});
+std::string finish_as_cpp(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
+                          const Options& options, const CppOptions& how) {
+  finish(module, name, chip, options);
+  verify(module);
+  std::string text = emit_cpp(module, chip, how);
+  dump_stage(name, how.language == CppOptions::Pto ? "7-pto.cpp" : "7-ascendc.asc", text);
+  return text;
+}
+
+std::string compile_to_cpp(mlir::func::FuncOp kernel, const chip::Chip& chip,
+                           CppOptions::Library language, Options options) {
+  options.inserts_sync = true;
+  return finish_as_cpp(
+      *lower_to_pto(kernel, chip, options), kernel.getName(), chip, options,
+      {.language = language, .is_tile_kernel = true, .forbids_overlap = !options.may_alias});
 }
 
 std::string print(mlir::ModuleOp module) {

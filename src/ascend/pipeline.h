@@ -11,6 +11,7 @@
 #include <string>
 
 #include "ascend/check/check.h"
+#include "ascend/emit/cpp.h"
 #include "chip/chip.h"
 
 namespace tw::ascend {
@@ -48,9 +49,13 @@ mlir::OwningOpRef<mlir::ModuleOp> compile_to_pto(mlir::func::FuncOp kernel, cons
 std::string emit_pto(mlir::func::FuncOp kernel, const chip::Chip& chip,
                      const Options& options = {});
 
-/// The same module as C++ for the PTO library.
-std::string emit_pto_cpp(mlir::func::FuncOp kernel, const chip::Chip& chip,
-                         const Options& options = {});
+/// `finish`, then the module as C++. Ascend C gets a plan of its own where it needs one.
+std::string finish_as_cpp(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
+                          const Options& options, const CppOptions& how);
+
+/// `lower_to_pto`, then that.
+std::string compile_to_cpp(mlir::func::FuncOp kernel, const chip::Chip& chip,
+                           CppOptions::Library language, Options options = {});
 
 /// With values named as in the source.
 std::string print(mlir::ModuleOp module);

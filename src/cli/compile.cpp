@@ -18,11 +18,12 @@ void compile(const CompileOptions& options) {
   Stage stage = Stage::Tile;
   if (options.stage == "pto") stage = Stage::Pto;
   if (options.stage == "pto-cpp") stage = Stage::PtoCpp;
+  if (options.stage == "ascendc") stage = Stage::AscendC;
   if (options.stage == "llvm") stage = Stage::Llvm;
   const EmitOptions how{options.inserts_sync ? EmitOptions::Sync::Insert : EmitOptions::Sync::Keep,
                         options.may_alias};
   // A whole .pto file need not be one kernel, nor one that the model can run.
-  const bool is_finished = stage == Stage::PtoCpp || (stage == Stage::Pto && options.inserts_sync);
+  const bool is_finished = stage == Stage::PtoCpp || stage == Stage::AscendC || (stage == Stage::Pto && options.inserts_sync);
   const bool is_whole_file =
       is_finished && options.kernel.empty() && options.file.ends_with(".pto");
   write_output(options.output,

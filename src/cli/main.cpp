@@ -38,7 +38,7 @@ void add_compile(CLI::App& app, tw::cli::CompileOptions& options) {
                    "Make the inserted sync right for arguments that overlap");
   command.add_option("--emit", options.stage, "What to make")
       ->required()
-      ->check(CLI::IsMember({"tile", "pto", "pto-cpp", "llvm", "kernel"}));
+      ->check(CLI::IsMember({"tile", "pto", "pto-cpp", "ascendc", "llvm", "kernel"}));
   command.add_option("-o,--output", options.output, "Where to write it (default: standard output)")
       ->type_name("OUT");
   command.callback([&] { tw::cli::compile(options); });

@@ -8,6 +8,7 @@
 #include "ir/tile/ops.h"
 #include "runtime/finish.h"
 #include "runtime/pto_file.h"
+#include "runtime/pto_output.h"
 #include "runtime/queue.h"
 #include "support/environment.h"
 #include "support/text.h"
@@ -126,11 +127,13 @@ std::string Program::emit_pto(Stage stage, const chip::Chip& chip,
     const bool is_unchanged = stage == Stage::Pto && options.sync == EmitOptions::Sync::Keep;
     return is_unchanged ? file.print() : file.emit(name_, stage, options);
   }
-  const auto emit = stage == Stage::Pto ? ascend::emit_pto : ascend::emit_pto_cpp;
-  std::string text = with_kernel(
-      [&](FuncOp kernel) { return emit(kernel, chip, {.may_alias = options.may_alias}); });
-  dump_stage(name_, stage == Stage::Pto ? "pto" : "7-pto.cpp", text);
-  return text;
+  const ascend::Options how{.may_alias = options.may_alias};
+  return with_kernel([&](FuncOp kernel) {
+    if (stage != Stage::Pto) return ascend::compile_to_cpp(kernel, chip, language_of(stage), how);
+    std::string text = ascend::emit_pto(kernel, chip, how);
+    dump_stage(name_, "pto", text);
+    return text;
+  });
 }
 
 std::string Program::emit_llvm(const cpu::Target& target) const {

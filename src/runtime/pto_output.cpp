@@ -1,10 +1,8 @@
 #include "runtime/pto_output.h"
 
-#include "ascend/emit/pto_cpp.h"
 #include "ascend/pipeline.h"
 #include "ir/diagnostics.h"
 #include "ir/pto/ops.h"
-#include "support/environment.h"
 #include "support/text.h"
 
 namespace tw::runtime {
@@ -52,24 +50,24 @@ void check_level(mlir::ModuleOp module, const EmitOptions& options) {
 
 std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage stage,
                              const chip::Chip& chip, const EmitOptions& options) {
-  if (stage != Stage::Pto && stage != Stage::PtoCpp) {
+  if (stage == Stage::Tile || stage == Stage::Llvm) {
     throw UsageError(cat("'", name, "' is written in PTO, so it has no tile IR or LLVM IR"));
   }
   if (module.getBody()->empty()) {
     throw UsageError("the file holds no function", {ir::to_location(module.getLoc()).file});
   }
   if (options.addresses != Addresses::Any) check_level(module, options);
-  ascend::finish(module, name, chip,
-                 {.inserts_sync = options.sync != Sync::Keep,
-                  .may_alias = options.may_alias,
-                  .barriers_only = options.sync == Sync::Barriers});
-  if (stage == Stage::Pto) return ascend::print(module);
-  std::string text =
-      ascend::emit_cpp(module, chip,
-                       {.forbids_overlap = options.sync == Sync::Insert && !options.may_alias,
+  const ascend::Options how{.inserts_sync = options.sync != Sync::Keep,
+                            .may_alias = options.may_alias,
+                            .barriers_only = options.sync == Sync::Barriers};
+  if (stage == Stage::Pto) {
+    ascend::finish(module, name, chip, how);
+    return ascend::print(module);
+  }
+  return ascend::finish_as_cpp(module, name, chip, how,
+                       {.language = language_of(stage),
+                        .forbids_overlap = options.sync == Sync::Insert && !options.may_alias,
                         .infers_layouts = options.infers_layouts});
-  dump_stage(name, "7-pto.cpp", text);
-  return text;
 }
 
 }  // namespace tw::runtime

@@ -3,10 +3,16 @@
 
 #include <mlir/IR/BuiltinOps.h>
 
+#include "ascend/emit/cpp.h"
 #include "chip/chip.h"
 #include "tilewright/kernel.h"
 
 namespace tw::runtime {
+
+/// Of `Stage::PtoCpp` or `Stage::AscendC`.
+inline ascend::CppOptions::Library language_of(Stage stage) {
+  return stage == Stage::AscendC ? ascend::CppOptions::AscendC : ascend::CppOptions::Pto;
+}
 
 /// Gives the module what it lacks, and prints it. `name` is for the files of its stages. Throws
 /// CompileError.

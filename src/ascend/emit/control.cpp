@@ -18,8 +18,9 @@ class Variables {
  public:
   Variables(Emitter& to, mlir::ValueRange values) : to_(to), values_(values) {
     for (const mlir::Value value : values) {
-      const size_t count =
-          llvm::isa<pto::ViewType, pto::WindowType>(value.getType()) ? 1 + (2 * View::rank) : 1;
+      size_t count = 1;
+      if (llvm::isa<pto::ViewType, pto::WindowType>(value.getType())) count += 2 * View::rank;
+      if (llvm::isa<pto::TileBufType>(value.getType()) && carries_valid_shapes()) count += 2;
       for (size_t part = 0; part < count; ++part) parts_.push_back({to.lines.add("")});
     }
   }
@@ -34,11 +35,12 @@ class Variables {
       if (is_first) {
         part.name = to_.names.variable(source.wish);
         part.type = source.type;
+        part.storage = source.storage;
         to_.lines.fill(
             part.line,
             part.type + " " + part.name + (is_initial ? " = " + source.text + ";" : "{};"),
             part.name);
-      } else if (part.type != source.type) {
+      } else if (part.type != source.type || part.storage != source.storage) {
         refuse(source.location, "a choice between tiles of different strides");
       }
     }
@@ -56,20 +58,29 @@ class Variables {
     size_t line;
     std::string name;
     std::string type;
+    pto::Extents storage;
   };
   struct Source {
     std::string text;
     std::string type;
     std::string wish;
     mlir::Location location;
+    pto::Extents storage;
   };
+
+  /// A `LocalTensor` has no shape of its own.
+  bool carries_valid_shapes() const { return to_.file.options.language == CppOptions::AscendC; }
 
   void split(mlir::Value value, mlir::Value source, std::vector<Source>& sources) const {
     const mlir::Location location = value.getLoc();
     std::string wish = source_name(value).str();
     if (wish.empty()) wish = llvm::isa<mlir::BlockArgument>(value) ? "carried" : "result";
     if (const auto* tile = std::get_if<Tile>(&to_.meaning(source))) {
-      sources.push_back({tile->name, type_text(to_.file, tile->spec), wish, location});
+      sources.push_back({tile->name, to_.file.language.tile_type(to_.file, tile->spec), wish,
+                         location, tile->spec.shape});
+      if (!carries_valid_shapes()) return;
+      sources.push_back({valid_rows(*tile).text, "int64_t", wish + "_rows", location});
+      sources.push_back({valid_cols(*tile).text, "int64_t", wish + "_cols", location});
     } else if (const auto* view = std::get_if<View>(&to_.meaning(source))) {
       sources.push_back({view->start().text,
                          type_text(pto::PtrType::get(value.getContext(), view->element), location),
@@ -89,6 +100,11 @@ class Variables {
       Meaning meaning = to_.meaning(source);
       if (auto* tile = std::get_if<Tile>(&meaning)) {
         *tile = {(part++)->name, tile->spec};
+        if (carries_valid_shapes()) {
+          tile->valid = {changing_extent(part[0].name, tile->spec.shape.rows),
+                         changing_extent(part[1].name, tile->spec.shape.cols)};
+          part += 2;
+        }
       } else if (auto* view = std::get_if<View>(&meaning)) {
         view->pointer = {(part++)->name};
         view->offset = literal(0);

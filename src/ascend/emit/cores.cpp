@@ -42,12 +42,6 @@ bool is_for_first_vector_core(mlir::Operation* scope) {
   return has_whole_entries && !tells_cores_apart;
 }
 
-/// An earlier kernel may have left any mask.
-void reset_mask(Emitter& to) {
-  to.invoke("set_mask_norm", {});
-  to.invoke("set_vector_mask", {"-1", "-1"});
-}
-
 }  // namespace
 
 std::optional<KernelKind> stated_core(mlir::Operation* op) {
@@ -110,15 +104,14 @@ void emit_for_cores(Emitter& to, mlir::Operation* scope, llvm::function_ref<void
   }
 
   to.core = own;
-  to.lines.open_guard(macro_of(*own));
+  to.file.language.begin_core(to, *own);
   const bool is_vector = own == KernelKind::Vector;
   const bool needs_one = is_vector && to.file.is_a5() && is_for_first_vector_core(scope);
-  if (is_vector) reset_mask(to);
-  if (needs_one) to.lines.open("if (get_subblockid() == 0)");
+  if (needs_one) to.lines.open("if (" + to.file.language.subblock().text + " == 0)");
   to.emit(body);
   finish();
   if (needs_one) to.lines.close();
-  to.lines.close_guard(macro_of(*own));
+  to.file.language.end_core(to, *own);
   to.core.reset();
 }
 

@@ -1,7 +1,5 @@
 #include "ascend/emit/emitter.h"
 
-#include "ir/diagnostics.h"
-
 namespace tw::ascend::emit {
 namespace {
 
@@ -84,15 +82,15 @@ void Emitter::emit(mlir::Operation* op) {
   for (const mlir::Value result : op->getResults()) {
     if (result.getType().isIntOrFloat()) type_text(result.getType(), op->getLoc());
   }
-  for (const auto family : {emit_scalar, emit_instruction, emit_memory, emit_sync, emit_control,
-                            emit_queue, emit_integer, emit_float}) {
+  for (const auto family : {emit_scalar, emit_memory, emit_control, emit_integer, emit_float}) {
     if (family(*this, op)) return;
   }
+  if (file.language.emit(*this, op)) return;
   refuse(op->getLoc(), op->getName().getStringRef().str());
 }
 
-void refuse(mlir::Location location, const std::string& what) {
-  throw CompileError(what + " has no form in PTO C++", ir::to_location(location));
+void refuse(mlir::Location location, const std::string& what, const std::string& fix) {
+  throw Refusal(location, what, fix);
 }
 
 }  // namespace tw::ascend::emit

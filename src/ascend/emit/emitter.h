@@ -12,7 +12,7 @@
 #include "ascend/emit/expression.h"
 #include "ascend/emit/listing.h"
 #include "ascend/emit/names.h"
-#include "ascend/emit/pto_cpp.h"
+#include "ascend/emit/cpp.h"
 #include "ir/pto/ops.h"
 
 namespace tw::ascend::emit {
@@ -41,6 +41,14 @@ struct Tile {
   pto::TileSpec spec;
   /// Nothing if only the variable knows.
   std::optional<Expr> address;
+  /// Its valid rows and columns, where the variable does not hold them itself.
+  std::optional<std::array<Expr, 2>> valid;
+};
+
+/// Where a tile starts: so many bytes into another, or into its memory.
+struct Origin {
+  const Tile* parent = nullptr;
+  Expr offset = literal(0);
 };
 
 /// One core's end of a queue.
@@ -57,14 +65,62 @@ struct Channel {
   int64_t workspace_offset = 0;
 };
 
+class Emitter;
+struct File;
+
+/// All that depends on the library for which the code is printed.
+class Language {
+ public:
+  enum class Linkage : uint8_t { Private, Public, External, Entry };
+
+  virtual ~Language() = default;
+
+  /// "PTO C++".
+  virtual std::string name() const = 0;
+  /// The includes, and whatever `code` needs before it.
+  virtual std::string preamble(File& file, llvm::StringRef code) const = 0;
+  /// What stands before the result's type. `functions` are those that it runs.
+  virtual std::string qualifiers(File& file, Linkage linkage,
+                                 llvm::ArrayRef<mlir::func::FuncOp> functions) const = 0;
+  /// Called at both ends of the body of a function that is printed by itself.
+  virtual void begin_function(Emitter& /*to*/, Linkage /*linkage*/) const {}
+  virtual void end_function(Emitter& /*to*/, Linkage /*linkage*/) const {}
+  /// Encloses lines that only one kind of core runs.
+  virtual void begin_core(Emitter& to, pto::KernelKind core) const = 0;
+  virtual void end_core(Emitter& to, pto::KernelKind core) const = 0;
+  /// Which of a block's vector cores this is.
+  virtual Expr subblock() const = 0;
+
+  virtual std::string tile_type(File& file, const pto::TileSpec& spec) const = 0;
+  /// Declares a tile. `rows` and `cols` count where its valid shape is left open. With no origin,
+  /// `move_tile` gives it one later.
+  virtual Tile place_tile(Emitter& to, mlir::Value value, const pto::TileSpec& spec,
+                          const Expr& rows, const Expr& cols,
+                          const std::optional<Origin>& origin) const = 0;
+  virtual void move_tile(Emitter& to, const Tile& tile, const Expr& address) const = 0;
+  virtual void set_valid_shape(Emitter& to, const Tile& tile, const Expr& rows,
+                               const Expr& cols) const = 0;
+
+  /// Prints an instruction, a flag or a call into the library. False for any other operation.
+  virtual bool emit(Emitter& to, mlir::Operation* op) const = 0;
+};
+
+const Language& pto_cpp();
+const Language& ascend_c();
+
 /// What all functions of the file share.
 struct File {
   File(mlir::ModuleOp whole, const chip::Chip& target, const CppOptions& chosen)
-      : module(whole), chip(target), options(chosen), symbols(whole) {}
+      : module(whole),
+        chip(target),
+        options(chosen),
+        language(chosen.language == CppOptions::Pto ? pto_cpp() : ascend_c()),
+        symbols(whole) {}
 
   mlir::ModuleOp module;
   const chip::Chip& chip;
   CppOptions options;
+  const Language& language;
   mlir::SymbolTable symbols;
   Names names;
   llvm::DenseMap<mlir::Operation*, std::string> function_names;
@@ -121,6 +177,8 @@ class Emitter {
   /// By id, and whether it is the cube's.
   std::map<std::pair<int64_t, bool>, QueueEnd> queue_ends;
   Expr workspace;
+  /// The `GlobalTensor` of each pointer that is a parameter.
+  llvm::StringMap<std::string> global_tensors;
 
  private:
   void emit(mlir::Operation* op);
@@ -128,8 +186,17 @@ class Emitter {
   llvm::DenseMap<mlir::Value, Meaning> meanings_;
 };
 
-/// "`what` has no form in PTO C++".
-[[noreturn]] void refuse(mlir::Location location, const std::string& what);
+/// Becomes "`what` has no form in PTO C++", and then the way out.
+struct Refusal : std::exception {
+  mlir::Location location;
+  std::string subject;
+  std::string fix;
+
+  Refusal(mlir::Location at, std::string refused, std::string way_out)
+      : location(at), subject(std::move(refused)), fix(std::move(way_out)) {}
+};
+[[noreturn]] void refuse(mlir::Location location, const std::string& what,
+                         const std::string& fix = {});
 
 // Each family returns false for an operation that is not its own.
 bool emit_control(Emitter& to, mlir::Operation* op);
@@ -167,16 +234,28 @@ Expr as_float(const Expr& value, mlir::Type type);
 
 // memory.cpp
 
-/// Declares a tile with no address. `rows` and `cols` count where its valid shape is left open.
-Tile declare_tile(Emitter& to, mlir::Value value, pto::TileSpec spec, const Expr& rows,
-                  const Expr& cols);
+Expr valid_rows(const Tile& tile);
+Expr valid_cols(const Tile& tile);
 /// A view of these axes, which are the last ones.
 View make_view(Emitter& to, mlir::Value value, const Expr& pointer, llvm::ArrayRef<Expr> sizes,
                llvm::ArrayRef<Expr> strides);
-/// Returns the variable's name.
-std::string declare_tensor(Emitter& to, mlir::Value value, const View& view);
 /// The address in a pointer, or where a view or a window starts.
 Expr pointer_of(const Emitter& to, mlir::Value value);
+
+// pto_cpp.cpp
+
+/// Declares a tile with no address. `rows` and `cols` count where its valid shape is left open.
+Tile declare_tile(Emitter& to, mlir::Value value, pto::TileSpec spec, const Expr& rows,
+                  const Expr& cols);
+/// Returns the variable's name.
+std::string declare_tensor(Emitter& to, mlir::Value value, const View& view);
+
+// scalars.cpp
+
+/// For the library's function that gives what `op` asks about the launch.
+void read_grid(Emitter& to, mlir::Operation* op, Expr function);
+/// The format and the value of a call of printf.
+std::vector<std::string> print_arguments(const Emitter& to, pto::PrintOp op);
 
 // cores.cpp
 

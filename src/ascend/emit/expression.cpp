@@ -28,6 +28,10 @@ Expr literal(int64_t value) {
           value > INT32_MAX || value <= INT32_MIN};
 }
 
+Expr changing_extent(std::string name, int64_t most) {
+  return {std::move(name), Binding::Call, {0, most}, true};
+}
+
 std::string joined(llvm::ArrayRef<std::string> texts) { return llvm::join(texts, ", "); }
 
 Expr call(const std::string& function, llvm::ArrayRef<Expr> arguments) {

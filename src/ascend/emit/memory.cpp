@@ -100,20 +100,13 @@ void emit(Emitter& to, pto::CastPtrOp op) {
   }
 }
 
-Expr address_of(const Tile& tile) {
-  if (tile.address) return *tile.address;
-  return {"reinterpret_cast<int64_t>(" + tile.name + ".data())", Binding::Call, {}, true};
-}
-
-void move_to(Emitter& to, const Tile& tile, const Expr& address) {
-  to.lines.add("TASSIGN(" + tile.name + ", " + address.text + ");", tile.name);
-}
-
-/// Its aliases are placed from the same expression, unless that or the tile's place can change.
-void place(Emitter& to, mlir::Value value, Tile tile, const Expr& address, bool is_steady = true) {
-  move_to(to, tile, address);
-  if (is_steady && llvm::none_of(value.getUsers(), llvm::IsaPred<pto::TAssignOp>)) {
-    tile.address = address;
+/// Its aliases are placed from the same expression, unless the tile's place can change.
+void place(Emitter& to, mlir::Value value, const pto::TileSpec& spec, const Expr& rows,
+           const Expr& cols, const Origin& origin) {
+  Tile tile = to.file.language.place_tile(to, value, spec, rows, cols, origin);
+  const std::optional<Expr> base = origin.parent != nullptr ? origin.parent->address : literal(0);
+  if (base && llvm::none_of(value.getUsers(), llvm::IsaPred<pto::TAssignOp>)) {
+    tile.address = exact(*base, '+', origin.offset);
   }
   to.bind(value, tile);
 }
@@ -121,23 +114,21 @@ void place(Emitter& to, mlir::Value value, Tile tile, const Expr& address, bool 
 Expr valid_extent(const Tile& tile, bool is_rows) {
   const int64_t fixed = is_rows ? tile.spec.valid.rows : tile.spec.valid.cols;
   if (fixed != pto::dynamic) return literal(fixed);
+  if (tile.valid) return (*tile.valid)[is_rows ? 0 : 1];
   Expr extent = call(tile.name + (is_rows ? ".GetValidRow" : ".GetValidCol"), {});
   extent.range = {0, UINT32_MAX};
   return extent;
 }
 
-/// `rows` and `cols` may be null, and count only where the type leaves the valid shape open.
-Tile declare(Emitter& to, mlir::Value value, const pto::TileSpec& spec, pto::Extents whole,
-             mlir::Value rows, mlir::Value cols) {
-  return declare_tile(to, value, spec, rows ? to[rows] : literal(whole.rows),
-                      cols ? to[cols] : literal(whole.cols));
+Expr given_or(const Emitter& to, mlir::Value given, int64_t whole) {
+  return given ? to[given] : literal(whole);
 }
 
 template <class Op>
 void allocate(Emitter& to, Op op, const pto::TileSpec& spec) {
   if (!op.getAddress()) refuse(op.getLoc(), "a tile with no address");
-  place(to, op, declare(to, op, spec, spec.shape, op.getValidRows(), op.getValidCols()),
-        to[op.getAddress()]);
+  place(to, op, spec, given_or(to, op.getValidRows(), spec.shape.rows),
+        given_or(to, op.getValidCols(), spec.shape.cols), {.offset = to[op.getAddress()]});
 }
 
 void emit(Emitter& to, pto::AllocTileOp op) { allocate(to, op, pto::spec_of(op)); }
@@ -149,10 +140,8 @@ void emit(Emitter& to, pto::MultiTileGetOp op) {
   const Tile first = to.tile(op.getSource());
   const auto pitch = static_cast<int64_t>(llvm::alignTo(
       first.spec.bytes(), chip::alignment_of(static_cast<chip::Place>(first.spec.memory))));
-  const Tile slot = declare_tile(to, op, pto::spec_of(op), valid_extent(first, /*is_rows=*/true),
-                                 valid_extent(first, /*is_rows=*/false));
-  place(to, op, slot, exact(address_of(first), '+', exact(to[op.getSlot()], '*', literal(pitch))),
-        first.address.has_value());
+  place(to, op, pto::spec_of(op), valid_rows(first), valid_cols(first),
+        {&first, exact(to[op.getSlot()], '*', literal(pitch))});
 }
 
 void emit(Emitter& to, pto::DeclareTileOp op) {
@@ -160,12 +149,13 @@ void emit(Emitter& to, pto::DeclareTileOp op) {
     refuse(op.getLoc(), "a declared tile that no tassign gives an address");
   }
   const pto::TileSpec spec = pto::spec_of(op);
-  to.bind(op, declare(to, op, spec, spec.shape, nullptr, nullptr));
+  to.bind(op, to.file.language.place_tile(to, op, spec, literal(spec.shape.rows),
+ literal(spec.shape.cols), std::nullopt));
 }
 
 void emit(Emitter& to, pto::TAssignOp op) {
   const Tile tile = to.tile(op.getSource());
-  move_to(to, tile, to[op.getAddress()]);
+  to.file.language.move_tile(to, tile, to[op.getAddress()]);
   to.bind(op, tile);
 }
 
@@ -183,8 +173,7 @@ void emit_alias(Emitter& to, mlir::Value given, mlir::Value result) {
   if (is_alike && spec.order == from.order && spec.element_bytes() == from.element_bytes()) {
     spec.shape = source.spec.shape;
   }
-  place(to, result, declare_tile(to, result, spec, rows, cols), address_of(source),
-        source.address.has_value());
+  place(to, result, spec, rows, cols, {&source});
 }
 
 void emit(Emitter& to, pto::TReshapeOp op) { emit_alias(to, op.getSource(), op); }
@@ -207,18 +196,13 @@ void emit(Emitter& to, pto::SubviewOp op) {
   };
   const Expr offset = exact(bytes(op.getRow(), has_rows_first ? storage.cols : box.cols), '+',
                             bytes(op.getCol(), has_rows_first ? box.rows : storage.rows));
-  place(to, op, declare(to, op, spec, sizes, op.getValidRows(), op.getValidCols()),
-        exact(address_of(source), '+', offset), source.address.has_value());
+  place(to, op, spec, given_or(to, op.getValidRows(), sizes.rows),
+        given_or(to, op.getValidCols(), sizes.cols), {&source, offset});
 }
 
 void emit(Emitter& to, pto::SetValidShapeOp op) {
-  const Tile tile = to.tile(op.getSource());
-  std::vector<Expr> extents;
-  if (tile.spec.valid.rows == pto::dynamic) extents.push_back(to[op.getValidRows()]);
-  if (tile.spec.valid.cols == pto::dynamic) extents.push_back(to[op.getValidCols()]);
-  const char* one = tile.spec.valid.rows == pto::dynamic ? ".SetValidRow" : ".SetValidCol";
-  to.lines.add(call(tile.name + (extents.size() == 2 ? ".SetValidShape" : one), extents).text + ";",
-               tile.name);
+  to.file.language.set_valid_shape(to, to.tile(op.getSource()), to[op.getValidRows()],
+                                   to[op.getValidCols()]);
 }
 
 void read_extent(Emitter& to, mlir::Value result, mlir::Value tile, bool is_rows) {
@@ -243,39 +227,10 @@ void emit(Emitter& to, pto::TileValidColsOp op) {
   read_extent(to, op, op.getSource(), /*is_rows=*/false);
 }
 
-/// `Tile t(int32_t(n));` would declare a function.
-std::string as_argument(const Expr& value) {
-  const bool is_cast = value.binding == Binding::Call && value.text.starts_with("int");
-  return is_cast ? value.within(Binding::Word) : value.text;
-}
-
-/// "{rows, cols}": the library takes just those that its type leaves open.
-std::string open_axes(llvm::ArrayRef<Expr> axes) {
-  std::vector<std::string> texts;
-  for (const Expr& axis : axes) {
-    if (!is_fixed(axis) || axis.range.low < 0) texts.push_back(axis.text);
-  }
-  return "{" + joined(texts) + "}";
-}
-
 }  // namespace
 
-Tile declare_tile(Emitter& to, mlir::Value value, pto::TileSpec spec, const Expr& rows,
-                  const Expr& cols) {
-  std::vector<std::string> arguments;
-  for (auto [fixed, given] : {std::pair(&spec.valid.rows, &rows), {&spec.valid.cols, &cols}}) {
-    // The library has no type for an empty tile.
-    if (*fixed == pto::dynamic || *fixed == 0) {
-      arguments.push_back(*fixed == 0 ? "0" : as_argument(*given));
-      *fixed = pto::dynamic;
-    }
-  }
-  const std::string name = to.name_for(value, "tile");
-  to.lines.add(type_text(to.file, spec) + " " + name +
-                   (arguments.empty() ? ";" : "(" + joined(arguments) + ");"),
-               name);
-  return {name, spec};
-}
+Expr valid_rows(const Tile& tile) { return valid_extent(tile, /*is_rows=*/true); }
+Expr valid_cols(const Tile& tile) { return valid_extent(tile, /*is_rows=*/false); }
 
 View make_view(Emitter& to, mlir::Value value, const Expr& pointer, llvm::ArrayRef<Expr> sizes,
                llvm::ArrayRef<Expr> strides) {
@@ -293,16 +248,6 @@ View make_view(Emitter& to, mlir::Value value, const Expr& pointer, llvm::ArrayR
   std::fill_n(view.sizes.begin(), lacking, literal(1));
   std::fill_n(view.strides.begin(), lacking, span);
   return view;
-}
-
-std::string declare_tensor(Emitter& to, mlir::Value value, const View& view) {
-  std::vector<std::string> arguments = {view.start().text, open_axes(view.sizes),
-                                        open_axes(view.strides)};
-  while (arguments.back() == "{}") arguments.pop_back();
-  const bool has_stem = view.pointer.binding == Binding::Word && view.pointer.text != "nullptr";
-  const std::string name = to.name_for(value, has_stem ? view.pointer.text + "_window" : "window");
-  to.lines.add(type_text(to.file, view) + " " + name + "(" + joined(arguments) + ");", name);
-  return name;
 }
 
 Expr pointer_of(const Emitter& to, mlir::Value value) {

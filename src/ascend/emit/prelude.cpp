@@ -134,16 +134,17 @@ AICORE inline float odd_from_unsigned(uint64_t a) {
 
 }  // namespace
 
-std::string prelude_for(llvm::StringRef code) {
-  constexpr llvm::StringLiteral qualifier = "arith::";
+std::string prelude_for(llvm::StringRef code, llvm::StringRef qualifier) {
+  constexpr llvm::StringLiteral scope = "arith::";
   llvm::StringSet<> called;
-  for (code = code.split(qualifier).second; !code.empty(); code = code.split(qualifier).second) {
+  for (code = code.split(scope).second; !code.empty(); code = code.split(scope).second) {
     called.insert(code.substr(0, code.find_first_of("<(")));
   }
   std::string text;
   for (const Helper& helper : llvm::reverse(helpers)) {
     if (called.contains(helper.name) || mentions(text, helper.name)) {
-      text.insert(0, helper.definition.str() + "\n");
+      const auto [before, after] = helper.definition.split("AICORE");
+      text.insert(0, (before + qualifier + after + "\n").str());
     }
   }
   if (text.empty()) return "";

@@ -7,7 +7,8 @@
 
 namespace tw::ascend::emit {
 
-/// The namespace `arith`, with just what `code` needs. Empty if that is nothing.
-std::string prelude_for(llvm::StringRef code);
+/// The namespace `arith`, with just what `code` needs. Empty if that is nothing. `qualifier` makes
+/// a function the device's.
+std::string prelude_for(llvm::StringRef code, llvm::StringRef qualifier);
 
 }  // namespace tw::ascend::emit

@@ -1,281 +1,155 @@
-// The file as a whole: its head, the signatures of its functions, and which of them are entries.
-
-#include "ascend/emit/pto_cpp.h"
-
-#include <llvm/ADT/SetVector.h>
+// The PTO library as a language. A tile's variable holds its address and its valid shape, so an alias
+// is another variable at the same address.
 
 #include "ascend/emit/emitter.h"
 #include "ascend/emit/prelude.h"
-#include "ir/pto/hidden_parameters.h"
-#include "support/text.h"
 
-namespace tw::ascend {
-namespace emit {
+namespace tw::ascend::emit {
 namespace {
 
-using mlir::func::CallOp;
-using mlir::func::FuncOp;
-
-constexpr size_t line_length = 100;
-/// No axis of a tile kernel's tensor is longer.
-constexpr int64_t max_size = int64_t{1} << 48;
-
-struct Parameter {
-  std::string type;
-  std::string name;
-  std::string meaning;
-};
-
-/// What a kernel does with the memory behind a pointer, as far as its uses can be followed.
-std::string access_text(File& file, mlir::Value pointer) {
-  bool reads = false;
-  bool writes = false;
-  llvm::SetVector<mlir::Value> reached;
-  reached.insert(pointer);
-  for (size_t next = 0; next < reached.size(); ++next) {
-    for (mlir::OpOperand& use : reached[next].getUses()) {
-      mlir::Operation* user = use.getOwner();
-      auto call = llvm::dyn_cast<CallOp>(user);
-      FuncOp callee = call ? file.symbols.lookup<FuncOp>(call.getCallee()) : nullptr;
-      if (pto::instruction_of(user) != nullptr) {
-        reads = reads || pto::role_of(use) == chip::Role::Read ||
-                pto::role_of(use) == chip::Role::ReadAndWritten;
-        writes = writes || pto::role_of(use) != chip::Role::Read;
-      } else if (callee && !callee.isExternal()) {
-        reached.insert(callee.getArgument(use.getOperandNumber()));
-      } else if (llvm::isa<pto::MakeTensorViewOp, pto::PartitionViewOp, pto::AddPtrOp>(user)) {
-        reached.insert(user->getResult(0));
-      } else if (!llvm::isa<pto::GetTensorViewDimOp, pto::GetTensorViewStrideOp>(user)) {
-        return "in global memory";
-      }
-    }
-  }
-  if (reads) return writes ? "read and written" : "read";
-  return writes ? "written" : "not used";
+/// `Tile t(int32_t(n));` would declare a function.
+std::string as_argument(const Expr& value) {
+  const bool is_cast = value.binding == Binding::Call && value.text.starts_with("int");
+  return is_cast ? value.within(Binding::Word) : value.text;
 }
 
-/// For what the compiler has added to a mixed kernel's parameters. Empty for any other.
-std::string hidden_meaning(FuncOp function, unsigned index, const chip::Chip& chip) {
-  if (function.getArgAttr(index, pto::blocks_attribute)) {
-    return cat("the number of blocks that the kernel is to see; start at most ", chip.cube_cores);
-  }
-  if (const auto bytes =
-          function.getArgAttrOfType<mlir::IntegerAttr>(index, pto::workspace_attribute)) {
-    return cat("pointer to ", bytes.getInt(), " bytes for each block that is started");
-  }
-  return function.getArgAttr(index, pto::ffts_attribute)
-             ? "the address for signals between cores, from rtGetC2cCtrlAddr"
-             : "";
-}
-
-std::string signature(const std::string& head, llvm::ArrayRef<Parameter> parameters) {
+/// "{rows, cols}": the library takes just those that its type leaves open.
+std::string open_axes(llvm::ArrayRef<Expr> axes) {
   std::vector<std::string> texts;
-  for (const Parameter& parameter : parameters)
-    texts.push_back(parameter.type + " " + parameter.name);
-  std::string text = head + "(" + joined(texts) + ")";
-  if (text.size() + 2 <= line_length) return text;
-  return head + "(\n    " + llvm::join(texts, ",\n    ") + ")";
-}
-
-std::string entry_comment(const std::string& name, llvm::StringRef source,
-                          llvm::ArrayRef<Parameter> parameters) {
-  std::string text = "//\n// " + name;
-  if (name != source && llvm::all_of(source, llvm::isPrint)) text += " (@" + source.str() + ")";
-  text += parameters.empty() ? " takes no arguments.\n" : " takes:\n";
-  size_t name_width = 0;
-  for (const Parameter& parameter : parameters)
-    name_width = std::max(name_width, parameter.name.size());
-  for (const Parameter& parameter : parameters) {
-    text += "//   " + parameter.name + std::string(name_width + 2 - parameter.name.size(), ' ') +
-            parameter.meaning + "\n";
+  for (const Expr& axis : axes) {
+    if (!axis.constant() || axis.range.low < 0) texts.push_back(axis.text);
   }
-  return text;
+  return "{" + joined(texts) + "}";
 }
 
-class FilePrinter {
+Expr address_of(const Tile& tile) {
+  if (tile.address) return *tile.address;
+  return {"reinterpret_cast<int64_t>(" + tile.name + ".data())", Binding::Call, {}, true};
+}
+
+/// The library's CPU simulator has no `trap`.
+void trap(Emitter& to) {
+  to.lines.add("#if defined(__CPU_SIM)");
+  to.invoke("__builtin_trap", {});
+  to.lines.add("#else");
+  to.invoke("trap", {});
+  to.lines.add("#endif");
+}
+
+bool emit_builtin(Emitter& to, mlir::Operation* op) {
+  if (llvm::isa<pto::GetBlockIdxOp>(op)) {
+    read_grid(to, op, call("get_block_idx", {}));
+  } else if (llvm::isa<pto::GetBlockNumOp>(op)) {
+    read_grid(to, op, call("get_block_num", {}));
+  } else if (llvm::isa<pto::GetSubblockIdxOp>(op)) {
+    read_grid(to, op, to.file.language.subblock());
+  } else if (llvm::isa<pto::GetSubblockNumOp>(op)) {
+    read_grid(to, op, call("get_subblockdim", {}));
+  } else if (auto print = llvm::dyn_cast<pto::PrintOp>(op)) {
+    to.invoke("cce::printf", print_arguments(to, print));
+  } else if (llvm::isa<pto::TrapOp>(op)) {
+    trap(to);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+class PtoCpp final : public Language {
  public:
-  FilePrinter(mlir::ModuleOp module, const chip::Chip& chip, const CppOptions& options)
-      : file_(module, chip, options), functions_(module.getOps<FuncOp>()) {
-    for (FuncOp function : functions_) {
-      file_.function_names[function] = file_.names.function(function.getName());
-    }
-    module.walk([&](CallOp call) { called_.insert(file_.symbols.lookup(call.getCallee())); });
-    plan_channels(file_);
-    find_entries();
+  std::string name() const override { return "PTO C++"; }
+
+  std::string preamble(File& /*file*/, llvm::StringRef code) const override {
+    return "#include \"pto/pto-inst.hpp\"\n\nusing namespace pto;\n\n" + prelude_for(code, "AICORE");
   }
 
-  std::string print() {
-    for (const FuncOp function : functions_) add_with_callees(function);
-    if (!halves_.empty()) add_entry_of_halves();
-
-    // The code decides which aliases are printed.
-    file_.aliases.add(code_);
-    if (file_.options.is_tile_kernel) {
-      comments_ += "// Strides count elements. An innermost stride is not passed: it must be 1.\n";
-    }
-    if (file_.options.forbids_overlap) {
-      comments_ += "// What is written must not overlap any other argument.\n";
-    }
-    return cat("// PTO C++ for ", file_.chip.name, ", compiled by Tilewright.\n", comments_,
-               "\n#include \"pto/pto-inst.hpp\"\n\nusing namespace pto;\n\n", prelude_for(code_),
-               llvm::StringRef(file_.aliases.print()).trim().str(), "\n");
+  std::string qualifiers(File& /*file*/, Linkage linkage,
+                         llvm::ArrayRef<mlir::func::FuncOp> /*functions*/) const override {
+    constexpr std::array texts = {"static AICORE", "AICORE", "extern \"C\" AICORE",
+                                  "extern \"C\" __global__ AICORE"};
+    return texts.at(static_cast<size_t>(linkage));
   }
 
- private:
-  /// The marked functions. If there are none, those that nothing calls.
-  void find_entries() {
-    for (FuncOp function : functions_) {
-      if (function->hasAttr(pto::entry_attribute)) entries_.push_back(function);
-    }
-    if (!entries_.empty()) return;
-    for (FuncOp function : functions_) {
-      if (!function.isExternal() && !called_.contains(function) && !is_expanded(function) &&
-          function.getNumResults() == 0) {
-        entries_.push_back(function);
-      }
-    }
-    const auto is_private = [](FuncOp function) { return function.isPrivate(); };
-    if (!llvm::all_of(entries_, is_private)) llvm::erase_if(entries_, is_private);
-
-    // Two that talk to each other must be launched as one.
-    if (entries_.size() == 2 && stated_core(entries_[0]) && stated_core(entries_[1]) &&
-        stated_core(entries_[0]) != stated_core(entries_[1]) &&
-        entries_[0].getFunctionType() == entries_[1].getFunctionType() &&
-        llvm::all_of(entries_, talks_to_other_cores)) {
-      std::swap(halves_, entries_);
-    }
+  void begin_core(Emitter& to, pto::KernelKind core) const override {
+    to.lines.open_guard(macro_of(core));
+    if (core != pto::KernelKind::Vector) return;
+    // An earlier kernel may have left any mask.
+    to.invoke("set_mask_norm", {});
+    to.invoke("set_vector_mask", {"-1", "-1"});
   }
 
-  static bool talks_to_other_cores(FuncOp function) {
-    const auto visit = [](mlir::Operation* op) {
-      return llvm::isa<pto::AicInitializePipeOp, pto::AivInitializePipeOp, pto::SyncSetOp,
-                       pto::SyncWaitOp, pto::SetIntraBlockOp, pto::WaitIntraBlockOp>(op)
-                 ? mlir::WalkResult::interrupt()
-                 : mlir::WalkResult::advance();
-    };
-    return function.walk(visit).wasInterrupted();
+  void end_core(Emitter& to, pto::KernelKind core) const override {
+    to.lines.close_guard(macro_of(core));
   }
 
-  /// C++ wants a function before its calls.
-  void add_with_callees(FuncOp function) {
-    if (finished_.contains(function)) return;
-    if (!started_.insert(function).second) refuse(function.getLoc(), "recursion");
-    std::vector<FuncOp> callees;
-    function.walk(
-        [&](CallOp call) { callees.push_back(file_.symbols.lookup<FuncOp>(call.getCallee())); });
-    for (const FuncOp callee : callees) add_with_callees(callee);
-    const bool is_needed = function.isExternal()
-                               ? called_.contains(function)
-                               : !is_expanded(function) || !called_.contains(function);
-    if (is_needed) add(function);
-    finished_.insert(function);
+  Expr subblock() const override { return call("get_subblockid", {}); }
+
+  std::string tile_type(File& file, const pto::TileSpec& spec) const override {
+    return type_text(file, spec);
   }
 
-  Parameter declare(Emitter& to, FuncOp function, unsigned index) {
-    const mlir::Type type = function.getArgumentTypes()[index];
-    const auto tile = llvm::dyn_cast<pto::TileBufType>(type);
-    Parameter parameter{
-        tile ? type_text(file_, tile.getSpec()) : type_text(type, function.getLoc()),
-        cat("arg", index)};
-    if (function.isExternal()) return parameter;
-
-    const mlir::Value argument = function.getArgument(index);
-    parameter.name = to.name_for(argument, parameter.name);
-    parameter.meaning = parameter.type;
-    Expr value = Emitter::variable(parameter.name, type);
-    if (const auto pointer = llvm::dyn_cast<pto::PtrType>(type)) {
-      parameter.meaning = "pointer to " + type_text(pointer.getElementType(), function.getLoc()) +
-                          ", " + access_text(file_, argument);
-    } else if (type.isIndex() && file_.options.is_tile_kernel) {
-      const bool is_size = source_name(argument).contains("_size");
-      if (is_size) value.range = {0, max_size};
-      parameter.meaning += is_size ? ", a size of at most 2^48" : ", a stride";
+  Tile place_tile(Emitter& to, mlir::Value value, const pto::TileSpec& spec, const Expr& rows,
+                  const Expr& cols, const std::optional<Origin>& origin) const override {
+    Tile tile = declare_tile(to, value, spec, rows, cols);
+    if (origin) {
+      const Expr base = origin->parent != nullptr ? address_of(*origin->parent) : literal(0);
+      move_tile(to, tile, exact(base, '+', origin->offset));
     }
-    if (std::string hidden = hidden_meaning(function, index, file_.chip); !hidden.empty()) {
-      parameter.meaning = std::move(hidden);
-    }
-    to.bind(argument, tile ? Emitter::Meaning(Tile{parameter.name, tile.getSpec()}) : value);
-    return parameter;
+    return tile;
   }
 
-  std::vector<Parameter> declare_all(Emitter& to, FuncOp function) {
-    std::vector<Parameter> parameters;
-    parameters.reserve(function.getNumArguments() + 1);
-    for (unsigned index = 0; index < function.getNumArguments(); ++index) {
-      parameters.push_back(declare(to, function, index));
-    }
-    if (file_.workspace_bytes != 0 && !function.isExternal()) {
-      to.workspace = {to.names.variable("workspace")};
-      parameters.push_back({"__gm__ uint8_t*", to.workspace.text,
-                            cat("pointer to ", file_.workspace_bytes,
-                                " bytes for each block, through which its cores pass tiles")});
-    }
-    return parameters;
+  void move_tile(Emitter& to, const Tile& tile, const Expr& address) const override {
+    to.lines.add("TASSIGN(" + tile.name + ", " + address.text + ");", tile.name);
   }
 
-  void add(FuncOp function) {
-    if (function.getNumResults() > 1) refuse(function.getLoc(), "a function of several results");
-    const std::string name = file_.function_names.at(function);
-    const bool is_entry = llvm::is_contained(entries_, function);
-    std::string head = function.isPrivate() ? "static AICORE " : "AICORE ";
-    if (function.isExternal()) head = "extern \"C\" AICORE ";
-    if (is_entry) head = "extern \"C\" __global__ AICORE ";
-    const bool has_result = function.getNumResults() == 1;
-    if (is_entry && has_result) refuse(function.getLoc(), "an entry with a result");
-    head += has_result ? type_text(function.getResultTypes()[0], function.getLoc()) : "void";
-
-    Emitter to(file_);
-    const std::vector<Parameter> parameters = declare_all(to, function);
-    if (function.isExternal()) {
-      code_ += "\n" + signature(head + " " + name, parameters) + ";\n";
-      return;
-    }
-    if (!function.getBody().hasOneBlock())
-      refuse(function.getLoc(), "a function of several blocks");
-    if (is_entry) comments_ += entry_comment(name, function.getName(), parameters);
-    to.callers = {function};
-    to.lines.open(signature(head + " " + name, parameters));
-    emit_for_cores(to, function, [&] {
-      if (has_result)
-        to.lines.add("return " + to[function.front().back().getOperand(0)].text + ";");
-    });
-    if (has_result && stated_core(function)) to.lines.add("return {};");
-    to.lines.close();
-    code_ += "\n" + to.lines.print();
+  void set_valid_shape(Emitter& to, const Tile& tile, const Expr& rows,
+                       const Expr& cols) const override {
+  std::vector<Expr> extents;
+  if (tile.spec.valid.rows == pto::dynamic) extents.push_back(rows);
+  if (tile.spec.valid.cols == pto::dynamic) extents.push_back(cols);
+  const char* one = tile.spec.valid.rows == pto::dynamic ? ".SetValidRow" : ".SetValidCol";
+  to.lines.add(call(tile.name + (extents.size() == 2 ? ".SetValidShape" : one), extents).text + ";",
+               tile.name);
   }
 
-  void add_entry_of_halves() {
-    Emitter to(file_);
-    const std::string name = file_.names.function(halves_[0].getName().str() + "_mixed");
-    std::vector<Parameter> parameters = declare_all(to, halves_[0]);
-    std::vector<std::string> arguments;
-    for (auto [parameter, argument] : llvm::zip(parameters, halves_[0].getArguments())) {
-      if (llvm::isa<pto::PtrType>(argument.getType())) parameter.meaning = parameter.type;
-    }
-    arguments.reserve(parameters.size());
-    for (const Parameter& parameter : parameters) arguments.push_back(parameter.name);
-    comments_ += entry_comment(name, name, parameters);
-    to.lines.open(signature("extern \"C\" __global__ AICORE void " + name, parameters));
-    for (const FuncOp half : halves_) to.invoke(file_.function_names.at(half), arguments);
-    to.lines.close();
-    code_ += "\n" + to.lines.print();
+  bool emit(Emitter& to, mlir::Operation* op) const override {
+    return emit_builtin(to, op) || emit_instruction(to, op) || emit_sync(to, op) ||
+           emit_queue(to, op);
   }
-
-  File file_;
-  llvm::SmallVector<FuncOp> functions_;
-  llvm::DenseSet<mlir::Operation*> called_, started_, finished_;
-  std::vector<FuncOp> entries_;
-  /// A cube and a vector function that make up one kernel, if the file has no entry but those.
-  std::vector<FuncOp> halves_;
-  std::string comments_;
-  std::string code_;
 };
 
 }  // namespace
-}  // namespace emit
 
-std::string emit_cpp(mlir::ModuleOp module, const chip::Chip& chip, const CppOptions& options) {
-  return emit::FilePrinter(module, chip, options).print();
+const Language& pto_cpp() {
+  static const PtoCpp language;
+  return language;
 }
 
-}  // namespace tw::ascend
+Tile declare_tile(Emitter& to, mlir::Value value, pto::TileSpec spec, const Expr& rows,
+                  const Expr& cols) {
+  std::vector<std::string> arguments;
+  for (auto [fixed, given] : {std::pair(&spec.valid.rows, &rows), {&spec.valid.cols, &cols}}) {
+    // The library has no type for an empty tile.
+    if (*fixed == pto::dynamic || *fixed == 0) {
+      arguments.push_back(*fixed == 0 ? "0" : as_argument(*given));
+      *fixed = pto::dynamic;
+    }
+  }
+  const std::string name = to.name_for(value, "tile");
+  to.lines.add(type_text(to.file, spec) + " " + name +
+                   (arguments.empty() ? ";" : "(" + joined(arguments) + ");"),
+               name);
+  return {name, spec};
+}
+
+std::string declare_tensor(Emitter& to, mlir::Value value, const View& view) {
+  std::vector<std::string> arguments = {view.start().text, open_axes(view.sizes),
+                                        open_axes(view.strides)};
+  while (arguments.back() == "{}") arguments.pop_back();
+  const bool has_stem = view.pointer.binding == Binding::Word && view.pointer.text != "nullptr";
+  const std::string name = to.name_for(value, has_stem ? view.pointer.text + "_window" : "window");
+  to.lines.add(type_text(to.file, view) + " " + name + "(" + joined(arguments) + ");", name);
+  return name;
+}
+
+}  // namespace tw::ascend::emit

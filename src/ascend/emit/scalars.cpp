@@ -96,30 +96,6 @@ void emit(Emitter& to, pto::EventIdArraySetOp op) {
   set_element(to, op.getArray(), op.getIndex(), op.getValue());
 }
 
-/// The functions' types differ between the chip and the CPU, so each result gets a variable.
-void read_grid(Emitter& to, mlir::Value value, const char* function, Range range,
-               const char* name) {
-  Expr result = call(function, {});
-  result.range = range;
-  to.read(value, result, name);
-}
-
-void emit(Emitter& to, pto::GetBlockIdxOp op) {
-  read_grid(to, op, "get_block_idx", {0, INT32_MAX - 1}, "block");
-}
-
-void emit(Emitter& to, pto::GetBlockNumOp op) {
-  read_grid(to, op, "get_block_num", {1, INT32_MAX}, "blocks");
-}
-
-void emit(Emitter& to, pto::GetSubblockIdxOp op) {
-  read_grid(to, op, "get_subblockid", {0, 1}, "subblock");
-}
-
-void emit(Emitter& to, pto::GetSubblockNumOp op) {
-  read_grid(to, op, "get_subblockdim", {1, 2}, "subblocks");
-}
-
 std::string quoted(llvm::StringRef text) {
   std::string result;
   llvm::raw_string_ostream stream(result);
@@ -148,7 +124,21 @@ std::string printed_type(llvm::StringRef format, mlir::Location location) {
   return type;
 }
 
-void emit(Emitter& to, pto::PrintOp op) {
+}  // namespace
+
+/// The functions' types differ between the chip and the CPU, so each result gets a variable.
+void read_grid(Emitter& to, mlir::Operation* op, Expr function) {
+  const auto read = [&](Range range, const char* name) {
+    function.range = range;
+    to.read(op->getResult(0), function, name);
+  };
+  if (llvm::isa<pto::GetBlockIdxOp>(op)) read({0, INT32_MAX - 1}, "block");
+  if (llvm::isa<pto::GetBlockNumOp>(op)) read({1, INT32_MAX}, "blocks");
+  if (llvm::isa<pto::GetSubblockIdxOp>(op)) read({0, 1}, "subblock");
+  if (llvm::isa<pto::GetSubblockNumOp>(op)) read({1, 2}, "subblocks");
+}
+
+std::vector<std::string> print_arguments(const Emitter& to, pto::PrintOp op) {
   const llvm::StringRef format = op.getFormat().empty() ? "%f" : op.getFormat();
   std::vector<std::string> arguments = {quoted(format)};
   if (const std::string type = printed_type(format, op.getLoc()); !type.empty()) {
@@ -157,27 +147,15 @@ void emit(Emitter& to, pto::PrintOp op) {
     const bool is_ready = type == "float" && llvm::isa<mlir::FloatType>(given);
     arguments.push_back(is_ready ? value.text : call("static_cast<" + type + ">", value).text);
   }
-  to.invoke("cce::printf", arguments);
+  return arguments;
 }
-
-/// The library's CPU simulator has no `trap`.
-void emit(Emitter& to, pto::TrapOp /*op*/) {
-  to.lines.add("#if defined(__CPU_SIM)");
-  to.invoke("__builtin_trap", {});
-  to.lines.add("#else");
-  to.invoke("trap", {});
-  to.lines.add("#endif");
-}
-
-}  // namespace
 
 bool emit_scalar(Emitter& to, mlir::Operation* op) {
   using namespace pto;
   return llvm::TypeSwitch<mlir::Operation*, bool>(op)
       .Case<arith::ConstantOp, mlir::UnrealizedConversionCastOp, TGetValOp, LoadScalarOp,
             StoreScalarOp, DeclareLocalArrayOp, DeclareEventIdArrayOp, LocalArrayGetOp,
-            LocalArraySetOp, EventIdArrayGetOp, EventIdArraySetOp, GetBlockIdxOp, GetBlockNumOp,
-            GetSubblockIdxOp, GetSubblockNumOp, PrintOp, TrapOp>([&](auto typed) {
+            LocalArraySetOp, EventIdArrayGetOp, EventIdArraySetOp>([&](auto typed) {
         emit(to, typed);
         return true;
       })

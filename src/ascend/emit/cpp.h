@@ -1,4 +1,5 @@
-// Prints PTO as C++ for the PTO library, for people to read and for CANN to compile.
+// Prints PTO as C++, for people to read and for CANN to compile: for the PTO library, as below, or
+// as Ascend C (asc/asc.h).
 //
 //   before: %w = pto.partition_view %x_view, offsets = [%i, %c0], sizes = [%c1, %c64]
 //           %t = pto.alloc_tile addr = %c256 : !pto.tile_buf<vec, 1x64xf32>
@@ -20,6 +21,9 @@
 namespace tw::ascend {
 
 struct CppOptions {
+  enum Library : uint8_t { Pto, AscendC };
+
+  Library language = Pto;
   /// The module came from a tile kernel, so its `index` parameters are sizes and strides of
   /// tensors.
   bool is_tile_kernel = false;

@@ -1,0 +1,397 @@
+// An expansion's operands, its room, and the calls that go lane by lane.
+
+#include "ascend/emit/asc/expansion.h"
+
+#include <mlir/IR/Matchers.h>
+
+#include "support/text.h"
+
+namespace tw::ascend::emit::asc {
+namespace {
+
+bool is_any_of(llvm::StringRef function, llvm::StringRef names) { return mentions(names, function); }
+
+Expr typed(const Expr& value, mlir::Type element) {
+  return element.isSignlessInteger(32) && value.constant() ? value
+                                                           : call(element_text(element), value);
+}
+
+/// Whether calls for different rows could touch the same bytes.
+bool is_shifted_over(const Matrix& dst, const Matrix& src) {
+  if (!dst.address || !src.address) return false;
+  const auto end = [](const Matrix& each) {
+    const int64_t cols = each.repeats_block ? each.lanes_per_block() : each.cols.range.high;
+    return *each.address + ((((each.rows.range.high - 1) * each.pitch) + cols) * each.lane_bytes());
+  };
+  const bool is_in_place = dst.address == src.address && dst.lane_bytes() == src.lane_bytes() &&
+                           (dst.pitch == src.pitch || dst.rows.range.high <= 1);
+  return !is_in_place && !src.repeats_block && *dst.address < end(src) && *src.address < end(dst);
+}
+
+/// Whether the vector unit is idle when `op` starts.
+bool comes_after_barrier(mlir::Operation* op) {
+  while ((op = op->getPrevNode()) != nullptr) {
+    if (auto barrier = llvm::dyn_cast<pto::BarrierOp>(op)) {
+      const chip::Pipe pipe = barrier.getPipe().getValue();
+      if (pipe == chip::Pipe::V || pipe == chip::Pipe::All) return true;
+    }
+    const bool may_compute = pto::instruction_of(op) != nullptr || op->getNumRegions() != 0;
+    if (may_compute || llvm::isa<mlir::func::CallOp>(op)) return false;
+  }
+  return false;
+}
+
+}  // namespace
+
+Matrix Matrix::part(const Expr& row, const Expr& col, const Expr& height, const Expr& length) const {
+  const Expr offset = index(row, col);
+  Matrix result{advanced(tensor, offset), element, height, length, pitch, repeats_block};
+  if (address && offset.constant()) result.address = *address + (offset.range.low * lane_bytes());
+  return result;
+}
+
+Matrix Matrix::corner(const Expr& height, const Expr& length) const {
+  return part(literal(0), literal(0), height, length);
+}
+
+Matrix Matrix::as(mlir::Type other) const {
+  Matrix result = *this;
+  result.tensor = reinterpreted(tensor, element, other);
+  result.element = other;
+  const int64_t size = result.lane_bytes();
+  result.pitch = pitch * lane_bytes() / size;
+  result.cols = size <= lane_bytes() ? exact(cols, '*', literal(lane_bytes() / size))
+                                     : units_for(cols, size / lane_bytes());
+  return result;
+}
+
+std::string Matrix::text() const {
+  return cat("{", tensor, ", ", pitch, repeats_block ? ", 0}" : "}");
+}
+
+Expr Matrix::index(const Expr& row, const Expr& col) const {
+  return exact(exact(row, '*', literal(pitch)), '+', repeats_block ? literal(0) : col);
+}
+
+Matrix matrix_of(const Tile& tile) {
+  Matrix matrix{tile.name, tile.spec.element, valid_rows(tile), valid_cols(tile),
+                tile.spec.shape.cols};
+  if (tile.address) matrix.address = tile.address->constant();
+  if (tile.spec.order == pto::BlockOrder::ColMajor) {
+    std::swap(matrix.rows, matrix.cols);
+    matrix.pitch = tile.spec.shape.rows;
+  }
+  return matrix;
+}
+
+Expr pad_of(const pto::TileSpec& spec) {
+  const bool is_zero = spec.pad != pto::Pad::Max && spec.pad != pto::Pad::Min;
+  const bool is_lowest = spec.pad == pto::Pad::Min;
+  if (auto real = llvm::dyn_cast<mlir::FloatType>(spec.element)) {
+    const llvm::fltSemantics& format = real.getFloatSemantics();
+    return float_literal(is_zero ? llvm::APFloat(format, 0) : llvm::APFloat::getInf(format, is_lowest),
+                         real);
+  }
+  const Range all = spec.element.isUnsignedInteger() ? Range{0, -1}
+                                                     : Range::of_width(width_of(spec.element));
+  const int64_t limit = is_lowest ? all.low : all.high;
+  return call(element_text(spec.element), literal(is_zero ? 0 : limit));
+}
+
+Expr least(const Expr& a, const Expr& b) {
+  if (a.text == b.text || a.range.high <= b.range.low) return a;
+  if (b.range.high <= a.range.low) return b;
+  return {call("arith::smin", {a, b}).text, Binding::Call,
+          {std::min(a.range.low, b.range.low), std::min(a.range.high, b.range.high)}, true};
+}
+
+Expr units_for(const Expr& count, int64_t unit) {
+  if (unit == 1) return count;
+  const Range range{llvm::divideCeilSigned(count.range.low, unit),
+                    llvm::divideCeilSigned(count.range.high, unit)};
+  if (range.low == range.high) return literal(range.low);
+  Expr result = infix(exact(count, '+', literal(unit - 1)), "/", literal(unit));
+  result.range = range;
+  return result;
+}
+
+Expansion::Expansion(Emitter& emitter, mlir::Operation* instruction)
+    : to(emitter),
+      op(instruction),
+      row(*pto::instruction_of(instruction)),
+      follows_barrier_(comes_after_barrier(instruction)) {
+  for (mlir::OpOperand& operand : op->getOpOperands()) {
+    switch (pto::role_of(operand)) {
+      case chip::Role::Read: inputs_.push_back(operand.get()); break;
+      case chip::Role::Scratch: scratch_ = operand.get(); break;
+      default: outputs_.push_back(operand.get());
+    }
+  }
+}
+
+Tile Expansion::unboxed(mlir::Value value) const {
+  if (!llvm::isa<pto::TileBufType>(value.getType())) refuse("of anything but a tile");
+  Tile tile = to.tile(value);
+  if (tile.spec.memory != pto::Memory::Vec) refuse("outside UB");
+  if (tile.spec.box_order != pto::BoxOrder::None) refuse("of a boxed tile", "use slayout=none_box");
+  return tile;
+}
+
+Matrix Expansion::rows(const Tile& tile) const {
+  if (!tile.spec.is_row_major()) refuse("of a column-major tile", "use blayout=row_major");
+  return matrix_of(tile);
+}
+
+Source Expansion::source(size_t input, const Matrix& like) const {
+  if (!is_tile(input)) return scalar(input, like.element);
+  return matrix(input, like);
+}
+
+Matrix Expansion::matrix(size_t input, const Matrix& like) const {
+  if (tile(input).spec.order != destination().spec.order) {
+    refuse("between tiles of two layouts", "give both one blayout");
+  }
+  return matrix_of(tile(input)).corner(like.rows, like.cols);
+}
+
+Expr Expansion::scalar(size_t input, mlir::Type element, bool is_negated) const {
+  const mlir::Value given = inputs_[input];
+  const mlir::Type type = given.getType();
+  Expr value = to[given];
+  if (element.isInteger()) {
+    if (!type.isIntOrIndex()) refuse("of integers with a float");
+    if (!is_negated) return typed(value, element);
+    return typed(wrapped(value.constant() ? literal(static_cast<int64_t>(-static_cast<uint64_t>(value.range.low)))
+                                          : call("arith::sub", {literal(0), value}),
+                         element),
+                 element);
+  }
+  if (type == element && !is_negated) return value;
+  llvm::APFloat known(0.0F);
+  if (type == element && mlir::matchPattern(given, mlir::m_ConstantFloat(&known))) {
+    return float_literal(-known, element);
+  }
+  value = type.isIntOrIndex() ? call("float", value) : as_float(value, type);
+  return from_float(is_negated ? prefix("-", value) : value, element);
+}
+
+Expr Expansion::number(int64_t value, mlir::Type element) const {
+  if (element.isInteger()) return typed(literal(value), element);
+  return float_literal(llvm::APFloat(static_cast<float>(value)), element);
+}
+
+bool Expansion::flag(llvm::StringRef attribute) const {
+  const auto value = op->getAttrOfType<mlir::IntegerAttr>(attribute);
+  return value && !value.getValue().isZero();
+}
+
+mlir::Type Expansion::integer(int64_t bytes, bool is_unsigned) const {
+  return mlir::IntegerType::get(op->getContext(), bytes * 8,
+                                is_unsigned ? mlir::IntegerType::Unsigned : mlir::IntegerType::Signless);
+}
+
+mlir::Type Expansion::real(int64_t bytes) const {
+  mlir::Builder builder(op->getContext());
+  return bytes == 2 ? builder.getF16Type() : builder.getF32Type();
+}
+
+Matrix Expansion::temporary(mlir::Type element, const Expr& rows, const Expr& cols) {
+  Matrix room{"", element, rows, cols};
+  const auto most = [](const Expr& extent) { return std::max<int64_t>(extent.range.high, 1); };
+  room.pitch = static_cast<int64_t>(llvm::alignTo(most(cols), room.lanes_per_block()));
+  const int64_t bytes = most(rows) * room.pitch * room.lane_bytes();
+  if (scratch_) {
+    const Tile tile = to.tile(scratch_);
+    const pto::TileSpec own = pto::spec_of(scratch_);
+    const bool has_no_gaps = own.shape == tile.spec.shape || own.shape.rows == 1;
+    if (has_no_gaps && scratch_used_ + bytes <= own.bytes()) {
+      room.tensor = reinterpreted(advanced(tile.name, literal(scratch_used_ / own.element_bytes())),
+                                  own.element, element);
+      scratch_used_ += bytes;
+      return room;
+    }
+  }
+  // The instruction before may still be using them.
+  if (spare_used_ == 0 && !follows_barrier_) barrier();
+  room.tensor = to.names.variable("spare");
+  const std::string type = element_text(element);
+  to.lines.add(cat("LocalTensor<", type, "> ", room.tensor, " = tiles::Spare<", type, ">(",
+                   spare_used_ == 0 ? "" : cat(spare_used_), ");"),
+               room.tensor);
+  spare_used_ += bytes;
+  if (spare_used_ > to.file.spare_bytes) {
+    to.file.spare_bytes = spare_used_;
+    to.file.largest_spare_user = op;
+  }
+  return room;
+}
+
+void Expansion::barrier() {
+  if (!is_a5()) to.invoke("PipeBarrier", {}, {"PIPE_V"});
+}
+
+void Expansion::helper(const std::string& name, llvm::ArrayRef<mlir::Type> typed,
+                       llvm::ArrayRef<std::string> arguments) {
+  to.invoke("tiles::" + name, arguments, llvm::map_to_vector(typed, element_text));
+}
+
+/// A count makes the vector unit change its mask, which takes as long as eight repeats of an add.
+/// The 950 does that behind the call before.
+bool Expansion::takes_counts() const {
+  if (!to.file.takes_counts) {
+    int calls = 0;
+    bool has_buffers = false;
+    to.file.module.walk([&](mlir::Operation* each) {
+      const chip::Instruction* found = pto::instruction_of(each);
+      calls += found != nullptr && found->pipe == chip::Pipe::V ? 1 : 0;
+      has_buffers = has_buffers || each->hasAttr("pto.open_ended");
+    });
+    to.file.takes_counts = is_a5() || calls == 1 || has_buffers;
+  }
+  return *to.file.takes_counts;
+}
+
+void Expansion::apply(const std::string& function, const Matrix& dst, llvm::ArrayRef<Matrix> sources,
+                      llvm::ArrayRef<std::string> extras) {
+  if (dst.rows.range.high <= 0 || dst.cols.range.high <= 0) return;
+  const auto arguments_of = [&](auto text_of, std::initializer_list<std::string> last) {
+    std::vector<std::string> texts = {text_of(dst)};
+    for (const Matrix& source : sources) texts.push_back(text_of(source));
+    llvm::append_range(texts, extras);
+    llvm::append_range(texts, last);
+    return texts;
+  };
+  const auto whole = [](const Matrix& each) { return each.tensor; };
+  llvm::SmallVector<mlir::Type> types = {dst.element};
+  if (is_any_of(function, "Cast Axpy")) types.push_back(sources[0].element);
+  const bool has_counts = function != "Copy";
+  const bool is_shifted =
+      llvm::any_of(sources, [&](const Matrix& each) { return is_shifted_over(dst, each); });
+  // The 950 takes these only with a count.
+  const bool has_repeats = (dst.lane_bytes() > 1 || function == "Cast") &&
+                           !(function.starts_with("Shift") && sources.size() == 2);
+
+  if (dst.is_contiguous() && llvm::all_of(sources, std::mem_fn(&Matrix::is_contiguous))) {
+    const Expr count = exact(dst.rows, '*', dst.cols);
+    const int64_t width = dst.lanes_per_repeat();
+    const bool is_uniform = sources.empty() || sources[0].lane_bytes() == dst.lane_bytes();
+    const bool has_whole_repeats = count.constant() && count.range.low % width == 0 &&
+                                   count.range.low <= max_repeats * width;
+    if (has_counts && (takes_counts() || is_shifted || !has_repeats ||
+                       (count.constant() && is_uniform && !has_whole_repeats))) {
+      return to.invoke(function, arguments_of(whole, {count.text}));
+    }
+    if (is_uniform && has_whole_repeats) {
+      const char* strides = sources.size() == 2 ? "{1, 1, 1, 8, 8, 8}" : "{1, 1, 8, 8}";
+      return to.invoke(function, arguments_of(whole, {cat(width), cat(count.range.low / width),
+                                                      sources.empty() ? "1, 8" : strides}));
+    }
+    if (has_counts && types.size() == 1) {
+      return helper(function + "Lanes", {}, arguments_of(whole, {count.text}));
+    }
+  }
+  if (has_repeats && !(is_shifted && dst.rows.range.high > 1)) {
+    return helper(function + "Rows", types,
+                  arguments_of(std::mem_fn(&Matrix::text), {dst.rows.text, dst.cols.text}));
+  }
+  for_each(to, dst.rows, 1, "row", [&](const Expr& index) {
+    const auto line = [&](const Matrix& each) { return each.part(index, literal(0), literal(1), each.cols); };
+    if (is_shifted) barrier();
+    apply(function, line(dst), llvm::map_to_vector(sources, line), extras);
+  });
+}
+
+Matrix Expansion::spread(const Expr& value, const Matrix& like) {
+  // Bytes are taken only with a count, and so cannot repeat a block.
+  const bool is_block = like.lane_bytes() > 1;
+  Matrix lanes =
+      temporary(like.element, literal(1), is_block ? literal(like.lanes_per_repeat()) : like.cols);
+  fill(lanes, value);
+  barrier();
+  return {lanes.tensor, like.element, like.rows, like.cols, 0, is_block};
+}
+
+void Expansion::compute(const std::string& function, const Matrix& dst, const Source& a,
+                        const Source& b) {
+  const bool is_bitwise = is_any_of(function, "And Or");
+  const bool ignores_sign = dst.element.isUnsignedInteger() && is_any_of(function, "Add Sub Mul");
+  mlir::Type type = ignores_sign ? integer(dst.lane_bytes()) : dst.element;
+  if (is_bitwise && dst.lane_bytes() != 2) type = integer(2);
+
+  const auto* tile = std::get_if<Matrix>(&a);
+  const auto* value = std::get_if<Expr>(&b);
+  if (tile != nullptr && value != nullptr && is_any_of(function, "Add Mul Max Min") &&
+      (!type.isUnsignedInteger() || dst.lane_bytes() == 1)) {
+    return apply(function + "s", dst.as(type), {tile->as(type)},
+                 {(ignores_sign ? typed(*value, type) : *value).text});
+  }
+  const auto as_matrix = [&](const Source& source) {
+    const auto* matrix = std::get_if<Matrix>(&source);
+    if (matrix == nullptr) return spread(std::get<Expr>(source), dst).as(type);
+    if (!matrix->repeats_block || width_of(type) > 8) return matrix->as(type);
+    const Matrix whole = temporary_like(dst);
+    copy(whole, *matrix);
+    barrier();
+    return whole.as(type);
+  };
+  const Matrix first = as_matrix(a);
+  apply(function, dst.as(type), {first, as_matrix(b)});
+}
+
+void Expansion::copy(const Matrix& dst, const Matrix& src) {
+  if (dst.tensor == src.tensor && dst.pitch == src.pitch && !src.repeats_block) return;
+  const bool is_plain = dst.element == src.element && dst.lane_bytes() % 2 == 0 && dst.lane_bytes() <= 4;
+  // The 310P has no Copy, and adds 0 to integers instead.
+  const bool adds = to.file.chip.family() == chip::Family::Ascend310P;
+  const mlir::Type type = is_plain && !adds ? dst.element : integer(dst.lane_bytes() >= 4 ? 4 : 2);
+  if (adds) return apply("Adds", dst.as(type), {src.as(type)}, {number(0, type).text});
+  apply("Copy", dst.as(type), {src.as(type)});
+}
+
+void Expansion::fill(const Matrix& dst, const Expr& value) {
+  if (dst.lane_bytes() > 1 || is_a5()) return apply("Duplicate", dst, {}, {value.text});
+  const mlir::Type pair = integer(2, /*is_unsigned=*/true);
+  apply("Duplicate", dst.as(pair), {}, {"uint16_t(uint8_t(" + value.text + ") * 0x101)"});
+}
+
+void Expansion::convert(const Matrix& dst, const Matrix& src, pto::RoundMode mode) {
+  constexpr std::array names = {"RINT", "RINT", "ROUND", "FLOOR", "CEIL", "TRUNC", "ODD", "RINT"};
+  std::string name = names.at(static_cast<size_t>(mode));
+  const bool is_exact =
+      dst.element.isInteger() ? src.element.isInteger() : dst.lane_bytes() > src.lane_bytes();
+  // Every chip before the 950 takes NONE for these, and rounds to nearest.
+  const bool has_default = dst.element.isF16() || dst.lane_bytes() == 1 ||
+                           (dst.element.isF32() && src.element.isInteger(32));
+  if (is_exact || (name == "RINT" && has_default && !is_a5())) name = "NONE";
+  if (src.element.isInteger(32) && dst.element.isF16()) to.invoke("SetDeqScale", {"half(1.0f)"});
+  apply("Cast", dst, {src}, {"RoundMode::CAST_" + name});
+}
+
+void Expansion::for_each_lane(const Matrix& lanes,
+                              llvm::function_ref<void(const Expr&, const Expr&)> body) {
+  const bool is_vector_work =
+      row.pipe_for(to.file.chip.family(), pto::places_of(op->getOperandTypes())) != chip::Pipe::S;
+  if (is_vector_work) to.invoke("tiles::Order", {}, {"HardEvent::V_S"});
+  for_each(to, lanes.rows, 1, "row", [&](const Expr& row_index) {
+    for_each(to, lanes.cols, 1, "col", [&](const Expr& col) { body(row_index, col); });
+  });
+  if (is_vector_work) to.invoke("tiles::Order", {}, {"HardEvent::S_V"});
+}
+
+void Expansion::set_lane(const Matrix& dst, const Expr& row_index, const Expr& col,
+                         const Expr& value) {
+  to.invoke(dst.tensor + ".SetValue", {dst.index(row_index, col).text, value.text});
+}
+
+Expr Expansion::get_lane(const Source& source, const Expr& row_index, const Expr& col) {
+  const auto* matrix = std::get_if<Matrix>(&source);
+  if (matrix == nullptr) return std::get<Expr>(source);
+  return call(matrix->tensor + ".GetValue", matrix->index(row_index, col));
+}
+
+void Expansion::refuse(const std::string& form, const std::string& fix) const {
+  emit::refuse(op->getLoc(), cat(row.spelling, form.empty() ? "" : " ", form),
+               fix.empty() ? "emit pto-cpp instead" : fix);
+}
+
+}  // namespace tw::ascend::emit::asc

@@ -1,0 +1,162 @@
+// One instruction of the vector unit on its way to becoming calls.
+//
+// A recipe takes its operands from here as matrices, asks for room, and prints calls with barriers
+// between them. The recipes follow those in src/model/tiles, and so take about the same cycles.
+#pragma once
+
+#include "ascend/emit/asc/asc.h"
+
+namespace tw::ascend::emit::asc {
+
+/// What the vector unit takes in one step, and how many steps a call has at most.
+inline constexpr int64_t repeat_bytes = 256;
+inline constexpr int64_t max_repeats = 255;
+
+/// Lanes in UB as rows at a pitch. The rows of a column-major tile's matrix are that tile's columns.
+struct Matrix {
+  std::string tensor;
+  mlir::Type element;
+  Expr rows;
+  Expr cols;
+  /// In lanes. With 0, one row stands for all.
+  int64_t pitch = 0;
+  /// Each row is its first block, over and over.
+  bool repeats_block = false;
+  /// In bytes, if it is known.
+  std::optional<int64_t> address;
+
+  int64_t lane_bytes() const { return width_of(element) / 8; }
+  int64_t lanes_per_block() const { return chip::block_bytes / lane_bytes(); }
+  int64_t lanes_per_repeat() const { return repeat_bytes / lane_bytes(); }
+  bool is_contiguous() const { return !repeats_block && (rows.is(1) || cols.is(pitch)); }
+
+  Matrix part(const Expr& row, const Expr& col, const Expr& height, const Expr& length) const;
+  Matrix corner(const Expr& height, const Expr& length) const;
+  /// The same bytes as other lanes. A row that ends inside one of those takes all of it.
+  Matrix as(mlir::Type other) const;
+  /// As the helpers take it.
+  std::string text() const;
+  /// The index of a lane, for `GetValue`.
+  Expr index(const Expr& row, const Expr& col) const;
+};
+
+/// The valid lanes of a tile that has no boxes.
+Matrix matrix_of(const Tile& tile);
+/// What `tfillpad` writes.
+Expr pad_of(const pto::TileSpec& spec);
+Expr least(const Expr& a, const Expr& b);
+/// Rounded up, for a count that is not negative.
+Expr units_for(const Expr& count, int64_t unit);
+
+/// A tile's lanes, or a scalar of the same type.
+using Source = std::variant<Matrix, Expr>;
+
+class Expansion {
+ public:
+  Expansion(Emitter& emitter, mlir::Operation* instruction);
+
+  Emitter& to;
+  mlir::Operation* op;
+  const chip::Instruction& row;
+
+  bool is_a5() const { return to.file.is_a5(); }
+
+  /// The inputs are counted without the scratch tile.
+  size_t input_count() const { return inputs_.size(); }
+  mlir::Value input(size_t index) const { return inputs_[index]; }
+  bool is_tile(size_t input) const { return llvm::isa<pto::TileBufType>(inputs_[input].getType()); }
+  bool has_scratch() const { return static_cast<bool>(scratch_); }
+  size_t output_count() const { return outputs_.size(); }
+  Tile tile(size_t input) const { return unboxed(inputs_[input]); }
+  Tile destination(size_t index = 0) const { return unboxed(outputs_[index]); }
+
+  /// The valid lanes of a tile that must be row-major.
+  Matrix rows(const Tile& tile) const;
+  /// An input lane for lane with `like`, which is the destination's matrix.
+  Source source(size_t input, const Matrix& like) const;
+  Matrix matrix(size_t input, const Matrix& like) const;
+  /// A scalar input as a value of exactly that C++ type.
+  Expr scalar(size_t input, mlir::Type element, bool is_negated = false) const;
+  Expr number(int64_t value, mlir::Type element) const;
+  bool flag(llvm::StringRef attribute) const;
+
+  mlir::Type integer(int64_t bytes, bool is_unsigned = false) const;
+  /// f16 or f32.
+  mlir::Type real(int64_t bytes) const;
+
+  /// Room for a matrix: in the instruction's scratch tile while that lasts, then in spare bytes.
+  Matrix temporary(mlir::Type element, const Expr& rows, const Expr& cols);
+  Matrix temporary_like(const Matrix& like) { return temporary(like.element, like.rows, like.cols); }
+
+  /// What is printed next needs the results so far.
+  void barrier();
+  /// Prints a call of a helper, whose template takes the types of `typed`.
+  void helper(const std::string& name, llvm::ArrayRef<mlir::Type> typed,
+              llvm::ArrayRef<std::string> arguments);
+
+  /// Prints `function(dst, sources..., extras..., count)`, or what does the same for each row.
+  void apply(const std::string& function, const Matrix& dst, llvm::ArrayRef<Matrix> sources,
+             llvm::ArrayRef<std::string> extras = {});
+  /// dst = function(a, b) for one of Ascend C's functions of two tensors, in whatever form the chip
+  /// has for these types.
+  void compute(const std::string& function, const Matrix& dst, const Source& a, const Source& b);
+  void copy(const Matrix& dst, const Matrix& src);
+  void fill(const Matrix& dst, const Expr& value);
+  void convert(const Matrix& dst, const Matrix& src, pto::RoundMode mode = pto::RoundMode::Rint);
+
+  /// Has the scalar unit run `body` for each lane, in order with the vector unit's work.
+  void for_each_lane(const Matrix& lanes, llvm::function_ref<void(const Expr&, const Expr&)> body);
+  void set_lane(const Matrix& dst, const Expr& row_index, const Expr& col, const Expr& value);
+  static Expr get_lane(const Source& source, const Expr& row_index, const Expr& col);
+
+  /// Ascend C has nothing for this form of the instruction.
+  [[noreturn]] void refuse(const std::string& form = {}, const std::string& fix = {}) const;
+
+ private:
+  Tile unboxed(mlir::Value value) const;
+  /// A scalar as an operand for functions that take only tensors.
+  Matrix spread(const Expr& value, const Matrix& like);
+  bool takes_counts() const;
+
+  llvm::SmallVector<mlir::Value> inputs_;
+  llvm::SmallVector<mlir::Value> outputs_;
+  mlir::Value scratch_;
+  int64_t scratch_used_ = 0;
+  int64_t spare_used_ = 0;
+  bool follows_barrier_ = false;
+};
+
+/// `function` is the name of the call that does the arithmetic, if the table gives one.
+using Recipe = void(Expansion& op, const std::string& function);
+
+namespace recipes {
+
+// lanewise.cpp
+Recipe unary, binary, negate, reciprocal, reciprocal_root, shift, exclusive_or, on_scalar_unit,
+    leaky_relu, then_relu, then_add, multiply_add, partial, convert;
+
+// comparisons.cpp
+Recipe compare, select, leaky_relu_by_tile;
+
+// broadcasts.cpp
+Recipe expand_rows, expand_columns, with_row_values, with_column_values, exp_of_row_difference,
+    exp_of_column_difference, quantize, dequantize;
+
+// reductions.cpp
+Recipe reduce_rows, reduce_columns, find_in_rows, find_in_columns;
+
+// moves.cpp
+Recipe move, extract, insert, concatenate, fill, fill_pad, triangle, sequence, transpose, set_lane,
+    print;
+
+// indexing.cpp
+Recipe gather, gather_blocks, scatter, sort, merge;
+
+}  // namespace recipes
+
+/// Each lane of a column as a block, in the rows of `like`. At most 255 rows.
+Matrix spread_column(Expansion& op, const Matrix& column, const Matrix& like);
+/// The transpose, in a temporary.
+Matrix transposed(Expansion& op, const Matrix& src);
+
+}  // namespace tw::ascend::emit::asc
