@@ -60,6 +60,7 @@ tilewright_layer(ascend MLIR
     legalize.cpp
     legalize_functions.cpp
     legalize_integers.cpp
+    limits_310p.cpp
     lower_by_lanes.cpp
     lower_cast.cpp
     lower_control.cpp

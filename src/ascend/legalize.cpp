@@ -135,6 +135,20 @@ Value rewrite(Legalizer& to, IotaOp op) {
   return to.cast(to.make<IotaOp>(with_element(type, I16), op.getAxis()), element_type_of(type));
 }
 
+/// The 310P rounds only on the way to an integer. From 2^23 on, every f32 is whole.
+Value round_through_integers(Legalizer& to, Operation* op) {
+  const Value x = op->getOperand(0);
+  const Rounding direction = llvm::isa<FloorOp>(op) ? Rounding::Down : Rounding::Up;
+  const Value integers = to.make<CastOp>(with_element(x.getType(), I32), x,
+                                         RoundingAttr::get(op->getContext(), direction));
+  const Value whole = to.cast(integers, F32);
+  const Value zero = to.number_like(x, 0);
+  const Value with_sign =
+      to.make<SelectOp>(to.compare(Predicate::Ne, whole, zero), whole, to.make<MulOp>(x, zero));
+  const Value is_small = to.compare(Predicate::Lt, to.make<AbsOp>(x), to.real_like(x, 0x1p23));
+  return to.make<SelectOp>(is_small, with_sign, x);
+}
+
 Value rewrite_on_masks(Legalizer& to, Operation* op) {
   const Value a = op->getOperand(0);
   if (llvm::isa<NotOp>(op)) return to.compare(Predicate::Eq, a, to.number_like(a, 0));
@@ -147,6 +161,7 @@ Value rewrite(Legalizer& to, Operation* op) {
   if (is_uniform(op)) return on_scalars(to, op);
   if (works_in_f32(op)) return to.widened(op, F32);
   if (is_function(op)) return rewrite_function(to, op);
+  if (llvm::isa<FloorOp, CeilOp>(op) && to.is_310p()) return round_through_integers(to, op);
   if (auto cast = llvm::dyn_cast<CastOp>(op)) return rewrite(to, cast);
   if (auto iota = llvm::dyn_cast<IotaOp>(op)) return rewrite(to, iota);
   if (!is_lanewise(op) && !llvm::isa<ReduceOp, ArgReduceOp>(op)) return {};

@@ -3,6 +3,7 @@
 //   a + b on 8 bits, for A2/A3     the same on i16, between two casts
 //   max(a, b) on u16 or u32        the same on signed lanes, with the top bits flipped
 //   a < b on i32, for A2/A3        max(a, b) != a
+//   a == b on 32 bits, for 310P    f32(a - b) == 0
 //   a / b on up to 16 bits         b != 0 ? trunc(a (1 + 2^-20) / b) : 0, in f32
 //   a % b                          b != 0 ? a - a / b * b : 0
 //   a << n                         n within the width ? a << clamp(n) : 0
@@ -107,6 +108,10 @@ Value rewrite(Legalizer& to, CmpOp op) {
   const Value a = op.getLhs();
   const Value b = op.getRhs();
   if (predicate == Predicate::Eq || predicate == Predicate::Ne) {
+    if (to.is_310p() && size_of(element_type_of(a)) == 4) {
+      const Value apart = to.cast(to.reinterpret(to.make<SubOp>(a, b), I32), F32);
+      return to.compare(predicate, apart, to.number_like(apart, 0));
+    }
     if (element_type_of(a) != U16) return {};
     return to.compare(predicate, to.bitcast(a, I16), to.bitcast(b, I16));
   }

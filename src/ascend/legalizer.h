@@ -19,6 +19,7 @@ class Legalizer : public tile::OpMaker {
   Value widened(mlir::Operation* op, ElementType wide);
 
   bool is_a5() const { return family_ == chip::Family::A5; }
+  bool is_310p() const { return family_ == chip::Family::Ascend310P; }
   bool has(chip::Opcode opcode, ElementType type) const {
     return chip::instruction(opcode).types(family_).contains(type);
   }

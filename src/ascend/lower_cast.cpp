@@ -5,8 +5,12 @@
 //   f32 -> i8       f32 -> i16 -> f16 -> i8        the first step rounds, the last saturates
 //   i32 -> u8       i32 -> i16, & 255, -> f16 -> u8
 //
-// A pair with no such way, such as i32 to bf16, which would round twice, goes lane by lane.
+// A pair with no such way, such as i32 to bf16, which would round twice, goes lane by lane. The
+// 310P has fewer pairs and modes, and ways of its own:
+//
+//   f32 -> i8       f32 -> f16 -> i8               the first step rounds to odd, which loses nothing
 
+#include "ascend/limits_310p.h"
 #include "ascend/lowering.h"
 #include "support/text.h"
 
@@ -47,9 +51,22 @@ std::optional<ElementType> stepping_stone(ElementType from, ElementType target) 
 
 using Route = llvm::SmallVector<ElementType, 5>;
 
+bool is_310p(const Lowering& to) { return to.chip().family() == chip::Family::Ascend310P; }
+
+Route find_route_on_310p(ElementType from, ElementType target) {
+  const auto joins = [](ElementType a, ElementType b) {
+    return chip::conversions_from(a, chip::Family::Ascend310P).contains(b);
+  };
+  if (joins(from, target)) return {from, target};
+  if (from == I32 && target == F16) return {I32, F32, F16};
+  const bool has_bytes = size_of(from) == 1 || size_of(target) == 1;
+  return has_bytes && joins(from, F16) && joins(F16, target) ? Route{from, F16, target} : Route();
+}
+
 /// The types on the way, both ends included. Empty if there is none.
-Route find_route(ElementType from, ElementType target) {
-  // Only the conversions that every chip has, so that all chips give the same result.
+Route find_route(const Lowering& to, ElementType from, ElementType target) {
+  if (is_310p(to)) return find_route_on_310p(from, target);
+  // Only the conversions that both families have, so that they give the same result.
   if (chip::conversions_from(from, chip::Family::A2A3).contains(target) &&
       chip::conversions_from(from, chip::Family::A5).contains(target)) {
     return {from, target};
@@ -57,8 +74,8 @@ Route find_route(ElementType from, ElementType target) {
   const auto is_wide_unsigned = [](ElementType type) { return is_unsigned(type) && type != U8; };
   const std::optional<ElementType> stone = stepping_stone(from, target);
   if (!stone || is_wide_unsigned(from) || is_wide_unsigned(target)) return {};
-  Route route = find_route(from, *stone);
-  const Route rest = find_route(*stone, target);
+  Route route = find_route(to, from, *stone);
+  const Route rest = find_route(to, *stone, target);
   if (route.empty() || rest.empty()) return {};
   route.append(rest.begin() + 1, rest.end());
   return route;
@@ -78,22 +95,45 @@ Value step(Lowering& to, Value tile, ElementType from, ElementType target, Round
   return to.bitcast(result, to.lane_type(target));
 }
 
+/// How the step to `route[i]` rounds.
+Rounding rounding_of_step(const Route& route, size_t i, Rounding rounding) {
+  const bool rounds_again = route[i - 1] == F32 && route[i] == F16 && i + 1 < route.size();
+  return rounds_again ? Rounding::Odd : rounding;
+}
+
 Value follow(Lowering& to, Value tile, const Route& route, Rounding rounding) {
-  for (size_t i = 1; i < route.size(); ++i) tile = step(to, tile, route[i - 1], route[i], rounding);
+  for (size_t i = 1; i < route.size(); ++i) {
+    tile = step(to, tile, route[i - 1], route[i], rounding_of_step(route, i, rounding));
+  }
   return tile;
 }
 
 /// Integers wrap, so only the source's sign matters, and only when it grows.
 Value resize(Lowering& to, Value tile, ElementType from, ElementType target) {
-  constexpr Rounding any = Rounding::TowardZero;
+  const Rounding any = is_310p(to) ? Rounding::NearestEven : Rounding::TowardZero;
   if (size_of(from) == size_of(target)) return tile;
   if (size_of(from) > size_of(target)) from = lane_element(from);
-  if (size_of(target) > 1) return follow(to, tile, find_route(from, lane_element(target)), any);
+  if (size_of(target) > 1) return follow(to, tile, find_route(to, from, lane_element(target)), any);
 
   const Value words = resize(to, tile, from, I16);
   const Value low_bytes = to.allocate_like(words, to.lane_type(I16), "low_bytes");
   to.emit(Opcode::TAndS, {words, to.number(to.lane_type(I16), 0xff), low_bytes});
   return follow(to, low_bytes, {I16, F16, U8}, any);
+}
+
+bool has_conversion_on_310p(ElementType from, ElementType target, Rounding rounding) {
+  if (from == target) return true;
+  if (from == Mask) return size_of(target) < 8;
+  if (is_integer(from) && is_integer(target)) {
+    return size_of(from) == size_of(target) || (size_of(from) == 2 && size_of(target) == 1) ||
+           (size_of(from) == 1 && size_of(target) < 8);
+  }
+  const Route route = find_route_on_310p(from, target);
+  for (size_t i = 1; i < route.size(); ++i) {
+    const pto::RoundMode mode = round_mode(rounding_of_step(route, i, rounding));
+    if (!rounds_on_310p(route[i - 1], route[i], mode)) return false;
+  }
+  return !route.empty();
 }
 
 void round_to_whole(Lowering& to, mlir::Operation* op, Rounding direction) {
@@ -102,12 +142,13 @@ void round_to_whole(Lowering& to, mlir::Operation* op, Rounding direction) {
 
 }  // namespace
 
-bool has_conversion(ElementType from, ElementType target, Rounding rounding) {
+bool has_conversion(const Lowering& to, ElementType from, ElementType target, Rounding rounding) {
+  if (is_310p(to)) return has_conversion_on_310p(from, target, rounding);
   if (from == target || from == Mask) return true;
   if (is_integer(from) && is_integer(target)) {
     return size_of(from) >= size_of(target) || is_signed(from) || from == U8;
   }
-  const Route route = find_route(from, target);
+  const Route route = find_route(to, from, target);
   for (size_t i = 1; i < route.size() && rounding == Rounding::Odd; ++i) {
     const bool has_odd = route[i - 1] == F32 && route[i] == F16;
     if (!has_odd && !is_exact(route[i - 1], route[i])) return false;
@@ -120,7 +161,7 @@ Value convert(Lowering& to, Value tile, ElementType from, ElementType target, Ro
   if (from == Mask) return convert(to, tile, F16, lane_element(target));
   if (from == target) return tile;
   if (is_integer(from) && is_integer(target)) return resize(to, tile, from, target);
-  return follow(to, tile, find_route(from, target), rounding);
+  return follow(to, tile, find_route(to, from, target), rounding);
 }
 
 void lower(Lowering& to, tile::CastOp op) {

@@ -128,7 +128,7 @@ Value compare(Lowering& to, pto::CmpMode mode, Value tile, Value other) {
 bool has_instruction(const Lowering& to, mlir::Operation* op) {
   const ElementType type = tile::element_type_of(op->getResult(0));
   if (auto cast = llvm::dyn_cast<tile::CastOp>(op)) {
-    return has_conversion(tile::element_type_of(cast.getSource()), type,
+    return has_conversion(to, tile::element_type_of(cast.getSource()), type,
                           cast.getEffectiveRounding());
   }
   if (auto cmp = llvm::dyn_cast<tile::CmpOp>(op)) return to.has(TCmp, read_as(cmp));

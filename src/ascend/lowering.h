@@ -123,7 +123,8 @@ Repetition find_repetition(Lowering& to, Value tile, Corner valid);
 
 /// Whether the vector unit can do a lanewise operation on tiles, or a cast.
 bool has_instruction(const Lowering& to, mlir::Operation* op);
-bool has_conversion(ElementType from, ElementType target, tile::Rounding rounding);
+bool has_conversion(const Lowering& to, ElementType from, ElementType target,
+                    tile::Rounding rounding);
 
 /// Converts a buffer's lanes as `tile.cast` does. `has_conversion` must hold.
 Value convert(Lowering& to, Value tile, ElementType from, ElementType target,

@@ -9,6 +9,7 @@
 #include "ascend/cube/cube.h"
 #include "ascend/dead_tiles.h"
 #include "ascend/legalize.h"
+#include "ascend/limits_310p.h"
 #include "ascend/lowering.h"
 #include "ascend/plan/multi_buffer.h"
 #include "ascend/plan/planner.h"
@@ -110,6 +111,7 @@ Lowered lower_to_fit(mlir::func::FuncOp kernel, const chip::Chip& chip, const Op
 CheckResult run_passes(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
                        const Options& options, CheckOptions look) {
   const bool owns_sync = options.inserts_sync && !has_flags(module);
+  refuse_beyond_310p(module, chip);
   add_scratch(module, chip);
   dump(name, "3-scratch.pto", module);
 
@@ -137,15 +139,11 @@ CheckResult run_passes(mlir::ModuleOp module, std::string_view name, const chip:
 
 mlir::OwningOpRef<mlir::ModuleOp> lower_to_pto(mlir::func::FuncOp kernel, const chip::Chip& chip,
                                                const Options& options) {
-  if (!chip.has_pto()) {
-    throw CompileError(
-        cat(chip.name, " has no PTO instructions; choose a 910B, 910_93 or 950 chip"),
-        ir::to_location(kernel.getLoc()));
-  }
   kernel.getContext()->loadDialect<pto::PtoDialect>();
   tile::simplify(kernel);  // First, so that an unused operation is never refused.
   tile::hold_float8_as_bits(kernel);
   tile::hold_f64_as_bits(kernel);
+  refuse_beyond_310p(kernel, chip);
   Lowered lowered = lower_to_fit(kernel, chip, options);
   if (!lowered.legal.empty()) dump_stage(kernel.getName(), "1-legal.mlir", lowered.legal);
   dump(kernel.getName(), "2-lowered.pto", *lowered.module);

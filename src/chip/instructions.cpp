@@ -114,6 +114,32 @@ constexpr Conversions conversions[] = {
     {I64, {F32, I32}, {}},
 };
 
+/// The 310P has no PTO. Its Ascend C can do what A2/A3 has, without bf16 and but for this.
+TypeSet types_on_310p(const Instruction& row) {
+  using enum Opcode;
+  constexpr Opcode lacking[] = {TPrefetch, MGather,  MScatter, TShl,     TShr,
+                                TShlS,     TShrS,    TGatherB, TSort32,  TMrgSort};
+  if (row.pipe == Pipe::M || std::ranges::count(lacking, row.opcode) > 0) return none;
+  if (row.form == Form::Compare) return floats;
+  TypeSet types;
+  for (const ElementType type : {I8, I16, I32, I64, U8, U16, U32, U64, F16, F32}) {
+    if (row.a2a3_types.contains(type)) types = types | TypeSet{type};
+  }
+  return types;
+}
+
+TypeSet conversions_on_310p(ElementType from) {
+  switch (from) {
+    case F32: return {F16, I32};
+    case F16: return {F32, I8, U8, I16, I32};
+    case I8:
+    case U8:
+    case I16: return {F16};
+    case I32: return {F32};
+    default: return none;
+  }
+}
+
 constexpr std::array<std::string_view, 8> pipe_spellings = {
     "PIPE_S", "PIPE_V", "PIPE_M", "PIPE_MTE1", "PIPE_MTE2", "PIPE_MTE3", "PIPE_FIX", "PIPE_ALL"};
 
@@ -133,7 +159,7 @@ std::optional<Pipe> find_pipe(std::string_view spelling) {
 }
 
 TypeSet Instruction::types(Family family) const {
-  if (family == Family::Ascend310P) return {};
+  if (family == Family::Ascend310P) return types_on_310p(*this);
   return family == Family::A5 ? a5_types : a2a3_types;
 }
 
@@ -164,6 +190,7 @@ std::optional<Pipe> Instruction::pipe_for(Family family, Places operands) const 
   }
   for (const Route& route : routes) {
     if (route.opcode == opcode && route.from == operands.front() && route.to == operands.back()) {
+      if (family == Family::Ascend310P) return std::nullopt;
       return family == Family::A5 ? route.a5 : route.a2a3;
     }
   }
@@ -191,8 +218,9 @@ const Instruction* find_instruction(std::string_view spelling) {
 }
 
 TypeSet conversions_from(ElementType type, Family family) {
+  if (family == Family::Ascend310P) return conversions_on_310p(type);
   const auto* row = std::ranges::find(conversions, type, &Conversions::from);
-  if (row == std::end(conversions) || family == Family::Ascend310P) return {};
+  if (row == std::end(conversions)) return {};
   return row->everywhere | (family == Family::A5 ? row->only_on_a5 : row->only_on_a2a3);
 }
 

@@ -14,8 +14,11 @@ int64_t alignment_of(Place place);
 /// "UB", "L0A".
 std::string_view hardware_name(Place place);
 
-/// From here to the end of UB, the A2/A3 library keeps the scratch that it is given no tile for.
-inline constexpr int64_t hidden_scratch_start = 184 * kib;
+/// From here to the end of UB, the libraries keep the scratch that they are given no tile for.
+/// Those of the 950 need none.
+constexpr int64_t hidden_scratch_start(Family family) {
+  return (family == Family::Ascend310P ? 248 : 184) * kib;
+}
 
 /// Whether the library has a quicker way to reduce the rows of such a tile, which takes more
 /// scratch. It applies only if the tile's type says that all its lanes are valid.

@@ -123,7 +123,7 @@ void translate_block(Translator& to, mlir::Block& block) {
 
 void translate_for(Translator& to, std::optional<model::CoreKind> core,
                    llvm::function_ref<void()> body) {
-  if (!core || core == to.core) {
+  if (!core || core == to.core || to.program.shape.kind == model::CoreKind::Whole) {
     body();
     return;
   }
@@ -141,7 +141,9 @@ std::shared_ptr<const Program> translate(mlir::ModuleOp module, std::string_view
   auto program = std::make_shared<Program>();
   program->name = kernel;
   program->chip = &chip;
-  program->shape = block_shape(parts, chip.family() == chip::Family::A5);
+  program->shape = chip.family() == chip::Family::Ascend310P
+                       ? model::BlockShape{model::CoreKind::Whole}
+                       : block_shape(parts, chip.family() == chip::Family::A5);
 
   Translator to(*program);
   to.start_site(parts.at(0));

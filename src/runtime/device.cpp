@@ -56,7 +56,9 @@ Device::Device(std::string_view name, std::string_view soc, const ModelOptions& 
       chip_(named_chip_ != nullptr ? *named_chip_ : chip::default_chip()),
       target_(cpu::Target::host()),
       cores_(thread_count()) {
-  if (is_model()) cores_ = chip_.vector_cores;
+  // On the 310P, kernels run on the cores that have both units.
+  const bool is_unsplit = chip_.family() == chip::Family::Ascend310P;
+  if (is_model()) cores_ = is_unsplit ? chip_.cube_cores : chip_.vector_cores;
   if (model_options.max_instructions < 1) {
     throw UsageError(
         cat("expected a limit of at least 1 instruction, got ", model_options.max_instructions));

@@ -4,6 +4,7 @@
 
 #include "ascend/pipeline.h"
 #include "cpu/pipeline.h"
+#include "ir/diagnostics.h"
 #include "ir/tile/kernel.h"
 #include "ir/tile/ops.h"
 #include "runtime/finish.h"
@@ -122,6 +123,12 @@ std::string Program::emit_tile() const {
 std::string Program::emit_pto(Stage stage, const chip::Chip& chip,
                               const EmitOptions& options) const {
   refuse_source();
+  if (!chip.has_pto() && stage != Stage::AscendC) {
+    const auto line = [](FuncOp kernel) { return ir::to_location(kernel.getLoc()); };
+    throw CompileError(cat(chip.name, " has no PTO instructions; emit ascendc for it, or choose a ",
+                           "910B, 910_93 or 950 chip"),
+                       is_pto() ? Location{pto_file_} : with_kernel(line));
+  }
   if (is_pto()) {
     const PtoFile file(text_, pto_file_, chip);
     const bool is_unchanged = stage == Stage::Pto && options.sync == EmitOptions::Sync::Keep;

@@ -85,7 +85,7 @@ TEST(InstructionTable, TypesDependOnTheFamily) {
   const chip::Instruction& add = chip::instruction(Opcode::TAdd);
   EXPECT_EQ(add.types(chip::Family::A2A3).text(), "i16, i32, f16, f32");
   EXPECT_TRUE(add.types(chip::Family::A5).contains(ElementType::BF16));
-  EXPECT_TRUE(add.types(chip::Family::Ascend310P).empty());
+  EXPECT_TRUE(chip::instruction(Opcode::TShlS).types(chip::Family::Ascend310P).empty());
 }
 
 TEST(EmitPto, ExplainsItsParametersAndNamesItsValues) {
@@ -101,17 +101,6 @@ TEST(EmitPto, ItsTextReadsBack) {
   const auto context = tile::make_context();
   context->loadDialect<pto::PtoDialect>();
   EXPECT_TRUE(mlir::parseSourceString<mlir::ModuleOp>(emit("exp", "Ascend910B1"), context.get()));
-}
-
-TEST(EmitPto, RefusesAtTheUsersLine) {
-  try {
-    emit("exp", "Ascend310P3");
-    FAIL() << "it was compiled";
-  } catch (const CompileError& error) {
-    EXPECT_THAT(error.message(), HasSubstr("Ascend310P3 has no PTO instructions"));
-    EXPECT_EQ(error.location().file, "kernel.mlir");
-    EXPECT_EQ(error.location().line, 1U);
-  }
 }
 
 }  // namespace

@@ -277,9 +277,9 @@ class InstructionReader {
       return;
     }
     const pto::TileSpec spec{mlir::IntegerType::get(op_->getContext(), 8), {32, 256}, {32, 256}};
+    const int64_t start = chip::hidden_scratch_start(reader_.chip.family());
     Operand& scratch = scratch_.emplace_back(
-        nullptr, Use::Write,
-        whole_tile(reader_, spec, reader_.constant(chip::hidden_scratch_start), hidden_scratch),
+        nullptr, Use::Write, whole_tile(reader_, spec, reader_.constant(start), hidden_scratch),
         spec);
     scratch.is_scratch = true;
     touch(scratch, {0, 0, divide_up(result.parts[Rows], 8), whole(scratch).cols});

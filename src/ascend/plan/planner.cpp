@@ -69,7 +69,7 @@ plan::Memory find_room(const plan::Buffer& buffer, llvm::ArrayRef<FuncOp> functi
                                                     : mlir::WalkResult::advance();
     });
     if (search.wasInterrupted())
-      memory.taken.push_back({chip::hidden_scratch_start, memory.capacity});
+      memory.taken.push_back({chip::hidden_scratch_start(chip.family()), memory.capacity});
   }
   return memory;
 }

@@ -2,6 +2,7 @@
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
+#include "ascend/limits_310p.h"
 #include "ascend/plan/given.h"
 #include "ascend/plan/tiles.h"
 #include "chip/memories.h"
@@ -234,6 +235,9 @@ void add_scratch(mlir::ModuleOp module, const chip::Chip& chip) {
 
 bool uses_hidden_scratch(Operation* op, chip::Family family) {
   if (family == chip::Family::A5) return false;
+  if (auto store = llvm::dyn_cast<pto::TStoreOp>(op)) {
+    return family == chip::Family::Ascend310P && may_be_ragged(store);
+  }
   // Bytes that do not start a block are extracted by way of f16.
   if (is_any_of(op, {TExtract})) {
     const std::optional<int64_t> col = pto::constant_of(op->getOperand(2));

@@ -13,8 +13,10 @@ using chip::Place;
 using chip::Role;
 using mlir::Value;
 
-/// Where the library of A2 and A3 spreads a column if it is given no scratch tile.
-constexpr Extent hidden_scratch = {pto::Memory::Vec, 0, chip::hidden_scratch_start, 8 * chip::kib};
+/// Where the library spreads a column if it is given no scratch tile.
+Extent hidden_scratch(chip::Family family) {
+  return {pto::Memory::Vec, 0, chip::hidden_scratch_start(family), 8 * chip::kib};
+}
 
 bool is_tile(Value value) { return llvm::isa<pto::TileBufType>(value.getType()); }
 
@@ -145,7 +147,7 @@ Accesses::List Accesses::of_instruction(mlir::Operation* op, const chip::Instruc
     for (const Extent& extent : extents) list.push_back({pipe, use, extent, is_long_result});
   }
   if (surroundings_.family != chip::Family::A5 && uses_hidden_scratch(op, row)) {
-    list.push_back({pipe, Use::Write, hidden_scratch, false, true});
+    list.push_back({pipe, Use::Write, hidden_scratch(surroundings_.family), false, true});
   }
   return list;
 }

@@ -55,7 +55,10 @@ class Checker {
   Value last() const { return op_->getOperands().back(); }
   size_t count() const { return op_->getNumOperands(); }
   bool is_a5() const { return family_ == chip::Family::A5; }
-  llvm::StringRef family_name() const { return is_a5() ? "A5" : "A2/A3"; }
+  llvm::StringRef family_name() const {
+    if (family_ == chip::Family::Ascend310P) return "the 310P";
+    return is_a5() ? "A5" : "A2/A3";
+  }
   std::string name(Value value) const;
 
   template <class... Parts>

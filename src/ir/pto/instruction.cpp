@@ -10,6 +10,8 @@ namespace tw::pto {
 chip::Family target_family(mlir::Operation* op) {
   for (; op != nullptr; op = op->getParentOp()) {
     if (const auto arch = op->getAttrOfType<mlir::StringAttr>(target_arch_attribute)) {
+      // The 310P has no name in PTO.
+      if (arch.empty()) return chip::Family::Ascend310P;
       return arch.getValue() == "a5" ? chip::Family::A5 : chip::Family::A2A3;
     }
   }

@@ -151,10 +151,6 @@ const chip::Chip* named_chip(std::string_view text) {
 
 Module parse(mlir::MLIRContext& context, std::string_view text, std::string_view file,
              const chip::Chip& chip) {
-  if (!chip.has_pto()) {
-    throw CompileError(cat(chip.name, " has no PTO; choose another chip with --soc"),
-                       {std::string(file)});
-  }
   const std::string source = ir::prepare_source(text, file, "PTO");
   FirstError error(&context);
   if (Module module = read(context, source, file, chip)) return module;

@@ -4,6 +4,7 @@ target_sources(tw_model PRIVATE
   queues.cpp
   routes.cpp
   transfers.cpp
+  whole_blocks.cpp
   windows.cpp
   broadcasts.cpp
   elementwise.cpp

@@ -4,6 +4,7 @@
 
 #include "chip/memories.h"
 #include "model/checks/race.h"
+#include "model/tiles/routes.h"
 #include "model/units/vector_math.h"
 #include "support/text.h"
 
@@ -12,10 +13,6 @@ namespace {
 
 using chip::Place;
 using Kind = Finding::Kind;
-
-/// The A2/A3 library keeps the last 8 KiB of UB for itself: TMP_UB_OFFSET.
-constexpr Address hidden_scratch = {Space::Ub, 0, chip::hidden_scratch_start,
-                                    "the library's scratch area"};
 
 std::string text_of(Range range) { return cat("bytes ", range.begin, " to ", range.end - 1); }
 std::string text_of(const Region& region) {
@@ -221,7 +218,7 @@ Matrix Expansion::scratch_or_hidden(ElementType type, Extents extents) {
   }
   operation_.scratch_is_hidden = true;
   const int64_t pitch = extents.cols * size_of(type);
-  return claim({hidden_scratch, type, extents.rows, extents.cols, pitch}, false);
+  return claim({hidden_scratch(core().chip()), type, extents.rows, extents.cols, pitch}, false);
 }
 
 void Expansion::spoil_scratch(int64_t bytes) {

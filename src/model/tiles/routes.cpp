@@ -47,6 +47,24 @@ void add_row_load(Core& core, Operation& operation, const Move& move) {
                      from_pitch});
 }
 
+/// On A2 and A3, one instruction transposes only a row or a column of squares of bytes, and copies
+/// only a run of fractals to L0B. The library loops along the shorter side.
+void add_in_runs(Operation& operation, const LoadFractals& load) {
+  const int64_t square = load.transposes ? 2 : 1;
+  const bool goes_down = load.down / square < load.across;
+  LoadFractals run = load;
+  if (!goes_down) run.across = 1;
+  for (int64_t i = 0; i < (goes_down ? units_for(load.down, square) : load.across); ++i) {
+    const int64_t down = goes_down ? i * square : 0;
+    const int64_t across = goes_down ? 0 : i;
+    if (goes_down) run.down = std::min(square, load.down - down);
+    run.to.start = load.to.at(down, across);
+    run.from.start =
+        load.transposes ? load.from.at(2 * across, down / 2) : load.from.at(down, across);
+    operation.add(run);
+  }
+}
+
 void add_fractal_load(Core& core, Operation& operation, const Move& move) {
   const Site& site = *operation.site;
   const bool is_row = is_one_line(move.from) || is_one_line(move.to);
@@ -65,12 +83,17 @@ void add_fractal_load(Core& core, Operation& operation, const Move& move) {
   Fractals from = fractals_of(move.from);
   from.start = from.at(corner.count / box.count, corner.lanes / box.lanes);
   const Lines lines = lines_of(move.to, move.extents);
-  operation.add(LoadFractals{.to = fractals_of(move.to),
-                             .from = from,
-                             .down = units_for(lines.count, box.count),
-                             .across = units_for(lines.lanes, box.lanes),
-                             .transposes = lines_are_rows(move.to) != lines_are_rows(move.from),
-                             .element_bytes = size_of(move.to.type)});
+  const LoadFractals load{.to = fractals_of(move.to),
+                          .from = from,
+                          .down = units_for(lines.count, box.count),
+                          .across = units_for(lines.lanes, box.lanes),
+                          .transposes = lines_are_rows(move.to) != lines_are_rows(move.from),
+                          .element_bytes = size_of(move.to.type)};
+  const bool takes_runs = load.transposes ? load.element_bytes == 1
+                                          : move.to.address.space == Space::L0B &&
+                                                from.across_pitch != load.down * fractal_bytes;
+  if (takes_runs && core.chip().family() == chip::Family::A2A3) return add_in_runs(operation, load);
+  operation.add(load);
 }
 
 /// Into the bias table or the fixpipe buffer.

@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "chip/memories.h"
 #include "model/tiles/operands.h"
 
 namespace tw::model::tiles {
@@ -39,6 +40,11 @@ Fractals fractals_of(const Tile& tile);
 
 /// All the bytes of a tile, valid or not.
 Region region_of(const Tile& tile);
+
+/// The last 8 KiB of UB, which the library keeps for itself: TMP_UB_OFFSET.
+inline Address hidden_scratch(const chip::Chip& chip) {
+  return {Space::Ub, 0, chip::hidden_scratch_start(chip.family()), "the library's scratch area"};
+}
 
 /// "16x64".
 std::string to_string(Extents extents);

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "model/tiles/routes.h"
+#include "model/tiles/whole_blocks.h"
 #include "support/text.h"
 
 namespace tw::model::tiles {
@@ -58,6 +59,9 @@ class Transfer {
     // What a faulty load leaves out counts as defined, so that one fault is one finding.
     if (is_cut_short_ && !stores_) {
       operation.parts.insert(operation.parts.begin(), {FillBlocks{region_of(tile_)}});
+    }
+    if (core_.chip().family() == chip::Family::Ascend310P) {
+      return issue_in_whole_blocks(core_, operation, window_);
     }
     core_.issue(operation);
   }

@@ -1,10 +1,12 @@
 // RUN: env TILEWRIGHT_SOC=Ascend910_9599 tilewright-opt %s --tile-to-pto | FileCheck %s
 // RUN: env TILEWRIGHT_SOC=Ascend910_9391 tilewright-opt %s --tile-to-pto 2>&1 | FileCheck %s --check-prefix=A3
-// RUN: env TILEWRIGHT_SOC=Ascend310P3 not tilewright-opt %s --tile-to-pto 2>&1 | FileCheck %s --check-prefix=NO-PTO
+// RUN: env TILEWRIGHT_SOC=Ascend310P3 tilewright-opt %s --tile-to-pto | FileCheck %s --check-prefix=OLD
 
 // A3-COUNT-2: pto.tadds ins
 // A3: pto.tmax ins({{.*}}xi32>)
-// NO-PTO: error: Ascend310P3 has no PTO instructions
+// OLD-LABEL: @order_of_i32(
+// OLD: pto.tsub ins
+// OLD: pto.tcmps ins({{.*}}xf32>
 
 // CHECK: module attributes {pto.target_arch = "a5"}
 

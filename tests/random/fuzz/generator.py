@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from . import data, layouts
-from .elements import ELEMENTS, F32, FLOATS, I32, I64, INTEGERS, NUMBERS
+from .elements import ELEMENTS, F32, FLOATS, I32, I64, INTEGERS, NUMBERS, ROUNDINGS
 from .program import Buffer, Program, Tensor
 
 MAX_LANES = 3000
@@ -26,6 +26,7 @@ class Generator(Program):
     atomic_kinds = ("add", "max", "min")
     atomic_elements = NUMBERS
     carried_counts = (0, 1, 2)
+    roundings_to_f16 = ROUNDINGS
 
     def __init__(self, seed, rules, elements=ELEMENTS):
         """`rules` gives the weight of each function that adds operations to a generator."""

@@ -4,7 +4,7 @@ from collections import Counter
 
 from .check import assert_right
 from .devices import DEVICES, MODELS
-from .elements import NUMBERS
+from .elements import BF16, ELEMENTS, F16, F32, I16, NUMBERS, U16
 from .generator import Generator
 from .rules import ALL_RULES, control, grow_program
 
@@ -39,11 +39,34 @@ class CompactGenerator(ChipGenerator):
             super().grow(1)
 
 
-def generate(seed):
+class Within310P:
+    """No bf16 and no barrier, and fewer atomics and casts."""
+
+    atomic_elements = (I16, U16, F16, F32)
+    roundings_to_f16 = ("nearest_even", "odd")
+
+    def __init__(self, seed, rules):
+        rules = {rule: weight for rule, weight in rules.items() if rule is not control.exchange}
+        super().__init__(seed, rules, tuple(e for e in ELEMENTS if e is not BF16))
+
+
+class Generator310P(Within310P, ChipGenerator):
+    pass
+
+
+class CompactGenerator310P(Within310P, CompactGenerator):
+    pass
+
+
+def generate_for_310p(seed):
+    return generate(seed, Generator310P, CompactGenerator310P)
+
+
+def generate(seed, long=ChipGenerator, compact=CompactGenerator):
     if seed < FIRST_COMPACT_SEED:
-        g = grow_program(ChipGenerator(seed, ALL_RULES))
+        g = grow_program(long(seed, ALL_RULES))
     else:
-        g = CompactGenerator(seed, ALL_RULES)
+        g = compact(seed, ALL_RULES)
         with g.scope():
             control.loop(g)
     fix_strides_of_aliases(g)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arithmetic import INEXACT, ON_INTEGERS, PREDICATES
-from ..elements import BF16, F32, FLOATS, I64, INTEGERS, MASK, NUMBERS, ROUNDINGS
+from ..elements import BF16, F16, F32, FLOATS, I64, INTEGERS, MASK, NUMBERS, ROUNDINGS
 
 UNARY = ("neg", "abs", "relu", "not", "floor", "ceil", "sqrt")
 EXACT_ON_FLOATS = ("add", "sub", "mul", "div", "max", "min", *(n for n in UNARY if n != "not"))
@@ -63,7 +63,8 @@ def select(g):
 
 def cast(g):
     element = g.element()
-    rounding = g.random.choice([None, *(r for r in ROUNDINGS if r != "odd" or element in FLOATS)])
+    modes = g.roundings_to_f16 if element is F16 else ROUNDINGS
+    rounding = g.random.choice([None, *(r for r in modes if r != "odd" or element in FLOATS)])
     g.offer(g.cast(g.tile_or_scalar(), element, rounding))
 
 

@@ -1,0 +1,199 @@
+#include "model/tiles/whole_blocks.h"
+
+#include <algorithm>
+
+#include "model/tiles/routes.h"
+#include "support/text.h"
+
+namespace tw::model::tiles {
+namespace {
+
+using chip::block_bytes;
+using chip::Pipe;
+
+/// The most blocks that a transfer skips between two rows.
+constexpr int64_t max_gap = 65535;
+
+/// The bytes from the first element of the window's view to its last.
+Range span_of_view(const Window& window) {
+  __int128_t before = 0;
+  __int128_t length = 1;
+  for (int axis = 0; axis < Window::rank; ++axis) {
+    const __int128_t stride = window.strides[axis];
+    before += window.starts[axis] * stride;
+    length += (std::max(window.view_sizes[axis], window.sizes[axis]) - 1) * stride;
+  }
+  const auto bytes = [&](__int128_t elements) {
+    constexpr __int128_t far = int64_t{1} << 56;
+    return static_cast<int64_t>(std::clamp(elements, -far, far)) * size_of(window.type);
+  };
+  const int64_t begin = window.address.offset - bytes(before);
+  return {begin, begin + bytes(length)};
+}
+
+class Rows {
+ public:
+  Rows(Core& core, const Site& site, const Copy& copy, const Window& window)
+      : core_(core), site_(site), copy_(copy), window_(window) {}
+
+  void move() {
+    move_whole_blocks();
+    if (whole_ == copy_.burst_bytes) return;
+    core_.barrier(site_, Pipe::All);
+    core_.flush_cache();
+    for (int64_t row = 0; row < copy_.bursts; ++row) {
+      const Address to = copy_.to + (row * copy_.to_pitch);
+      const Address from = copy_.from + (row * copy_.from_pitch);
+      if (stores_) {
+        finish_store(to, from, row);
+      } else {
+        finish_load(to, from);
+      }
+    }
+    core_.barrier(site_, Pipe::All);
+  }
+
+ private:
+  void issue(const Copy& copy) {
+    Operation& operation = core_.operation(site_, stores_ ? Pipe::Mte3 : Pipe::Mte2);
+    operation.add(copy);
+    core_.issue(operation);
+  }
+
+  void move_whole_blocks() {
+    if (whole_ == 0) return;
+    Copy blocks = copy_;
+    blocks.burst_bytes = whole_;
+    blocks.padding = {};
+    const int64_t gap = (stores_ ? copy_.to_pitch : copy_.from_pitch) - whole_;
+    if (gap % block_bytes == 0 && gap >= 0 && gap <= max_gap * block_bytes) return issue(blocks);
+    blocks.bursts = 1;
+    for (int64_t row = 0; row < copy_.bursts; ++row) {
+      blocks.to = copy_.to + (row * copy_.to_pitch);
+      blocks.from = copy_.from + (row * copy_.from_pitch);
+      issue(blocks);
+    }
+  }
+
+  void copy_lanes(Address to, Address from, Range bytes) {
+    for (int64_t at = bytes.begin; at < bytes.end; at += size_) {
+      core_.store(site_, to + at, size_, core_.load(site_, from + at, size_));
+    }
+  }
+
+  void finish_load(Address to, Address from) {
+    copy_lanes(to, from, {whole_, copy_.burst_bytes});
+    if (copy_.padding.kind != Padding::Kind::Value) return;
+    const Scalar pad{copy_.padding.pattern >> (64 - (8 * size_))};
+    for (int64_t at = copy_.burst_bytes; at < whole_ + block_bytes; at += size_) {
+      core_.store(site_, to + at, size_, pad);
+    }
+  }
+
+  void finish_store(Address to, Address from, int64_t row) {
+    const int64_t bytes = copy_.burst_bytes;
+    // One row is staged while the last is on its way.
+    const Address stage = hidden_scratch(core_.chip()) + (row % 2 * block_bytes);
+    Copy block{to, stage, 1, block_bytes, 0, 0, {}, copy_.atomic, copy_.atomic_type};
+    // Where the block starts, from the row's start.
+    int64_t first = bytes - block_bytes;
+    if (whole_ == 0) {
+      const Range view = span_of_view(window_);
+      first = std::min<int64_t>(view.end - to.offset - block_bytes, 0);
+      first -= (to.offset + first) & 1;
+      if (to.offset + first < view.begin || bytes - first > block_bytes) {
+        return store_lanes(to, from);
+      }
+    }
+    if (copy_.atomic != Atomic::None) {
+      stage_addends(stage, from, first);
+    } else if (whole_ > 0) {
+      copy_lanes(stage, from + first, {0, block_bytes});
+    } else {
+      stage_changes(stage, to, from, first);
+      block.atomic = Atomic::Add;
+      block.atomic_type = ElementType::I16;
+    }
+    core_.barrier(site_, Pipe::All);
+    block.to = to + first;
+    issue(block);
+  }
+
+  void store_lanes(Address to, Address from) {
+    if (copy_.atomic != Atomic::None) {
+      core_.fail(Finding::Kind::Unsupported, site_,
+                 {cat(core_.chip().name, " adds whole blocks of 32 bytes, and the view of ",
+                      name_of(to), " is smaller"),
+                  "give the tensor at least 32 bytes"});
+    }
+    copy_lanes(to, from, {0, copy_.burst_bytes});
+    core_.flush_cache();
+  }
+
+  void stage_addends(Address stage, Address from, int64_t first) {
+    // Adding -0 changes no float, not even the sign of a zero.
+    const Scalar nothing{is_float(copy_.atomic_type) ? uint64_t{1} << ((8 * size_) - 1) : 0};
+    for (int64_t at = first; at < first + block_bytes; at += size_) {
+      const bool is_left = at >= whole_ && at < copy_.burst_bytes;
+      core_.store(site_, stage + (at - first), size_,
+                  is_left ? core_.load(site_, from + at, size_) : nothing);
+    }
+  }
+
+  void stage_changes(Address stage, Address to, Address from, int64_t first) {
+    for (int64_t word = 0; word < block_bytes; word += 2) {
+      Scalar change;
+      for (const int64_t half : {0, 1}) {
+        const int64_t at = first + word + half;
+        if (at < 0 || at >= copy_.burst_bytes) continue;
+        const Scalar wanted = core_.load(site_, from + at, 1);
+        change.bits += (wanted.bits - core_.load(site_, to + at, 1).bits) << (8 * half);
+        if (wanted.undefined) change.undefined = wanted.undefined;
+      }
+      change.bits &= 0xffff;
+      core_.store(site_, stage + word, 2, change);
+    }
+  }
+
+  Core& core_;
+  const Site& site_;
+  const Copy& copy_;
+  const Window& window_;
+  bool stores_ = copy_.to.space == Space::Global;
+  int64_t size_ = size_of(window_.type);
+  int64_t whole_ = copy_.burst_bytes / block_bytes * block_bytes;
+};
+
+void check_clear_of_scratch(Core& core, const Site& site, const Copy& store) {
+  const int64_t stage = hidden_scratch(core.chip()).offset;
+  const Region rows{store.from, store.burst_bytes, {store.bursts, store.from_pitch}};
+  if (store.burst_bytes % block_bytes == 0 ||
+      !rows.hull().overlaps({stage, stage + (2 * block_bytes)})) {
+    return;
+  }
+  core.report(Finding::Kind::Overlap, site, [&] {
+    return Complaint{cat(site.name, " stages the end of a ragged row at byte ", stage,
+                         " of UB, where ", name_of(store.from), " lies"),
+                     "store whole blocks of 32 bytes, or keep out of the last 8 KiB of UB"};
+  });
+}
+
+}  // namespace
+
+void issue_in_whole_blocks(Core& core, const Operation& operation, const Window& window) {
+  // Each step reuses the operation's storage.
+  const Operation whole = operation;
+  for (const Operation::Part& part : whole.parts) {
+    if (const auto* copy = std::get_if<Copy>(&part.instruction)) {
+      if (copy->to.space == Space::Global) check_clear_of_scratch(core, *whole.site, *copy);
+      Rows(core, *whole.site, *copy, window).move();
+      continue;
+    }
+    Operation& alone = core.operation(*whole.site, whole.pipe);
+    alone.add(part.instruction);
+    core.issue(alone);
+    core.barrier(*whole.site, whole.pipe);
+  }
+}
+
+}  // namespace tw::model::tiles
