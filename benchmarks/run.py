@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import buffer_level
 import compile_speed
 import matmul
 import model_speed
@@ -122,6 +123,7 @@ def main() -> None:
         *compile_speed.goals(build),
         *python_speed.goals(build),
         *source_speed.goals(build),
+        *buffer_level.goals(build),
     ]
 
     rows = [["time for one call", "threads", *CONTENDERS]]

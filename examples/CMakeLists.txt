@@ -20,4 +20,11 @@ foreach(name IN LISTS tilewright_examples)
   endif()
 endforeach()
 
-add_custom_target(tilewright_demo DEPENDS tilewright_command ${tilewright_examples})
+# Its longest row fits only the 310P, so tests/lit/local runs it on the other chips.
+add_executable(softmax_buffer softmax_buffer.cpp)
+target_link_libraries(softmax_buffer PRIVATE example_support)
+set_target_properties(softmax_buffer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
+target_compile_definitions(softmax_buffer PRIVATE
+  ASCEND_C_SOURCE="${CMAKE_CURRENT_SOURCE_DIR}/softmax_buffer.asc")
+
+add_custom_target(tilewright_demo DEPENDS tilewright_command softmax_buffer ${tilewright_examples})

@@ -3,10 +3,11 @@
 #include <CLI/CLI.hpp>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <iostream>
 
 int Example::main(int argc, char** argv, const std::string& about,
-                  const std::function<void(Example&)>& body) {
+                  const std::function<void(Example&)>& body, const Flags& flags) {
   const std::map<std::string, tw::Stage> stages{{"tile", tw::Stage::Tile},
                                                 {"pto", tw::Stage::Pto},
                                                 {"pto-cpp", tw::Stage::PtoCpp},
@@ -17,12 +18,18 @@ int Example::main(int argc, char** argv, const std::string& about,
   std::string stage;
   CLI::App app(about);
   app.add_option("--device", device, "Where to run (default: TILEWRIGHT_DEVICE or cpu)");
-  app.add_option("--soc", soc, "The Ascend chip (default: TILEWRIGHT_SOC or Ascend910B1)");
+  app.add_option("--soc", soc,
+                 "The Ascend chip (default: TILEWRIGHT_SOC or " +
+                     (flags.soc.empty() ? "Ascend910B1" : flags.soc) + ")");
+  for (const auto& [flag, help, path] : flags.files)
+    app.add_option(flag, path, help)->type_name("FILE");
   app.add_option("--emit", stage, "Print this stage of the kernel instead of running it")
       ->check(CLI::IsMember(stages));
 
   try {
     app.parse(argc, argv);
+    const char* named = std::getenv("TILEWRIGHT_SOC");
+    if (soc.empty() && (named == nullptr || *named == '\0')) soc = flags.soc;
     // A wrong name is the fault of the command line, so the error needs no place in this file.
     Example example(tw::Device(device, soc, {.strict = true}, std::source_location()),
                     stage.empty() ? std::nullopt : std::optional(stages.at(stage)));

@@ -11,9 +11,22 @@
 
 class Example {
  public:
+  /// What an example adds to the command line of all.
+  struct Flags {
+    struct File {
+      std::string flag;
+      std::string help;
+      std::string& path;
+    };
+
+    /// The chip if neither --soc nor TILEWRIGHT_SOC names one. Empty for the library's default.
+    std::string soc;
+    std::vector<File> files;
+  };
+
   /// Reads the flags, runs the body, prints PASS or FAIL and returns the exit status.
   static int main(int argc, char** argv, const std::string& about,
-                  const std::function<void(Example&)>& body);
+                  const std::function<void(Example&)>& body, const Flags& flags = {});
 
   /// From --device and --soc. On the model, every warning is an error.
   const tw::Device& device() const { return device_; }

@@ -5,6 +5,7 @@
 #include "tilewright/autotune.h"
 #include "tilewright/check.h"
 #include "tilewright/control.h"
+#include "tilewright/local.h"
 #include "tilewright/math.h"
 #include "tilewright/memory.h"
 #include "tilewright/stream.h"

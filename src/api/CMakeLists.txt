@@ -1,9 +1,8 @@
 tilewright_layer(api MLIR
-  SOURCES autotune.cpp
-    buffer.cpp check.cpp kernel.cpp operations.cpp recording.cpp report.cpp revising.cpp
-    stream.cpp
+  SOURCES autotune.cpp buffer.cpp check.cpp kernel.cpp local.cpp operations.cpp recording.cpp
+    report.cpp revising.cpp stream.cpp
   USES frontend runtime
-  PUBLIC_HEADERS autotune.h check.h report.h stream.h)
+  PUBLIC_HEADERS autotune.h check.h control.h local.h report.h stream.h)
 
 # The one library that programs load. It shows them none of MLIR's headers or symbols.
 add_library(tilewright SHARED $<TARGET_OBJECTS:tw_api> immortal_statics.cpp)

@@ -61,6 +61,9 @@ tilewright_layer(ascend MLIR
     legalize_functions.cpp
     legalize_integers.cpp
     limits_310p.cpp
+    local/lanes.cpp
+    local/lower_local.cpp
+    local/lower_reduce.cpp
     lower_by_lanes.cpp
     lower_cast.cpp
     lower_control.cpp
@@ -77,6 +80,7 @@ tilewright_layer(ascend MLIR
     partial_reductions.cpp
     pipeline.cpp
     plan/carried.cpp
+    plan/end_to_end.cpp
     plan/given.cpp
     plan/hand_sync.cpp
     plan/layout.cpp

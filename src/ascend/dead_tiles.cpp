@@ -1,6 +1,6 @@
 #include "ascend/dead_tiles.h"
 
-#include "ir/pto/ops.h"
+#include "ir/pto/open_ended.h"
 #include "ir/tile/kernel.h"
 
 namespace tw::ascend {
@@ -20,7 +20,10 @@ bool collect_writers(mlir::Value tile, llvm::SmallVectorImpl<mlir::Operation*>& 
 
 bool erase_unread_writes(mlir::func::FuncOp function) {
   llvm::SmallVector<mlir::Value> tiles;
-  function.walk([&](pto::AllocTileOp tile) { tiles.push_back(tile); });
+  function.walk([&](pto::AllocTileOp tile) {
+    // An author's own instructions stay as they are written.
+    if (!pto::is_open_ended(tile)) tiles.push_back(tile);
+  });
   bool changed = false;
   // Backwards, so that a chain of dead instructions goes in one sweep.
   for (const mlir::Value tile : llvm::reverse(tiles)) {

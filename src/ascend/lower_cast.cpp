@@ -10,8 +10,8 @@
 //
 //   f32 -> i8       f32 -> f16 -> i8               the first step rounds to odd, which loses nothing
 
+#include "ascend/conversion.h"
 #include "ascend/limits_310p.h"
-#include "ascend/lowering.h"
 #include "support/text.h"
 
 namespace tw::ascend {
@@ -82,16 +82,10 @@ Route find_route(const Lowering& to, ElementType from, ElementType target) {
 }
 
 Value step(Lowering& to, Value tile, ElementType from, ElementType target, Rounding rounding) {
-  llvm::SmallVector<mlir::NamedAttribute> settings;
-  if (!is_exact(from, target)) {
-    settings.push_back(to.setting<pto::RoundModeAttr>("rmode", round_mode(rounding)));
-  }
-  if (is_float(from) && is_integer(target)) {
-    settings.push_back(to.setting<pto::SaturationAttr>("satmode", pto::Saturation::On));
-  }
   const Value result =
       to.allocate_like(tile, to.exact_lane_type(target), cat("as_", to_string(target)));
-  to.emit(Opcode::TCvt, {to.bitcast(tile, to.exact_lane_type(from)), result}, settings);
+  to.emit(Opcode::TCvt, {to.bitcast(tile, to.exact_lane_type(from)), result},
+          conversion_settings(to, from, target, rounding));
   return to.bitcast(result, to.lane_type(target));
 }
 
@@ -141,6 +135,24 @@ void round_to_whole(Lowering& to, mlir::Operation* op, Rounding direction) {
 }
 
 }  // namespace
+
+llvm::SmallVector<mlir::NamedAttribute> conversion_settings(Lowering& to, ElementType from,
+                                                            ElementType target, Rounding rounding) {
+  llvm::SmallVector<mlir::NamedAttribute> settings;
+  if (!is_exact(from, target)) {
+    settings.push_back(to.setting<pto::RoundModeAttr>("rmode", round_mode(rounding)));
+  }
+  if (is_float(from) && is_integer(target)) {
+    settings.push_back(to.setting<pto::SaturationAttr>("satmode", pto::Saturation::On));
+  }
+  return settings;
+}
+
+bool is_one_conversion(const Lowering& to, ElementType from, ElementType target,
+                       Rounding rounding) {
+  return find_route(from, target).size() == 2 && has_conversion(to, from, target, rounding) &&
+         chip::conversions_from(from, to.chip().family()).contains(target);
+}
 
 bool has_conversion(const Lowering& to, ElementType from, ElementType target, Rounding rounding) {
   if (is_310p(to)) return has_conversion_on_310p(from, target, rounding);

@@ -10,13 +10,14 @@
 #include "ascend/dead_tiles.h"
 #include "ascend/legalize.h"
 #include "ascend/limits_310p.h"
-#include "ascend/lowering.h"
+#include "ascend/local/lower_local.h"
 #include "ascend/plan/multi_buffer.h"
 #include "ascend/plan/planner.h"
 #include "ascend/plan/scratch.h"
 #include "ascend/strips.h"
 #include "ascend/sync/insert_sync.h"
 #include "ir/diagnostics.h"
+#include "ir/local/ops.h"
 #include "ir/pto/atomic_extreme.h"
 #include "ir/tile/as_bits.h"
 #include "ir/tile/kernel.h"
@@ -68,12 +69,20 @@ Lowered lower_copy(mlir::func::FuncOp original, const chip::Chip& chip, const Op
   module->setAttr(pto::target_arch_attribute,
                   mlir::StringAttr::get(module.getContext(), chip.pto_arch));
   if (cube::has_matmul(*kernel)) {
+    if (mlir::Operation* op = local::find_first(*kernel)) {
+      throw CompileError(
+          "a buffer-level kernel runs on a vector core, and cannot have a matmul; move that to a "
+          "kernel of its own",
+          ir::to_location(op->getLoc()));
+    }
     cube::lower_with_cube(*kernel, chip, module, options.may_alias, thrift);
   } else {
     legalize(*kernel, chip.family(), thrift);
     tile::simplify(*kernel);
     if (is_dumping()) lowered.legal = tile::print(*kernel, tile::Locations::Omit);
-    lower_kernel(*kernel, chip, module, cube::find_changing(*kernel, options.may_alias));
+    lower_kernel(*kernel, chip, module, cube::find_changing(*kernel, options.may_alias),
+                 lower_local);
+    if (options.syncs_local_buffers || asks_for_sync(*kernel)) end_manual_sync(module);
   }
   for (auto function : module.getOps<mlir::func::FuncOp>()) remove_dead_tiles(function);
   verify(module);
@@ -110,7 +119,7 @@ Lowered lower_to_fit(mlir::func::FuncOp kernel, const chip::Chip& chip, const Op
 /// Ends with the verifiers, as `look` says. A quick look is only for the passes' own work.
 CheckResult run_passes(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
                        const Options& options, CheckOptions look) {
-  const bool owns_sync = options.inserts_sync && !has_flags(module);
+  const bool owns_sync = options.inserts_sync && !has_flags(module) && !has_manual_sync(module);
   refuse_beyond_310p(module, chip);
   add_scratch(module, chip);
   dump(name, "3-scratch.pto", module);
@@ -126,6 +135,7 @@ CheckResult run_passes(mlir::ModuleOp module, std::string_view name, const chip:
 
   if (options.inserts_sync) {
     insert_sync(module, chip, {options.may_alias, options.barriers_only});
+    end_manual_sync(module);
     dump(name, "6-synced.pto", module);
   }
 

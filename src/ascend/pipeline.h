@@ -23,6 +23,8 @@ struct Options {
   bool may_alias = false;
   /// The sync that is inserted drains all pipes before each instruction.
   bool barriers_only = false;
+  /// A buffer-level kernel gets its sync between pipes, as if it had asked.
+  bool syncs_local_buffers = false;
 
   bool operator==(const Options&) const = default;
 };

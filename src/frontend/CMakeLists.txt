@@ -1,4 +1,4 @@
 tilewright_layer(frontend MLIR
-  SOURCES arithmetic.cpp builder.cpp control.cpp functions.cpp memory.cpp revising.cpp shapes.cpp
-          unused.cpp
+  SOURCES arithmetic.cpp builder.cpp control.cpp functions.cpp local_builder.cpp memory.cpp
+          revising.cpp shapes.cpp unused.cpp
   USES ir)

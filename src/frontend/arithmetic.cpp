@@ -5,7 +5,6 @@
 #include "support/text.h"
 
 namespace tw::frontend {
-namespace {
 
 using detail::Literal;
 using mlir::Value;
@@ -21,8 +20,6 @@ tile::Rounding to_dialect(Rounding rounding) {
   }
   llvm_unreachable("every mode is handled");
 }
-
-}  // namespace
 
 Value Builder::create_lanewise(std::string_view op, mlir::ValueRange operands) {
   const auto name = mlir::RegisteredOperationName::lookup(cat("tile.", op), context_.get());

@@ -22,6 +22,8 @@ using Operands = llvm::ArrayRef<Operand>;
 using Shape = llvm::ArrayRef<int64_t>;
 using Values = llvm::SmallVector<mlir::Value>;
 
+tile::Rounding to_dialect(Rounding rounding);
+
 class Builder {
  public:
   Builder(std::string_view kernel_name, const Location& location);
@@ -144,6 +146,8 @@ class Builder {
   [[noreturn]] void fail(const std::string& message) const;
 
  private:
+  friend class LocalBuilder;
+
   template <class Op, class... Args>
   Op create(Args&&... args) {
     return llvm::cast<Op>(verified(Op::create(ops_, location_, std::forward<Args>(args)...)));

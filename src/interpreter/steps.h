@@ -38,11 +38,13 @@ Signature assign_tile;    ///< address
 Signature pick_tile;      ///< the first of a row of tiles, slot; `immediate` is their number
 Signature alias_tile;     ///< source, valid rows, valid columns; `inherited` takes the source's
 Signature subview;        ///< source, row, column, valid rows, valid columns
-Signature set_valid;      ///< tile, valid rows, valid columns
-Signature valid_extent;   ///< tile; `immediate` is the axis
-Signature load_element;   ///< tile or pointer, offset
-Signature store_element;  ///< offset, value, tile or pointer
-Signature issue;          ///< as in the text; `immediate` picks from `instructions`
+Signature allocate_open_ended;  ///< address, length
+Signature cut_open_ended;       ///< as `subview`
+Signature set_valid;            ///< tile, valid rows, valid columns
+Signature valid_extent;         ///< tile; `immediate` is the axis
+Signature load_element;         ///< tile or pointer, offset
+Signature store_element;        ///< offset, value, tile or pointer
+Signature issue;                ///< as in the text; `immediate` picks from `instructions`
 
 // Global memory, in view_steps.cpp.
 Signature advance_pointer;  ///< pointer, elements

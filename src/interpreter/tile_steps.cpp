@@ -137,6 +137,43 @@ void subview(Machine& machine, const Step& step) {
   give_valid_shape(machine, step, tile, 3);
 }
 
+void allocate_open_ended(Machine& machine, const Step& step) {
+  Tile& tile = machine.tile(step.result);
+  const int64_t address = machine.integer(step, 0, "an address");
+  const int64_t length = machine.integer(step, 1, "a size");
+  const int64_t capacity = machine.core.capacity(tile.address.space);
+  const int64_t left = capacity - std::clamp<int64_t>(address, 0, capacity);
+  if (length < 0) {
+    machine.core.fail(
+        Kind::Capacity, *step.site,
+        {cat(tile.address.name, " has a length of ", length), "give it a length of at least 0"});
+  }
+  if (length > left / size_of(tile.type)) {
+    machine.core.fail(Kind::Capacity, *step.site,
+                      {cat(tile.address.name, ", of ", count_text(length, "element"), " of ",
+                           count_text(size_of(tile.type), "byte"), ", does not fit in UB: ", left,
+                           " of ", capacity, " bytes are left on ", machine.core.chip().name),
+                       "use fewer or shorter buffers, and work in pieces"});
+  }
+  tile.shape = tile.valid = {1, length};
+  move_to(machine, step, tile, address);
+}
+
+void cut_open_ended(Machine& machine, const Step& step) {
+  const Tile& source = machine.tile(step.operands[0]);
+  Tile& tile = machine.tile(step.result);
+  const auto [row, col] = extents_at(machine, step, 1, "an address");
+  const int64_t count = machine.integer(step, 4, "a size");
+  if (row != 0 || col < 0 || count < 0 || col > source.shape.cols - count) {
+    machine.core.fail(Kind::OutOfBounds, *step.site,
+                      {cat("this takes ", count_text(count, "element"), " of ", source.address.name,
+                           " from ", col, " on, but it has ", source.shape.cols),
+                       "keep the offset plus the count within the buffer's length"});
+  }
+  tile.address.offset = source.at(0, col).offset;
+  give_valid_shape(machine, step, tile, 3);
+}
+
 void set_valid(Machine& machine, const Step& step) {
   give_valid_shape(machine, step, machine.tile(step.operands[0]), 1);
 }

@@ -3,6 +3,7 @@
 #include <llvm/ADT/TypeSwitch.h>
 
 #include "interpreter/translator.h"
+#include "ir/pto/open_ended.h"
 
 namespace tw::interpreter {
 namespace {
@@ -90,7 +91,12 @@ void allocate(Translator& to, Op op, const pto::TileSpec& spec, int64_t count) {
           tile);
 }
 
-void translate(Translator& to, pto::AllocTileOp op) { allocate(to, op, pto::spec_of(op), 1); }
+void translate(Translator& to, pto::AllocTileOp op) {
+  if (!pto::is_open_ended(op) || !op.getAddress()) return allocate(to, op, pto::spec_of(op), 1);
+  const Register tile = to.define(op);
+  to.add_roaming_tile(tile);
+  to.emit(steps::allocate_open_ended, {to[op.getAddress()], to[op.getValidCols()]}, tile);
+}
 
 void translate(Translator& to, pto::AllocMultiTileOp op) {
   allocate(to, op, op.getType().getSlot().getSpec(), op.getType().getCount());
@@ -130,8 +136,8 @@ void translate(Translator& to, pto::SubviewOp op) {
   const auto [rows, cols] =
       valid_shape(to, spec, spec.valid.rows == pto::dynamic ? op.getValidRows() : nullptr,
                   spec.valid.cols == pto::dynamic ? op.getValidCols() : nullptr);
-  derive(to, steps::subview, {to[op.getSource()], to[op.getRow()], to[op.getCol()], rows, cols},
-         op);
+  derive(to, pto::is_open_ended(op.getSource()) ? steps::cut_open_ended : steps::subview,
+         {to[op.getSource()], to[op.getRow()], to[op.getCol()], rows, cols}, op);
 }
 
 void translate(Translator& to, pto::SetValidShapeOp op) {

@@ -1,6 +1,8 @@
 tilewright_layer(ir MLIR
   SOURCES
     diagnostics.cpp
+    local/dialect.cpp
+    local/verify.cpp
     pto/attributes.cpp
     pto/checker.cpp
     pto/dialect.cpp
@@ -33,6 +35,7 @@ tilewright_layer(ir MLIR
   LINKS MLIRArithDialect MLIRFuncDialect MLIRMathDialect MLIRSCFDialect MLIRParser MLIRTransforms
         LLVMSupport)
 tilewright_dialect(tw_ir tile)
+tilewright_dialect(tw_ir local)
 tilewright_dialect(tw_ir pto)
 tilewright_tablegen(tw_ir pto/instruction_ops.td pto/instruction_ops.h.inc --gen-op-decls)
 tilewright_tablegen(tw_ir pto/instruction_ops.td pto/instruction_ops.cpp.inc --gen-op-defs)

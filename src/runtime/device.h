@@ -33,7 +33,9 @@ class Device {
 
   const std::string& name() const { return name_; }
   bool is_model() const { return name_ == "model"; }
-  bool interprets(const Program& program) const { return program.is_pto() || is_model(); }
+  bool interprets(const Program& program) const {
+    return program.is_pto() || program.has_local_buffers() || is_model();
+  }
   const ModelOptions& model_options() const { return model_options_; }
   const chip::Chip& chip() const { return chip_; }
   const chip::Chip& chip_for(const Program& program) const {

@@ -5,6 +5,7 @@
 #include "ascend/pipeline.h"
 #include "cpu/pipeline.h"
 #include "ir/diagnostics.h"
+#include "ir/local/ops.h"
 #include "ir/tile/kernel.h"
 #include "ir/tile/ops.h"
 #include "runtime/finish.h"
@@ -46,7 +47,8 @@ static bool has_loop_on_data(FuncOp kernel) {
 Program::Program(FuncOp kernel)
     : name_(kernel.getName()),
       text_(tile::print(kernel, tile::Locations::Keep)),
-      loops_on_data_(has_loop_on_data(kernel)) {
+      loops_on_data_(has_loop_on_data(kernel)),
+      has_local_buffers_(local::find_first(kernel) != nullptr) {
   for (const mlir::Value value : kernel.getArguments()) {
     Parameter& parameter = parameters_.emplace_back(Parameter{tile::element_type_of(value)});
     Layout& layout = layouts_.emplace_back();
@@ -134,7 +136,8 @@ std::string Program::emit_pto(Stage stage, const chip::Chip& chip,
     const bool is_unchanged = stage == Stage::Pto && options.sync == EmitOptions::Sync::Keep;
     return is_unchanged ? file.print() : file.emit(name_, stage, options);
   }
-  const ascend::Options how{.may_alias = options.may_alias};
+  const ascend::Options how{.may_alias = options.may_alias,
+                            .syncs_local_buffers = options.sync != EmitOptions::Sync::Keep};
   return with_kernel([&](FuncOp kernel) {
     if (stage != Stage::Pto) return ascend::compile_to_cpp(kernel, chip, language_of(stage), how);
     std::string text = ascend::emit_pto(kernel, chip, how);
@@ -144,6 +147,11 @@ std::string Program::emit_pto(Stage stage, const chip::Chip& chip,
 }
 
 std::string Program::emit_llvm(const cpu::Target& target) const {
+  if (has_local_buffers_) {
+    throw UsageError(cat("kernel '", name_,
+                         "' is a buffer-level kernel, which the CPU runs on the model's "
+                         "arithmetic, so it has no LLVM IR; emit pto, pto-cpp or ascendc"));
+  }
   return with_kernel([&](FuncOp kernel) { return cpu::emit_llvm(kernel, target); });
 }
 
@@ -153,6 +161,7 @@ std::string Program::emit_object(const cpu::Target& target) const {
 
 std::shared_ptr<const interpreter::Program> Program::translated(const chip::Chip& chip,
                                                                 ascend::Options options) const {
+  options.syncs_local_buffers = options.inserts_sync && has_local_buffers_;
   options.inserts_sync |= !is_pto();
   options.may_alias &= options.inserts_sync;
   // This lock is safe across a fork, and is not held while translating.
@@ -172,7 +181,8 @@ std::shared_ptr<const interpreter::Program> Program::translated(const chip::Chip
 
 ascend::CheckResult Program::check(const chip::Chip& chip, bool inserts_sync, bool strict) const {
   refuse_source();
-  const ascend::Options options{.inserts_sync = inserts_sync || !is_pto()};
+  const ascend::Options options{.inserts_sync = inserts_sync || !is_pto(),
+                                .syncs_local_buffers = inserts_sync};
   if (is_pto()) {
     return finish_for_check(PtoFile(text_, pto_file_, chip).module(), name_, chip, options, strict);
   }

@@ -52,6 +52,8 @@ class Program {
   const std::string& name() const { return name_; }
   /// Whether it takes pointers, and runs only on the model: it is .pto text or C++.
   bool is_pto() const { return own_chip_ != nullptr; }
+  /// Whether it is a buffer-level kernel, which the CPU runs on the model's arithmetic.
+  bool has_local_buffers() const { return has_local_buffers_; }
   /// Null unless it is C++.
   const std::shared_ptr<const toolchain::SourceKernel>& source() const { return source_; }
   /// For a .pto kernel, the chip to use if the user names none.
@@ -96,6 +98,7 @@ class Program {
   std::shared_ptr<const toolchain::SourceKernel> source_;
   const chip::Chip* own_chip_ = nullptr;
   bool loops_on_data_ = false;
+  bool has_local_buffers_ = false;
   std::vector<Parameter> parameters_;
   std::vector<Layout> layouts_;
   mutable std::array<std::shared_ptr<CompiledKernel>, 3> compiled_;

@@ -16,6 +16,7 @@
 #include "ascend/sync/insert_sync.h"
 #include "cpu/schedule.h"
 #include "ir/diagnostics.h"
+#include "ir/local/ops.h"
 #include "ir/pto/ops.h"
 #include "ir/tile/kernel.h"
 #include "ir/tile/ops.h"
@@ -172,6 +173,6 @@ int main(int argc, char** argv) {
 
   mlir::DialectRegistry dialects;
   dialects.insert<mlir::arith::ArithDialect, mlir::func::FuncDialect, mlir::scf::SCFDialect>();
-  dialects.insert<tw::tile::TileDialect, tw::pto::PtoDialect>();
+  dialects.insert<tw::tile::TileDialect, tw::local::LocalDialect, tw::pto::PtoDialect>();
   return mlir::asMainReturnCode(mlir::MlirOptMain(argc, argv, "Tilewright's passes\n", dialects));
 }

@@ -51,6 +51,8 @@ tilewright_test(runtime LINKS tilewright SOURCES
   runtime/arguments_test.cpp runtime/autotune_test.cpp
   runtime/cache_test.cpp runtime/kernel_file_test.cpp
   runtime/lifetime_test.cpp runtime/model_test.cpp runtime/stream_test.cpp)
+tilewright_test(local LONG LINKS tilewright SOURCES
+  local/emitted_test.cpp local/faults_test.cpp local/operations_test.cpp local/random_test.cpp)
 # The faults of tails and numerics must not arise on a chip either.
 foreach(soc Ascend910B1 Ascend950PR_9599)
   add_test(NAME unit.language.${soc} COMMAND language_test --gtest_brief=1
@@ -59,6 +61,7 @@ foreach(soc Ascend910B1 Ascend950PR_9599)
     ENVIRONMENT "TILEWRIGHT_DEVICE=model;TILEWRIGHT_SOC=${soc}")
 endforeach()
 target_compile_options(language_test_objects PRIVATE -O0)
+target_compile_options(local_test_objects PRIVATE -O0)
 target_compile_options(runtime_test_objects PRIVATE -O0)
 # A deadlock should fail, not hang.
 set_tests_properties(unit.language unit.runtime PROPERTIES TIMEOUT 900)

@@ -271,6 +271,20 @@ bool Geometry::may_share(const Access& lhs, const Access& rhs, const Facts& fact
   return !left || !right || find_shared(*left, *right);
 }
 
+bool Geometry::are_apart_in_one_row(const Access& lhs, const Access& rhs, const Bindings& bindings,
+                                    Facts facts) {
+  Facts meet;
+  for (const auto [access, other] : {std::pair(&lhs, &rhs), std::pair(&rhs, &lhs)}) {
+    const Operand& tile = *access->operand;
+    if (!tile.spec.is_row_major() || tile.spec.shape.rows != 1 || tile.possible.col != 0)
+      return false;
+    for (const Poly& guard : access->guards) solver_.assume(facts, guard);
+    const Poly length = evaluate_(tile.possible.cols, bindings) * tile.spec.element_bytes();
+    meet.push_back(access->place[0] + length - other->place[0] - 1);
+  }
+  return solver_.refutes(facts, meet);
+}
+
 std::optional<Span> Geometry::surely_shared(const Access& lhs, const Access& rhs) {
   if (lhs.memory != rhs.memory || lhs.memory == any_tensor_memory || lhs.sure.empty() ||
       rhs.sure.empty() || !lhs.is_constant() || !rhs.is_constant()) {

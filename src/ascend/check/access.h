@@ -87,6 +87,9 @@ class Geometry {
   Access access_of(const Step& step, const Operand& operand, const Bindings& bindings);
 
   bool may_share(const Access& lhs, const Access& rhs, const Facts& facts);
+  /// For two operands of one instruction, by their run-time lengths and not by the bounds on those.
+  bool are_apart_in_one_row(const Access& lhs, const Access& rhs, const Bindings& bindings,
+                            Facts facts);
   /// Some bytes that both surely touch.
   static std::optional<Span> surely_shared(const Access& lhs, const Access& rhs);
 

@@ -307,6 +307,12 @@ class InstructionReader {
     touch(result, reduces_rows ? column_of(valid(source)) : row_of(valid(source)));
     if (scratch_.empty() || !reduces_rows) return;
     // A row of more than one repeat is folded in scratch, where the result may then start.
+    const bool is_one_instruction = row_.form == Form::RowReduce &&
+                                    row_.opcode != Opcode::TRowProd &&
+                                    source.spec.element.isFloat();
+    if (is_one_instruction && source.spec.shape.cols * source.spec.element_bytes() <= 256) {
+      return touch(scratch_.front(), {});
+    }
     const ExprId is_long = reader_.compute(
         Op::Less, reader_.constant(256 / source.spec.element_bytes()), source.parts[Cols]);
     scratch_.front().sure = {0, 0, has_lanes(valid(source)), is_long};

@@ -4,6 +4,7 @@
 
 #include "ascend/check/placement.h"
 #include "ascend/check/reader.h"
+#include "ir/pto/open_ended.h"
 
 namespace tw::ascend::checking {
 namespace {
@@ -44,9 +45,10 @@ template <class Alloc>
 void allocate(Reader& reader, Alloc op, const pto::TileSpec& spec, int64_t count) {
   const int64_t bytes = (slot_pitch(spec) * (count - 1)) + spec.bytes();
   const int64_t owner = reader.add_buffer(op, spec.memory, bytes);
-  const ExprId address =
-      place(reader, owner,
-            op.getAddress() ? std::optional(reader.scalar(op.getAddress())) : std::nullopt);
+  // An open-ended tile is apart from all others, and checks for itself that it fits.
+  const bool has_address = op.getAddress() && !pto::is_open_ended(op);
+  const ExprId address = place(
+      reader, owner, has_address ? std::optional(reader.scalar(op.getAddress())) : std::nullopt);
   Tuple tile = whole_tile(reader, spec, address, owner, op.getValidRows(), op.getValidCols());
   tile[HomeBytes] = reader.constant(bytes);
   reader.define(op, tile);
@@ -114,8 +116,16 @@ void read(Reader& reader, pto::SubviewOp op) {
   Tuple tile = reader[op.getSource()];
   const ExprId row = reader.scalar(op.getRow());
   const ExprId col = reader.scalar(op.getCol());
+  ExprId last_col = reader.constant(from.shape.cols - to.shape.cols);
+  if (pto::is_open_ended(op.getSource())) {
+    const ExprId count =
+        op.getValidCols()
+            ? reader.scalar(op.getValidCols())
+            : reader.constant(to.valid.cols == pto::dynamic ? to.shape.cols : to.valid.cols);
+    last_col = reader.compute(Op::Sub, tile[Cols], count);
+  }
   require(reader, reader.both(is_between(reader, row, from.shape.rows - to.shape.rows),
-                              is_between(reader, col, from.shape.cols - to.shape.cols)));
+                              reader.both(reader.at_most(0, col), reader.at_most(col, last_col))));
   // It starts at a box, so the boxes before it are whole.
   const pto::Extents box = from.box();
   const ExprId lanes =

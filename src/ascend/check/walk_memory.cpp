@@ -109,6 +109,7 @@ void Walker::check_operands(llvm::ArrayRef<Access> accesses, Path& path) {
         continue;
       const Sharing rule = judge_overlap(access, other);
       if (rule == Sharing::Freely || !geometry_.may_share(access, other, path.facts)) continue;
+      if (geometry_.are_apart_in_one_row(access, other, path.bindings, path.facts)) continue;
       const std::optional<Span> bytes = Geometry::surely_shared(access, other);
       if (trial_ != nullptr && !bytes) continue;
       Fault fault = forbidden_overlap(access, other, bytes, rule);

@@ -5,6 +5,7 @@
 
 #include "ascend/plan/tiles.h"
 #include "chip/memories.h"
+#include "ir/pto/open_ended.h"
 
 namespace tw::ascend::plan {
 namespace {
@@ -115,6 +116,10 @@ std::optional<Footprint> footprint_of(mlir::Operation* op) {
     const int64_t pitch = round_up(spec.bytes(), chip::alignment_of(place));
     return Footprint{place, (pitch * (count - 1)) + spec.bytes()};
   };
+  // It is laid above all the others, once they have their places.
+  if (llvm::isa<pto::AllocTileOp>(op) && pto::is_open_ended(op->getResult(0)) && !address_of(op)) {
+    return std::nullopt;
+  }
   if (llvm::isa<pto::AllocTileOp, pto::DeclareTileOp, pto::TAssignOp>(op)) {
     return of_tiles(pto::spec_of(op->getResult(0)), 1);
   }

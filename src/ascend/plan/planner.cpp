@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "ascend/plan/end_to_end.h"
 #include "ascend/plan/hand_sync.h"
 #include "ascend/plan/overflow.h"
 #include "ascend/plan/scratch.h"
@@ -136,6 +137,7 @@ void plan_group(llvm::ArrayRef<FuncOp> functions, const chip::Chip& chip,
     writer.give(buffer.op, is_used ? layouts.at(buffer.footprint.place).addresses[index] : 0);
   }
   for (const plan::Loop& loop : lifetimes.loops) loop.op->removeAttr(plan::copies_attribute);
+  plan::lay_end_to_end(functions, chip);
 }
 
 std::string text_of(const Finding& finding) {

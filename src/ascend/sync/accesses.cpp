@@ -4,6 +4,7 @@
 
 #include "chip/memories.h"
 #include "chip/rules.h"
+#include "ir/pto/open_ended.h"
 
 namespace tw::ascend::sync {
 namespace {
@@ -149,6 +150,8 @@ Accesses::List Accesses::of_instruction(mlir::Operation* op, const chip::Instruc
   if (surroundings_.family != chip::Family::A5 && uses_hidden_scratch(op, row)) {
     list.push_back({pipe, Use::Write, hidden_scratch(surroundings_.family), false, true});
   }
+  const bool is_manual = llvm::any_of(op->getOperands(), pto::has_manual_sync);
+  for (Access& access : list) access.is_manual = is_manual;
   return list;
 }
 

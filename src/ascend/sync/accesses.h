@@ -29,6 +29,8 @@ struct Access {
   bool is_long = false;
   /// Of the library's own scratch area, whose users it keeps apart itself.
   bool is_hidden = false;
+  /// By an instruction on a buffer whose transfers the kernel's author orders.
+  bool is_manual = false;
 
   bool operator==(const Access&) const = default;
 };

@@ -9,11 +9,19 @@
 namespace tw::ascend::sync {
 namespace {
 
+/// What CANN's compiler leaves to a kernel in Ascend C.
+bool is_left_to_author(Pipe earlier, Pipe later) {
+  return earlier != Pipe::S && later != Pipe::S && (earlier != Pipe::V || later != Pipe::V);
+}
+
 /// Whether `later` must wait for `earlier` if they share bytes.
 bool must_follow(const Access& earlier, const Access& later, chip::Family family) {
   if (earlier.use == Use::Release || later.use == Use::Acquire) return false;
   if (earlier.use == Use::Acquire || later.use == Use::Release) return earlier.pipe != later.pipe;
   if (earlier.use == later.use && earlier.use != Use::Write) return false;
+  if (earlier.is_manual && later.is_manual && is_left_to_author(earlier.pipe, later.pipe)) {
+    return false;
+  }
   if (earlier.pipe != later.pipe) return true;
   if (std::holds_alternative<Window>(earlier.bytes)) return earlier.pipe != Pipe::S;
   if (earlier.is_hidden && later.is_hidden) return false;

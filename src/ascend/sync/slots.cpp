@@ -19,6 +19,7 @@
 #include "ascend/sync/specialize.h"
 #include "ascend/sync/steps.h"
 #include "chip/memories.h"
+#include "ir/pto/open_ended.h"
 
 namespace tw::ascend::sync {
 namespace {
@@ -143,6 +144,7 @@ bool is_legal(const Choice& choice, int64_t number, const chip::Chip& chip) {
                return number < pick.getSource().getType().getCount();
              })
              .Case([&](pto::SubviewOp part) {
+               if (pto::is_open_ended(part.getSource())) return true;
                const pto::TileSpec whole = pto::spec_of(part.getSource());
                const auto axis =
                    choice.value == part.getRow() ? &pto::Extents::rows : &pto::Extents::cols;

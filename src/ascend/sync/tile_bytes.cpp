@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "chip/memories.h"
+#include "ir/pto/open_ended.h"
 
 namespace tw::ascend::sync {
 namespace {
@@ -194,7 +195,7 @@ TileBytes::Placements TileBytes::place_any_source(Value tile) {
 
 TileBytes::Placement TileBytes::at_address(Value tile, Value address) {
   const pto::TileSpec spec = slot_spec(tile);
-  if (!address) {
+  if (!address || pto::is_open_ended(tile)) {
     const int number = unplaced_.try_emplace(tile, unplaced_.size() + 1).first->second;
     return {{spec.memory, number, 0, bytes_of(tile)}, spec.shape};
   }

@@ -8,6 +8,7 @@
 #include <mlir/Transforms/CSE.h>
 
 #include "ir/diagnostics.h"
+#include "ir/local/ops.h"
 #include "ir/source_text.h"
 #include "ir/tile/ops.h"
 
@@ -44,7 +45,7 @@ LogicalResult verify_loop(scf::WhileOp loop) {
 
 LogicalResult verify_body(mlir::Block& block, int depth) {
   for (mlir::Operation& op : block) {
-    if (llvm::isa_and_present<TileDialect>(op.getDialect()) ||
+    if (llvm::isa_and_present<TileDialect, local::LocalDialect>(op.getDialect()) ||
         llvm::isa<scf::YieldOp, scf::ConditionOp, mlir::func::ReturnOp>(op)) {
       continue;
     }
@@ -59,6 +60,10 @@ LogicalResult verify_body(mlir::Block& block, int depth) {
     if (llvm::any_of(op.getResultTypes(), llvm::IsaPred<TensorType>)) {
       return mlir::emitError(op.getLoc())
              << "a loop or branch can carry scalars and tiles, but not a tensor";
+    }
+    if (llvm::any_of(op.getResults(), local::is_buffer)) {
+      return mlir::emitError(op.getLoc())
+             << "a loop or branch cannot carry a local buffer; carry an offset into one";
     }
     if (auto loop = llvm::dyn_cast<scf::ForOp>(op); loop && failed(verify_loop(loop))) {
       return failure();
@@ -98,7 +103,8 @@ LogicalResult verify_kernel(mlir::func::FuncOp kernel) {
 
 std::unique_ptr<mlir::MLIRContext> make_context() {
   auto context = std::make_unique<mlir::MLIRContext>(mlir::MLIRContext::Threading::DISABLED);
-  context->loadDialect<TileDialect, mlir::func::FuncDialect, scf::SCFDialect>();
+  context
+      ->loadDialect<TileDialect, local::LocalDialect, mlir::func::FuncDialect, scf::SCFDialect>();
   context->printOpOnDiagnostic(false);
   return context;
 }

@@ -2,7 +2,7 @@
 
 #include <mlir/Dialect/SCF/IR/SCF.h>
 
-#include "ir/tile/ops.h"
+#include "ir/local/ops.h"
 
 namespace tw::tile {
 namespace {
@@ -13,10 +13,11 @@ using mlir::Value;
 /// How many definitions a question about a scalar looks through.
 constexpr int max_depth = 10;
 
+template <class LocalAccess>
 bool has_access(Value tensor, bool (*is_access)(Operation*)) {
   return llvm::any_of(tensor.getUsers(), [&](Operation* user) {
-    return llvm::isa<ViewOp, ClipOp>(user) ? has_access(user->getResult(0), is_access)
-                                           : is_access(user);
+    return llvm::isa<ViewOp, ClipOp>(user) ? has_access<LocalAccess>(user->getResult(0), is_access)
+                                           : is_access(user) || llvm::isa<LocalAccess>(user);
   });
 }
 
@@ -64,8 +65,8 @@ mlir::BlockArgument root_of(Value tensor) {
   return llvm::cast<mlir::BlockArgument>(tensor);
 }
 
-bool is_read(Value tensor) { return has_access(tensor, reads_tensor); }
-bool is_written(Value tensor) { return has_access(tensor, writes_tensor); }
+bool is_read(Value tensor) { return has_access<local::LoadOp>(tensor, reads_tensor); }
+bool is_written(Value tensor) { return has_access<local::StoreOp>(tensor, writes_tensor); }
 
 bool is_never_negative(Value scalar) { return is_natural(scalar, 0); }
 

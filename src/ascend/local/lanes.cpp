@@ -1,0 +1,90 @@
+#include "ascend/local/lanes.h"
+
+#include "chip/memories.h"
+#include "ir/diagnostics.h"
+#include "support/text.h"
+
+namespace tw::ascend {
+namespace {
+
+namespace arith = mlir::arith;
+namespace scf = mlir::scf;
+
+/// The last `if_any` of this count, if only pure operations stand between it and the builder.
+scf::IfOp last_guard(Lowering& to, Value count) {
+  mlir::Block& block = *to.ops().getBlock();
+  for (mlir::Operation& op :
+       llvm::reverse(llvm::make_range(block.begin(), to.ops().getInsertionPoint()))) {
+    if (op.getNumRegions() == 0 && mlir::isPure(&op)) continue;
+    auto guard = llvm::dyn_cast<scf::IfOp>(op);
+    if (!guard || guard.elseBlock() != nullptr) break;
+    // The folder puts the constant on the right.
+    auto test = guard.getCondition().getDefiningOp<arith::CmpIOp>();
+    const bool is_same = test && test.getPredicate() == arith::CmpIPredicate::sgt &&
+                         test.getLhs() == count && known(test.getRhs()) == 0;
+    return is_same ? guard : nullptr;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Lanes lanes_of(Lowering& to, Value buffer) {
+  auto rest = buffer.getDefiningOp<local::FromOp>();
+  if (!rest) return {to[buffer], to.index(0)};
+  return advanced(to, lanes_of(to, rest.getBuffer()), to[rest.getOffset()]);
+}
+
+Lanes advanced(Lowering& to, Lanes lanes, Value count) {
+  return {lanes.tile, to.add(lanes.offset, count)};
+}
+
+int64_t bound_on(Lowering& to, Value count, mlir::Type element, int64_t granule) {
+  const int64_t all =
+      chip::capacity_of(chip::Place::Vec, to.chip()) * 8 / element.getIntOrFloatBitWidth();
+  if (const int64_t fixed = known(count).value_or(0); fixed > all) {
+    throw CompileError(cat("a count of ", fixed, " is more than any buffer holds: the UB of ",
+                           to.chip().name, " has room for ", all, "; work in smaller pieces"),
+                       ir::to_location(to.location()));
+  }
+  return llvm::divideCeilSigned(std::clamp<int64_t>(to.bounds().max(count), 1, all), granule) *
+         granule;
+}
+
+Value first(Lowering& to, Lanes lanes, Value count, int64_t bound) {
+  const pto::TileSpec spec{lanes.element(), {1, bound}, {1, static_extent(count)}};
+  const bool is_whole = spec.valid == spec.shape;
+  const Value part = to.create<pto::SubviewOp>(
+      pto::TileBufType::get(to.ops().getContext(), spec), lanes.tile, to.index(0), lanes.offset,
+      Shape{1, bound}, is_whole ? Value() : to.index(1), is_whole ? Value() : count);
+  // Findings then name the buffer.
+  return Lowering::named(part, llvm::cast<mlir::NameLoc>(lanes.tile.getLoc()).getName().strref());
+}
+
+Value first(Lowering& to, Lanes lanes, Value count) {
+  return first(to, lanes, count,
+               bound_on(to, count, lanes.element(), lanes_per_block(lanes.element())));
+}
+
+void if_any(Lowering& to, Value count, Lowering::Body body) {
+  scf::IfOp guard = last_guard(to, count);
+  if (!guard) return to.branch(to.less(to.index(0), count), body);
+  const mlir::OpBuilder::InsertionGuard place(to.ops());
+  guard->moveBefore(to.ops().getBlock(), to.ops().getInsertionPoint());
+  to.ops().setInsertionPoint(guard.thenYield());
+  body();
+}
+
+void refuse_local(mlir::Operation* op, const std::string& reason) {
+  throw CompileError(cat(local::name_of(op), ": ", reason), ir::to_location(op->getLoc()));
+}
+
+void require_instruction(const Lowering& to, mlir::Operation* op, Opcode opcode, ElementType type) {
+  if (to.has(opcode, type)) return;
+  const chip::TypeSet types = chip::instruction(opcode).types(to.chip().family());
+  if (types.empty()) refuse_local(op, cat(to.chip().name, " has no such instruction"));
+  refuse_local(op, cat(to.chip().name, " has no instruction for ", to_string(type), ", only for ",
+                       types.text(), "; cast the buffer first"));
+}
+
+}  // namespace tw::ascend
