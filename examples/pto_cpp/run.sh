@@ -7,7 +7,7 @@ usage() {
 usage: run.sh [--sim | --npu] [--soc NAME] [--debug] [--clean] [LENGTH...]
 
   --sim    Run on Tilewright's model, whose cycles are estimates. This is the default.
-  --npu    Run on a card. This release of Tilewright refuses that.
+  --npu    Build with CANN, and run on a card.
   --soc    The chip. The default is Ascend910B1; `tilewright devices` lists them.
   --debug  Build for a debugger.
   --clean  Remove what has been built, and stop.

@@ -95,7 +95,8 @@ class Buffer {
   Buffer(const Device& device, std::initializer_list<T> values, Where where = Where::current())
       : Buffer(device, std::span(values), where) {}
 
-  /// The host's own memory, with no copy. It must outlive the launches that use it.
+  /// The host's own memory, with no copy. It must outlive the launches that use it. Each launch on
+  /// a card copies it in, and out again if the kernel writes it.
   static Buffer borrow(const Device& device, std::span<T> memory, Where where = Where::current()) {
     return Buffer(
         detail::RawBuffer(device, element_type_of<T>, std::ssize(memory), memory.data(), where));

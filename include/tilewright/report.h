@@ -12,7 +12,7 @@ class Report;
 /// throws its findings, which the stream does at its next synchronisation. If the launch never ran,
 /// they throw the error that kept it from running.
 ///
-/// A tile kernel on the cpu device has an empty report: no cycles, no findings, and empty texts.
+/// A card, or a tile kernel on the cpu device, gives an empty report: no cycles, findings or texts.
 class TILEWRIGHT_API Report {
  public:
   Report() = default;

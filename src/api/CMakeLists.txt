@@ -1,6 +1,6 @@
 tilewright_layer(api MLIR
-  SOURCES autotune.cpp buffer.cpp check.cpp kernel.cpp local.cpp operations.cpp recording.cpp
-    report.cpp revising.cpp stream.cpp
+  SOURCES autotune.cpp buffer.cpp check.cpp kernel.cpp local.cpp npu.cpp operations.cpp
+    recording.cpp report.cpp revising.cpp stream.cpp
   USES frontend runtime
   PUBLIC_HEADERS autotune.h check.h control.h local.h report.h stream.h)
 
@@ -9,7 +9,8 @@ add_library(tilewright SHARED $<TARGET_OBJECTS:tw_api> immortal_statics.cpp)
 add_library(Tilewright::tilewright ALIAS tilewright)
 target_link_libraries(tilewright PRIVATE tw_frontend tw_runtime)
 # Only kernels and commands call these, so nothing else would pull them out of their archives.
-target_sources(tilewright PRIVATE $<TARGET_OBJECTS:tw_native> $<TARGET_OBJECTS:tw_toolchain>)
+target_sources(tilewright PRIVATE $<TARGET_OBJECTS:tw_native> $<TARGET_OBJECTS:tw_toolchain>
+  $<TARGET_OBJECTS:tw_npu>)
 target_include_directories(tilewright INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(tilewright INTERFACE cxx_std_20)
 target_link_options(tilewright PRIVATE

@@ -1,9 +1,8 @@
 #include "tilewright/buffer.h"
 
-#include <cstring>
-
 #include "api/blame.h"
 #include "runtime/allocation.h"
+#include "runtime/device.h"
 #include "support/text.h"
 
 namespace tw::detail {
@@ -29,7 +28,7 @@ std::optional<std::pair<int64_t, int64_t>> reach_of(const RawView& view) {
 
 }  // namespace
 
-RawBuffer::RawBuffer(const Device& /*device*/, ElementType element, int64_t count, void* borrowed,
+RawBuffer::RawBuffer(const Device& device, ElementType element, int64_t count, void* borrowed,
                      std::source_location where)
     : element_(element), size_(count) {
   int64_t bytes = 0;
@@ -41,8 +40,10 @@ RawBuffer::RawBuffer(const Device& /*device*/, ElementType element, int64_t coun
          where);
   }
   allocation_ = api::blaming(where, [&] {
-    return borrowed != nullptr ? std::make_shared<runtime::Allocation>(borrowed)
-                               : std::make_shared<runtime::Allocation>(static_cast<size_t>(bytes));
+    if (borrowed != nullptr) return std::make_shared<runtime::Allocation>(borrowed);
+    const auto& card = Impl::of(device)->card();
+    return card ? std::make_shared<runtime::Allocation>(card, static_cast<size_t>(bytes))
+                : std::make_shared<runtime::Allocation>(static_cast<size_t>(bytes));
   });
 }
 
@@ -93,7 +94,8 @@ void RawBuffer::write(const void* source, size_t count, std::source_location whe
   if (count != size_)
     fail(cat("copy_from: expected ", count_text(size_, "element"), ", got ", count), where);
   allocation_->synchronize();
-  if (count != 0) std::memmove(allocation_->data(), source, count * size_of(element_));
+  api::blaming(
+      where, [&] { allocation_->write({allocation_->data(), count * size_of(element_)}, source); });
 }
 
 void RawBuffer::read(void* destination, size_t count, std::source_location where) const {
@@ -101,7 +103,9 @@ void RawBuffer::read(void* destination, size_t count, std::source_location where
     fail(cat("copy_to: expected room for ", count_text(size_, "element"), ", got ", count), where);
   }
   allocation_->synchronize();
-  if (count != 0) std::memmove(destination, allocation_->data(), count * size_of(element_));
+  api::blaming(where, [&] {
+    allocation_->read(destination, {allocation_->data(), count * size_of(element_)});
+  });
 }
 
 }  // namespace tw::detail

@@ -48,7 +48,9 @@ std::string AnyKernel::emit(Stage stage, std::string_view soc, const EmitOptions
 
 void AnyKernel::compile(const Device& device) const {
   const runtime::Device& target = *detail::Impl::of(device);
-  if (impl_->source()) {
+  if (target.card()) {
+    target.load(*impl_, /*may_alias=*/false);
+  } else if (impl_->source()) {
     impl_->source()->prepare(target.chip_for(*impl_));
   } else if (target.interprets(*impl_)) {
     impl_->translated(target.chip_for(*impl_), {target.model_options().insert_sync});
@@ -83,9 +85,10 @@ AnyKernel AnyKernel::with_layouts_of(std::span<const detail::Argument> arguments
 }
 
 void save_kernels(const std::string& path, const std::vector<AnyKernel>& kernels) {
-  runtime::Programs programs;
-  for (const AnyKernel& kernel : kernels) programs.push_back(detail::Impl::of(kernel));
-  runtime::write_kernel_file(path, programs);
+  std::vector<runtime::SavedKernel> saved;
+  saved.reserve(kernels.size());
+  for (const AnyKernel& kernel : kernels) saved.push_back({detail::Impl::of(kernel)});
+  runtime::write_kernel_file(path, saved);
 }
 
 std::vector<AnyKernel> load_kernels(const std::string& path) {

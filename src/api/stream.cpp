@@ -34,7 +34,7 @@ void Event::synchronize() const { impl_->queue->synchronize(impl_->ticket); }
 std::chrono::duration<double> Event::since(const Event& start) const {
   start.synchronize();
   synchronize();
-  return impl_->passing->time - start.impl_->passing->time;
+  return impl_->since(*start.impl_);
 }
 
 Stream::Stream(const Device& device) : impl_(std::make_shared<runtime::Stream>(Impl::of(device))) {}

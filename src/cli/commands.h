@@ -46,6 +46,13 @@ struct RunOptions {
   std::string trace;
 };
 
+struct SelftestOptions {
+  std::string device;
+  std::string soc;
+  std::vector<std::string> only;
+  std::string report = "tilewright-selftest.json";
+};
+
 void list_devices();
 void compile(const CompileOptions& options);
 /// `arguments` are those of ptoas, after its name.
@@ -53,5 +60,7 @@ void ptoas(std::span<const std::string> arguments, std::string_view version);
 /// These return false if the kernel has findings, which they have printed.
 bool run(const RunOptions& options);
 bool check(const CheckOptions& options);
+/// Returns false if a kernel has failed.
+bool selftest(const SelftestOptions& options);
 
 }  // namespace tw::cli

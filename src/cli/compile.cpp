@@ -1,7 +1,10 @@
+#include <iostream>
+
 #include "chip/chip.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
 #include "support/files.h"
+#include "tilewright/detail/npu.h"
 
 namespace tw::cli {
 
@@ -9,9 +12,14 @@ void compile(const CompileOptions& options) {
   if (!options.soc.empty()) chip::find_chip(options.soc);
   protect_input(options.file, options.output);
   const bool prints = options.output.empty() || options.output == "-";
+  const EmitOptions how{options.inserts_sync ? EmitOptions::Sync::Insert : EmitOptions::Sync::Keep,
+                        options.may_alias};
   if (options.stage == "kernel") {
     if (prints) throw UsageError("--emit kernel writes a file; name it with -o");
-    save_kernels(options.output, read_kernels(options.file, options.kernel));
+    for (const std::string& line : detail::build_kernels(
+             options.output, read_kernels(options.file, options.kernel), options.soc, how)) {
+      std::cerr << line << "\n";
+    }
     return;
   }
 
@@ -20,8 +28,6 @@ void compile(const CompileOptions& options) {
   if (options.stage == "pto-cpp") stage = Stage::PtoCpp;
   if (options.stage == "ascendc") stage = Stage::AscendC;
   if (options.stage == "llvm") stage = Stage::Llvm;
-  const EmitOptions how{options.inserts_sync ? EmitOptions::Sync::Insert : EmitOptions::Sync::Keep,
-                        options.may_alias};
   // A whole .pto file need not be one kernel, nor one that the model can run.
   const bool is_finished = stage == Stage::PtoCpp || stage == Stage::AscendC || (stage == Stage::Pto && options.inserts_sync);
   const bool is_whole_file =

@@ -7,6 +7,7 @@
 
 #include "cli/commands.h"
 #include "tilewright/detail/cc.h"
+#include "tilewright/detail/npu.h"
 #include "tilewright/error.h"
 
 namespace {
@@ -52,7 +53,7 @@ void add_run(CLI::App& app, tw::cli::RunOptions& options, ExitStatus& status) {
                      "For each parameter: a number, a .npy or raw .bin file, or an array such as "
                      "rand:64x256:f32 or zeros:64x256:f32");
   command
-      .add_option("--device", options.device, "Where to run (default: TILEWRIGHT_DEVICE or model)")
+      .add_option("--device", options.device, "cpu, model, npu or npu:N (default: TILEWRIGHT_DEVICE or model)")
       ->type_name("DEVICE");
   command.add_option("--blocks", options.blocks, "How many blocks to launch (default: 1)")
       ->type_name("N");
@@ -98,6 +99,22 @@ void add_check(CLI::App& app, tw::cli::CheckOptions& options, ExitStatus& status
   command.callback([&] { status = tw::cli::check(options) ? Fine : KernelAtFault; });
 }
 
+void add_selftest(CLI::App& app, tw::cli::SelftestOptions& options, ExitStatus& status) {
+  CLI::App& command = *app.add_subcommand(
+      "selftest", "Run the examples and each instruction on a device, and compare with the model");
+  command.add_option("--device", options.device, "What to test (default: TILEWRIGHT_DEVICE or npu)")
+      ->type_name("DEVICE");
+  command.add_option("--soc", options.soc, "The Ascend chip (default: TILEWRIGHT_SOC or the card's)")
+      ->type_name("CHIP");
+  command.add_option("--only", options.only, "Run just these, by the names in the report")
+      ->type_name("NAME,...")
+      ->delimiter(',');
+  command.add_option("--report", options.report, "Where to write the report")
+      ->type_name("OUT.json")
+      ->capture_default_str();
+  command.callback([&] { status = tw::cli::selftest(options) ? Fine : KernelAtFault; });
+}
+
 /// The arguments in reverse, as CLI11 wants them. It would take "-inf" and "-.5" for flags.
 std::vector<std::string> reversed_arguments(int argc, char** argv) {
   std::vector<std::string> arguments;
@@ -132,14 +149,16 @@ Usage: tilewright cc [FLAG...] FILE...
   --cce-soc-version=CHIP        The chip (default: TILEWRIGHT_SOC or Ascend910B1)
   --cce-auto-sync=off           Leave out the sync that bisheng adds to Ascend C
   --cxx COMPILER                Use this in place of $CXX
+  --npu                         Build for a card instead: run bisheng, with the flags that the file needs
   -c, -shared, -o, -I, -D ...   As for $CXX, which does the work
 
 The program prints its findings, and then exits with 1.
 )";
 
-ExitStatus cc(const std::vector<std::string>& arguments) {
+ExitStatus cc(std::vector<std::string> arguments) {
   if (std::ranges::count(arguments, "--help") == 0) {
-    return tw::detail::cc(arguments) ? Fine : KernelAtFault;
+    const auto build = std::erase(arguments, "--npu") > 0 ? tw::detail::cc_for_npu : tw::detail::cc;
+    return build(arguments) ? Fine : KernelAtFault;
   }
   std::cout << cc_help;
   return Fine;
@@ -165,6 +184,8 @@ int main(int argc, char** argv) {
   add_run(app, run_options, status);
   tw::cli::CheckOptions check_options;
   add_check(app, check_options, status);
+  tw::cli::SelftestOptions selftest_options;
+  add_selftest(app, selftest_options, status);
   app.add_subcommand("ptoas", "Compile a .pto file to C++, with the flags of ptoas");
   app.add_subcommand("cc", "Build C++ with kernels for the model, with the flags of bisheng");
 

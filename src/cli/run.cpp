@@ -188,7 +188,10 @@ bool run(const RunOptions& options) {
   const Device device = open_device(options);
   check_flags(options);
   pass_on_compiler_flags(options);
-  if (detail::is_source_file(options.file)) shield_from_kernel(options, device);
+  // On a card the kernel cannot harm us, and a child could not use the card.
+  if (detail::is_source_file(options.file) && device.name() != "npu") {
+    shield_from_kernel(options, device);
+  }
   const AnyKernel kernel = load(options, device);
   if (options.arguments.size() != kernel.parameters().size()) {
     throw UsageError(cat("expected ", count_text(kernel.parameters().size(), "argument"), " for ",

@@ -8,6 +8,9 @@ tilewright_layer(runtime MLIR
     kernel_file.cpp
     model_arguments.cpp
     model_launch.cpp
+    npu_code.cpp
+    npu_section.cpp
+    npu_stream.cpp
     program.cpp
     pto_file.cpp
     pto_output.cpp
@@ -17,5 +20,6 @@ tilewright_layer(runtime MLIR
     tuning/search.cpp
     tuning/stand_ins.cpp
     tuning/store.cpp
-  USES ascend chip cpu interpreter report toolchain
+    view_copy.cpp
+  USES ascend chip cpu interpreter npu report toolchain
   PUBLIC_HEADERS buffer.h detail device.h kernel.h shape.h values.h)

@@ -1,5 +1,7 @@
 #include "runtime/allocation.h"
 
+#include <cstring>
+
 #include "support/text.h"
 #include "tilewright/error.h"
 
@@ -8,6 +10,29 @@ namespace tw::runtime {
 Allocation::Allocation(size_t bytes) : owned_(allocate_pages(bytes)), data_(owned_.get()) {
   if (!owned_)
     throw UsageError(cat("out of memory: cannot allocate a buffer of ", bytes, " bytes"));
+}
+
+Allocation::Allocation(std::shared_ptr<const npu::Card> card, size_t bytes)
+    : card_(std::move(card)),
+      owned_on_card_(std::make_unique<npu::Memory>(card_, bytes)),
+      data_(owned_on_card_->data()) {
+  card_->clear(data_, bytes);
+}
+
+void Allocation::read(void* destination, std::span<const std::byte> part) const {
+  if (card_) {
+    card_->read(destination, part.data(), part.size());
+  } else if (!part.empty()) {
+    std::memmove(destination, part.data(), part.size());
+  }
+}
+
+void Allocation::write(std::span<std::byte> part, const void* source) const {
+  if (card_) {
+    card_->write(part.data(), source, part.size());
+  } else if (!part.empty()) {
+    std::memmove(part.data(), source, part.size());
+  }
 }
 
 void Allocation::note_use(const std::shared_ptr<Queue>& queue, Queue::Ticket ticket) {

@@ -75,6 +75,12 @@ std::optional<std::string> mismatch(const Program& program, size_t index, const 
   return std::nullopt;
 }
 
+[[noreturn]] void refuse_argument(const Program& program, size_t index, const std::string& cause) {
+  const std::string& name = program.layout(index).name;
+  throw UsageError(
+      cat(program.name(), ": argument ", index, name.empty() ? "" : " (" + name + ")", ": ", cause));
+}
+
 double element_count(const RawView& view) {
   double count = 1;
   for (size_t axis = 0; axis < view.rank; ++axis) count *= static_cast<double>(view.sizes[axis]);
@@ -83,8 +89,7 @@ double element_count(const RawView& view) {
 
 cpu::abi::Argument pack(const RawView& view, bool is_written) {
   cpu::abi::Argument packed{};
-  const int64_t size = size_of(view.element);
-  packed.data = reinterpret_cast<uint64_t>(view.allocation->data()) + (view.offset * size);
+  packed.data = reinterpret_cast<uint64_t>(first_element(view));
   std::ranges::copy(view.sizes, packed.sizes);
   std::ranges::copy(view.strides, packed.strides);
   const std::span<std::byte> bytes = bytes_of(view);
@@ -143,6 +148,19 @@ bool may_overlap_itself(const RawView& view) {
   return false;
 }
 
+bool is_row_major(const RawView& view) {
+  if (bytes_of(view).empty()) return true;
+  int64_t pitch = 1;
+  for (size_t axis = view.rank; axis-- > 0; pitch *= view.sizes[axis]) {
+    if (view.sizes[axis] > 1 && view.strides[axis] != pitch) return false;
+  }
+  return true;
+}
+
+std::byte* first_element(const RawView& view) {
+  return view.allocation->data() + (view.offset * size_of(view.element));
+}
+
 std::span<std::byte> bytes_of(const RawView& view) {
   if (element_count(view) == 0) return {};
   int64_t first = view.offset;
@@ -170,10 +188,20 @@ void check_arguments(const Program& program, std::span<const detail::Argument> a
   for (size_t i = 0; i < arguments.size(); ++i) {
     const auto cause =
         std::visit([&](const auto& given) { return mismatch(program, i, given); }, arguments[i]);
-    if (!cause) continue;
-    const std::string& name = program.layout(i).name;
-    throw UsageError(
-        cat(program.name(), ": argument ", i, name.empty() ? "" : " (" + name + ")", ": ", *cause));
+    if (cause) refuse_argument(program, i, *cause);
+  }
+}
+
+void check_places(const Program& program, std::span<const detail::Argument> arguments,
+                  const npu::Card* card) {
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const auto* view = std::get_if<RawView>(&arguments[i]);
+    const npu::Card* own = view != nullptr ? view->allocation->card().get() : nullptr;
+    if (own == nullptr || own == card) continue;
+    refuse_argument(program, i,
+                    cat("it is on card ", own->index(), ", but the stream is ",
+                        card != nullptr ? cat("on card ", card->index()) : "on the host",
+                        "; copy it to a buffer of the stream's device"));
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/abi.h"
+#include "npu/card.h"
 #include "runtime/program.h"
 
 namespace tw::runtime {
@@ -12,12 +13,17 @@ std::string describe(const Parameter& parameter);
 /// Throws UsageError, which names the first argument that does not fit.
 void check_arguments(const Program& program, std::span<const detail::Argument> arguments);
 
+/// The same for one that is on another card than this, which may be none.
+void check_places(const Program& program, std::span<const detail::Argument> arguments,
+                  const npu::Card* card);
+
 /// Nothing if the type cannot hold the number.
 std::optional<uint64_t> scalar_bits(const Program& program, const detail::Literal& number,
                                     ElementType type);
 
 /// From a view's lowest element to its highest.
 std::span<std::byte> bytes_of(const detail::RawView& view);
+std::byte* first_element(const detail::RawView& view);
 bool is_row_major(const detail::RawView& view);
 bool may_overlap_itself(const detail::RawView& view);
 

@@ -8,17 +8,30 @@
 namespace tw::runtime {
 namespace {
 
-std::string checked_name(std::string_view given) {
-  const std::string name = given.empty() ? environment_variable("TILEWRIGHT_DEVICE").value_or("cpu")
+struct Choice {
+  std::string name;
+  /// For messages.
+  const char* origin;
+  uint16_t card = 0;
+};
+
+Choice parse_choice(std::string_view given) {
+  const std::string text = given.empty() ? environment_variable("TILEWRIGHT_DEVICE").value_or("cpu")
                                          : std::string(given);
-  std::string lower = llvm::StringRef(name).lower();
-  if (lower == "cpu" || lower == "model") return lower;
-  const char* origin = given.empty() ? " (from TILEWRIGHT_DEVICE)" : "";
-  if (lower == "npu") {
-    throw UsageError(cat("the ", lower, " device", origin,
-                         " is not available in this release; use cpu or model"));
+  Choice choice{llvm::StringRef(text).lower(), given.empty() ? " (from TILEWRIGHT_DEVICE)" : ""};
+  if (llvm::StringRef rest = choice.name;
+      rest.consume_front("npu:") && !rest.getAsInteger(10, choice.card)) {
+    choice.name = "npu";
   }
-  throw UsageError(cat("unknown device '", name, "'", origin, "; use cpu or model"));
+  if (llvm::is_contained({"cpu", "model", "npu"}, choice.name)) return choice;
+  throw UsageError(
+      cat("unknown device '", text, "'", choice.origin, "; use cpu or model, or for a card npu or npu:N"));
+}
+
+std::shared_ptr<const npu::Card> open_card(const Choice& choice) try {
+  return choice.name == "npu" ? npu::Card::open(choice.card) : nullptr;
+} catch (const Error& error) {
+  throw UsageError(cat("the npu device", choice.origin, " is not available: ", error.message()));
 }
 
 }  // namespace
@@ -50,15 +63,18 @@ const chip::Chip& chip_for(const Program& program, const chip::Chip* named) {
 }
 
 Device::Device(std::string_view name, std::string_view soc, const ModelOptions& model_options)
-    : name_(checked_name(name)),
+    : name_(parse_choice(name).name),
       model_options_(model_options),
       named_chip_(named_chip(soc)),
-      chip_(named_chip_ != nullptr ? *named_chip_ : chip::default_chip()),
+      card_(open_card(parse_choice(name))),
+      route_(card_ ? Route::from_environment() : Route()),
+      chip_(card_ ? card_->chip(named_chip_) : named_chip_ != nullptr ? *named_chip_ : chip::default_chip()),
       target_(cpu::Target::host()),
       cores_(thread_count()) {
   // On the 310P, kernels run on the cores that have both units.
   const bool is_unsplit = chip_.family() == chip::Family::Ascend310P;
   if (is_model()) cores_ = is_unsplit ? chip_.cube_cores : chip_.vector_cores;
+  if (card_) cores_ = card_->vector_cores(chip_);
   if (model_options.max_instructions < 1) {
     throw UsageError(
         cat("expected a limit of at least 1 instruction, got ", model_options.max_instructions));
@@ -66,6 +82,10 @@ Device::Device(std::string_view name, std::string_view soc, const ModelOptions& 
 }
 
 std::string Device::description() const {
+  if (card_) {
+    return cat(name_, ":", card_->index(), ": ", chip_.name, ", ", card_->cube_cores(chip_),
+               " cube and ", cores_, " vector cores");
+  }
   if (is_model()) {
     return cat(name_, ": ", chip_.name, ", ", chip_.cube_cores, " cube and ", chip_.vector_cores,
                " vector cores, on ", count_text(thread_count(), "thread"));

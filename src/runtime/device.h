@@ -3,6 +3,8 @@
 
 #include "chip/chip.h"
 #include "cpu/target.h"
+#include "npu/card.h"
+#include "runtime/npu_code.h"
 #include "runtime/program.h"
 #include "runtime/queue.h"
 
@@ -33,13 +35,20 @@ class Device {
 
   const std::string& name() const { return name_; }
   bool is_model() const { return name_ == "model"; }
+  /// Null unless it is the npu.
+  const std::shared_ptr<const npu::Card>& card() const { return card_; }
   bool interprets(const Program& program) const {
-    return program.is_pto() || program.has_local_buffers() || is_model();
+    return !card_ && (program.is_pto() || program.has_local_buffers() || is_model());
   }
   const ModelOptions& model_options() const { return model_options_; }
   const chip::Chip& chip() const { return chip_; }
   const chip::Chip& chip_for(const Program& program) const {
-    return runtime::chip_for(program, named_chip_);
+    return card_ ? chip_ : runtime::chip_for(program, named_chip_);
+  }
+  /// For the card. Throws CompileError and UsageError.
+  std::shared_ptr<const NpuKernel> load(const Program& program, bool may_alias) const {
+    return program.npu_kernels().load(program, chip_, {model_options_.insert_sync, may_alias},
+                                      route_);
   }
   const cpu::Target& target() const { return target_; }
   int cores() const { return cores_; }
@@ -49,6 +58,8 @@ class Device {
   std::string name_;
   ModelOptions model_options_;
   const chip::Chip* named_chip_;
+  std::shared_ptr<const npu::Card> card_;
+  Route route_;
   const chip::Chip& chip_;
   cpu::Target target_;
   int cores_;

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringSet.h>
 
+#include "runtime/npu_section.h"
 #include "runtime/pto_file.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -14,12 +15,29 @@ namespace {
 // The first byte is no text, so that tools treat the file as binary and leave its line ends alone.
 constexpr llvm::StringLiteral magic = "\x89tilewright kernels ";
 constexpr unsigned version = 1;
-constexpr llvm::StringLiteral tile_section = "tile";
 
 llvm::StringRef take_line(llvm::StringRef& text) {
   const auto [line, rest] = text.split('\n');
   text = rest;
   return line;
+}
+
+std::string section(std::string_view kind, const std::string& contents) {
+  return cat(kind, " ", contents.size(), "\n", contents);
+}
+
+/// The kernel's name and its file's, each ended by a null, then the text of that file.
+std::string pto_section(const Program& program) {
+  return program.name() + '\0' + program.pto_file() + '\0' + program.text();
+}
+
+/// Null if the text lacks the kernel.
+std::shared_ptr<const Program> parse_pto_section(llvm::StringRef contents) {
+  const auto [name, rest] = contents.split('\0');
+  const auto [origin, text] = rest.split('\0');
+  const PtoFile file(text, origin.str());
+  if (!llvm::is_contained(file.functions(), name)) return nullptr;
+  return std::make_shared<Program>(text.str(), origin.str(), file.translate(name));
 }
 
 Programs parse_kernel_file(llvm::StringRef rest, const std::string& file) {
@@ -37,17 +55,31 @@ Programs parse_kernel_file(llvm::StringRef rest, const std::string& file) {
   const llvm::StringRef checksum = take_line(rest);
   if (checksum != toolchain::digest({rest})) throw damaged("its checksum does not match");
 
-  Programs programs;
+  std::vector<SavedKernel> kernels;
   while (!rest.empty()) {
     const auto [kind, length_text] = take_line(rest).split(' ');
     size_t length = 0;
     if (length_text.getAsInteger(10, length) || length > rest.size()) {
       throw damaged("a section has a wrong length");
     }
-    // Other sections can only hold what was compiled from the IR, so skipping them loses nothing.
-    if (kind == tile_section)
-      llvm::append_range(programs, Program::parse(rest.take_front(length), file));
+    const llvm::StringRef contents = rest.take_front(length);
     rest = rest.drop_front(length);
+    // All but the first two hold what was compiled from those, so skipping one loses nothing.
+    if (kind == "tile") {
+      for (auto& program : Program::parse(contents, file)) kernels.push_back({std::move(program)});
+    } else if (kind == "pto") {
+      kernels.push_back({parse_pto_section(contents)});
+      if (!kernels.back().program) throw damaged("a section lacks its kernel");
+    } else if (kind == "source" && !kernels.empty()) {
+      kernels.back().code = parse_source_section(contents, *kernels.back().program);
+    } else if (kind == "binary" && !kernels.empty() && kernels.back().code) {
+      parse_binary_section(contents, *kernels.back().code);
+    }
+  }
+  Programs programs;
+  for (auto& [program, code] : kernels) {
+    if (code) program->npu_kernels().adopt(std::move(*code), file);
+    programs.push_back(program);
   }
   return programs;
 }
@@ -72,21 +104,24 @@ size_t pick(std::span<const std::string> names, std::string_view name,
 
 }  // namespace
 
-void write_kernel_file(const std::filesystem::path& path, const Programs& programs) {
-  if (programs.empty()) throw UsageError("expected at least one kernel to save", {path.string()});
+void write_kernel_file(const std::filesystem::path& path, std::span<const SavedKernel> kernels) {
+  if (kernels.empty()) throw UsageError("expected at least one kernel to save", {path.string()});
   std::string sections;
   llvm::StringSet<> names;
-  for (const auto& program : programs) {
-    if (program->is_pto()) {
-      throw UsageError(cat("a kernel file holds tile kernels, but '", program->name(),
-                           "' is written in PTO or C++; keep its source file"),
+  for (const auto& [program, code] : kernels) {
+    if (program->source()) {
+      throw UsageError(cat("a kernel file holds tile IR and PTO, but '", program->name(),
+                           "' is C++; build it with CMake's tilewright_add_kernel"),
                        {path.string()});
     }
     if (!names.insert(program->name()).second) {
       throw UsageError(cat("two kernels are named '", program->name(), "'; rename one"),
                        {path.string()});
     }
-    sections += cat(tile_section.str(), " ", program->text().size(), "\n", program->text());
+    sections += program->is_pto() ? section("pto", pto_section(*program))
+                                  : section("tile", program->text());
+    if (code) sections += section("source", source_section(*code));
+    if (code && !code->binary.empty()) sections += section("binary", binary_section(*code));
   }
   write_file(path, cat(magic.str(), version, "\n", toolchain::digest({sections}), "\n", sections));
 }

@@ -4,13 +4,18 @@
 
 #include <filesystem>
 
-#include "runtime/program.h"
+#include "runtime/npu_code.h"
 
 namespace tw::runtime {
 
 using Programs = std::vector<std::shared_ptr<const Program>>;
 
-void write_kernel_file(const std::filesystem::path& path, const Programs& programs);
+struct SavedKernel {
+  std::shared_ptr<const Program> program;
+  std::optional<NpuCode> code;
+};
+
+void write_kernel_file(const std::filesystem::path& path, std::span<const SavedKernel> kernels);
 
 /// Reads a kernel file, tile IR or a file whose name ends in .pto. Throws UsageError if it is
 /// unreadable or damaged, and CompileError if a kernel in it is malformed.

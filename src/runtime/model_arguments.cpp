@@ -1,9 +1,8 @@
 #include "runtime/model_arguments.h"
 
-#include <cstring>
-
 #include "runtime/allocation.h"
 #include "runtime/arguments.h"
+#include "runtime/view_copy.h"
 #include "support/literal.h"
 #include "support/text.h"
 
@@ -44,20 +43,6 @@ std::optional<size_t> find_alias(const Program& program,
   return std::nullopt;
 }
 
-void copy_elements(const RawView& from, const RawView& to, size_t axis, int64_t source,
-                   int64_t target) {
-  if (axis == from.rank) {
-    const int size = size_of(from.element);
-    std::memcpy(to.allocation->data() + ((to.offset + target) * size),
-                from.allocation->data() + ((from.offset + source) * size), size);
-    return;
-  }
-  for (int64_t i = 0; i < from.sizes[axis]; ++i) {
-    copy_elements(from, to, axis + 1, source + (i * from.strides[axis]),
-                  target + (i * to.strides[axis]));
-  }
-}
-
 }  // namespace
 
 ModelArguments::ModelArguments(const Program& program, std::span<const detail::Argument> arguments)
@@ -73,9 +58,9 @@ ModelArguments::ModelArguments(const Program& program, std::span<const detail::A
     const Layout& layout = program.layout(index);
     if (!is_addressable(view, layout)) view = copy_of(program, index);
     const std::span<std::byte> bytes = bytes_of(view);
-    const std::byte* first =
-        bytes.empty() ? nullptr : view.allocation->data() + (view.offset * size_of(view.element));
-    values_.emplace_back(interpreter::InnerPointer{bytes, first});
+    values_.emplace_back(
+        interpreter::InnerPointer{bytes, bytes.empty() ? nullptr : first_element(view)});
+    tensors_.push_back({view, parameter.is_written, layout.struct_bytes != 0});
 
     for (const auto [axis, size] : llvm::enumerate(layout.sizes)) {
       if (mlir::ShapedType::isDynamic(size))
@@ -120,12 +105,12 @@ RawView ModelArguments::copy_of(const Program& program, size_t index) {
 }
 
 void ModelArguments::copy_in() const {
-  for (const Copy& copy : copies_) copy_elements(copy.original, copy.dense, 0, 0, 0);
+  for (const Copy& copy : copies_) copy_view(copy.original, copy.dense);
 }
 
 void ModelArguments::copy_out() const {
   for (const Copy& copy : copies_) {
-    if (copy.is_written) copy_elements(copy.dense, copy.original, 0, 0, 0);
+    if (copy.is_written) copy_view(copy.dense, copy.original);
   }
 }
 

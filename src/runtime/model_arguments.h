@@ -10,12 +10,22 @@ namespace tw::runtime {
 /// kernel gets a dense copy of any other view. This keeps the buffers alive.
 class ModelArguments {
  public:
+  /// What a pointer among the values points to.
+  struct Tensor {
+    detail::RawView view;
+    bool is_written;
+    /// C++ takes these bytes by value.
+    bool is_struct;
+  };
+
   /// The arguments must have been checked. Throws UsageError if a copy could change the result.
   ModelArguments(const Program& program, std::span<const detail::Argument> arguments);
 
   std::span<const interpreter::Argument> values() const { return values_; }
+  std::span<const Tensor> tensors() const { return tensors_; }
   /// Whether the kernel may write bytes that it also reaches through another argument.
   bool may_alias() const { return may_alias_; }
+  bool has_copies() const { return !copies_.empty(); }
   void copy_in() const;
   void copy_out() const;
 
@@ -31,6 +41,7 @@ class ModelArguments {
   std::vector<detail::Argument> held_;
   std::vector<Copy> copies_;
   std::vector<interpreter::Argument> values_;
+  std::vector<Tensor> tensors_;
   bool may_alias_ = false;
 };
 

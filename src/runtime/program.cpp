@@ -9,6 +9,7 @@
 #include "ir/tile/kernel.h"
 #include "ir/tile/ops.h"
 #include "runtime/finish.h"
+#include "runtime/npu_code.h"
 #include "runtime/pto_file.h"
 #include "runtime/pto_output.h"
 #include "runtime/queue.h"
@@ -159,11 +160,32 @@ std::string Program::emit_object(const cpu::Target& target) const {
   return with_kernel([&](FuncOp kernel) { return cpu::emit_object(kernel, target); });
 }
 
-std::shared_ptr<const interpreter::Program> Program::translated(const chip::Chip& chip,
-                                                                ascend::Options options) const {
+ascend::Options Program::settle(ascend::Options options) const {
   options.syncs_local_buffers = options.inserts_sync && has_local_buffers_;
   options.inserts_sync |= !is_pto();
   options.may_alias &= options.inserts_sync;
+  return options;
+}
+
+void Program::with_pto(const chip::Chip& chip, const ascend::Options& options,
+                       llvm::function_ref<void(mlir::ModuleOp)> function) const {
+  refuse_source();
+  if (is_pto()) {
+    function(*copy_of_kernel(PtoFile(text_, pto_file_, chip).module(), name_));
+  } else {
+    with_kernel([&](FuncOp kernel) { function(*ascend::lower_to_pto(kernel, chip, options)); });
+  }
+}
+
+NpuKernels& Program::npu_kernels() const {
+  const std::scoped_lock lock(queue_lists_mutex());
+  if (!npu_kernels_) npu_kernels_ = std::make_shared<NpuKernels>();
+  return *npu_kernels_;
+}
+
+std::shared_ptr<const interpreter::Program> Program::translated(const chip::Chip& chip,
+                                                                ascend::Options options) const {
+  options = settle(options);
   // This lock is safe across a fork, and is not held while translating.
   std::unique_lock lock(queue_lists_mutex());
   for (const auto& [made_with, translation] : translations_) {

@@ -21,6 +21,7 @@ class SourceKernel;
 namespace tw::runtime {
 
 class CompiledKernel;
+class NpuKernels;
 
 /// What a launch must check about a tensor, beyond its `Parameter`.
 struct Layout {
@@ -50,7 +51,7 @@ class Program {
                                                            std::string_view file);
 
   const std::string& name() const { return name_; }
-  /// Whether it takes pointers, and runs only on the model: it is .pto text or C++.
+  /// Whether it takes pointers, and is never compiled for the cpu: it is .pto text or C++.
   bool is_pto() const { return own_chip_ != nullptr; }
   /// Whether it is a buffer-level kernel, which the CPU runs on the model's arithmetic.
   bool has_local_buffers() const { return has_local_buffers_; }
@@ -60,6 +61,7 @@ class Program {
   const chip::Chip* own_chip() const { return own_chip_; }
   /// Tile IR with source locations, or the whole .pto file.
   const std::string& text() const { return text_; }
+  const std::string& pto_file() const { return pto_file_; }
   std::span<const Parameter> parameters() const { return parameters_; }
   const Layout& layout(size_t parameter) const { return layouts_[parameter]; }
   /// Whether what it loads decides how long it runs, so that no earlier launch can tell.
@@ -70,6 +72,13 @@ class Program {
   std::string emit_pto(Stage stage, const chip::Chip& chip, const EmitOptions& options) const;
   std::string emit_llvm(const cpu::Target& target) const;
   std::string emit_object(const cpu::Target& target) const;
+
+  /// The options that take effect: a tile kernel always gets its sync, and only inserted sync can
+  /// allow for overlap.
+  ascend::Options settle(ascend::Options options) const;
+  /// Shows it as PTO that no pass has finished, in a module that the function may change.
+  void with_pto(const chip::Chip& chip, const ascend::Options& options,
+                llvm::function_ref<void(mlir::ModuleOp)> function) const;
 
   /// For the model. It is made once for each chip and options. Throws CompileError.
   std::shared_ptr<const interpreter::Program> translated(const chip::Chip& chip,
@@ -85,6 +94,8 @@ class Program {
   std::shared_ptr<CompiledKernel>& compiled(cpu::Isa isa) const {
     return compiled_[static_cast<size_t>(isa)];
   }
+
+  NpuKernels& npu_kernels() const;
 
  private:
   template <class Function>
@@ -102,6 +113,7 @@ class Program {
   std::vector<Parameter> parameters_;
   std::vector<Layout> layouts_;
   mutable std::array<std::shared_ptr<CompiledKernel>, 3> compiled_;
+  mutable std::shared_ptr<NpuKernels> npu_kernels_;
   mutable std::vector<std::pair<ascend::Options, std::shared_ptr<const interpreter::Program>>>
       translations_;
 };

@@ -10,15 +10,33 @@ namespace tw::runtime {
 /// How long an attended stream keeps its host waiting, at most.
 constexpr std::chrono::milliseconds patience(50);
 
+std::chrono::duration<double> Event::since(const Event& start) const {
+  if (queue == start.queue && passing->on_card && start.passing->on_card) {
+    // ACL refuses a time that is negative.
+    return ticket < start.ticket ? -start.since(*this)
+                                 : passing->on_card->since(*start.passing->on_card);
+  }
+  return passing->time - start.passing->time;
+}
+
+Stream::Stream(std::shared_ptr<const Device> device) : device_(std::move(device)) {
+  if (device_->card()) npu_ = std::make_unique<NpuStream>(*device_, *queue_);
+}
+
 std::shared_ptr<const Report> Stream::launch(const Program& program, int64_t blocks,
                                              std::span<const detail::Argument> arguments) {
   check_arguments(program, arguments);
+  check_places(program, arguments, device_->card().get());
   std::shared_ptr<const Report> report;
-  if (device_->interprets(program)) {
+  Queue::Ticket ticket = 0;
+  if (npu_) {
+    ticket = npu_->launch(program, blocks, arguments);
+  } else if (device_->interprets(program)) {
     report = launch_on_model(queue_, *device_, program, blocks, arguments);
+    ticket = report->ticket;
+  } else {
+    ticket = launch_compiled(program, blocks, arguments);
   }
-  const Queue::Ticket ticket =
-      report ? report->ticket : launch_compiled(program, blocks, arguments);
   if (ticket == 0) return report;
   for (const detail::Argument& argument : arguments) {
     if (const auto* view = std::get_if<detail::RawView>(&argument)) {
@@ -75,8 +93,16 @@ void Stream::synchronize(const std::function<void()>& pause) {
 
 Event Stream::record() {
   Event event{queue_};
+  if (npu_) {
+    const auto on_card = std::make_shared<const npu::Event>(device_->card());
+    npu_->submit([on_card, passing = event.passing](npu::Stream& stream) {
+      stream.record(*on_card);
+      passing->on_card = on_card;
+    });
+  }
   const auto pass = [passing = event.passing](const std::exception_ptr& earlier_error) {
-    *passing = {std::chrono::steady_clock::now(), earlier_error};
+    passing->time = std::chrono::steady_clock::now();
+    passing->earlier_error = earlier_error;
   };
   if (!queue_->try_run_here([&] { pass(nullptr); }, event.ticket))
     event.ticket = queue_->submit(pass);
@@ -90,6 +116,7 @@ void Stream::wait(const Event& event) {
     // What follows would compute on results that were never written.
     if (event.passing->earlier_error) std::rethrow_exception(event.passing->earlier_error);
   });
+  if (npu_) npu_->end_batch();
 }
 
 }  // namespace tw::runtime

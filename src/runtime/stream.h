@@ -5,6 +5,7 @@
 
 #include "runtime/compiled_kernel.h"
 #include "runtime/device.h"
+#include "runtime/npu_stream.h"
 #include "runtime/program.h"
 
 namespace tw::runtime {
@@ -17,7 +18,12 @@ class Event {
   struct Passing {
     std::chrono::steady_clock::time_point time;
     std::exception_ptr earlier_error;
+    /// Has the card's own time, if it was recorded there.
+    std::shared_ptr<const npu::Event> on_card;
   };
+
+  /// Both have been passed.
+  std::chrono::duration<double> since(const Event& start) const;
 
   std::shared_ptr<Queue> queue;
   Queue::Ticket ticket = 0;
@@ -27,7 +33,8 @@ class Event {
 
 class Stream {
  public:
-  explicit Stream(std::shared_ptr<const Device> device) : device_(std::move(device)) {}
+  /// Throws UsageError.
+  explicit Stream(std::shared_ptr<const Device> device);
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
   ~Stream() { queue_->close(); }
@@ -35,7 +42,8 @@ class Stream {
   const std::shared_ptr<const Device>& device() const { return device_; }
   const std::shared_ptr<Queue>& queue() const { return queue_; }
 
-  /// Throws UsageError for a wrong argument, and CompileError. Null for compiled code.
+  /// Throws UsageError for a wrong argument, and CompileError. Null unless the model
+  /// runs it.
   std::shared_ptr<const Report> launch(const Program& program, int64_t blocks,
                                        std::span<const detail::Argument> arguments);
   Event record();
@@ -55,6 +63,8 @@ class Stream {
   std::shared_ptr<Queue> queue_ = Queue::create();
   /// A launch that should take less runs at once, on the caller's thread.
   Duration inline_limit_ = CompiledKernel::quick_launch;
+  /// Null unless the device is a card.
+  std::unique_ptr<NpuStream> npu_;
 };
 
 }  // namespace tw::runtime

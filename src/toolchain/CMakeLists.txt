@@ -10,6 +10,7 @@ tilewright_layer(toolchain MLIR
     flags.cpp
     image.cpp
     references.cpp
+    shared_object.cpp
     source.cpp
     source_kernel.cpp
     tokens.cpp

@@ -56,6 +56,8 @@ Numbers numbers_of(const chip::Chip& chip) {
 
 }  // namespace
 
+int npu_arch_of(const chip::Chip& chip) { return numbers_of(chip).npu_arch; }
+
 const Installation& Installation::get() {
   static const Installation installation = find_installation();
   return installation;
@@ -64,7 +66,7 @@ const Installation& Installation::get() {
 Compiler::Compiler(const std::string& program)
     : command_(program.empty() ? compiler_command() : Words{program}) {
   const auto missing = [&](std::string_view cause) {
-    return UsageError(cat("the C++ compiler '", name(), "' ", cause,
+    return Unusable(cat("the C++ compiler '", name(), "' ", cause,
                           "; install GCC 12 or clang 16 or later, or name one in CXX"));
   };
   const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(name());

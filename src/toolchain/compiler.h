@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "tilewright/error.h"
 #include "toolchain/flags.h"
 
 namespace tw::toolchain {
@@ -27,7 +28,11 @@ class Compiler {
  public:
   enum class Pass : uint8_t { Host, Vector, Cube };
 
-  /// This one, else $CXX, else c++. Throws UsageError if it cannot be run.
+  struct Unusable : UsageError {
+    using UsageError::UsageError;
+  };
+
+  /// This one, else $CXX, else c++. Throws `Unusable` if it cannot be run.
   explicit Compiler(const std::string& program = {});
   Compiler(const Compiler&) = delete;
   Compiler& operator=(const Compiler&) = delete;
@@ -61,6 +66,9 @@ class Compiler {
   std::filesystem::path folder_;
   mutable std::atomic<int> files_ = 0;
 };
+
+/// 2201 for dav-c220.
+int npu_arch_of(const chip::Chip& chip);
 
 /// The compatible headers need it, whatever a build asks for.
 inline constexpr const char* kernel_standard = "-std=gnu++20";

@@ -3,34 +3,20 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
-#include <llvm/Support/raw_ostream.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <cstring>
 
 #include "support/text.h"
 #include "toolchain/digest.h"
 #include "toolchain/elf.h"
+#include "toolchain/shared_object.h"
 
 namespace tw::toolchain {
 namespace {
 
 std::byte* load(const std::string& bytes) {
-  const int file = memfd_create("tilewright-kernel", MFD_CLOEXEC);
-  if (file < 0) throw UsageError(cat("cannot load the kernel: ", std::strerror(errno)));
-  llvm::raw_fd_ostream stream(file, /*shouldClose=*/true, /*unbuffered=*/true);
-  stream << bytes;
-  stream.clear_error();
-  // The loader takes a name that it has seen for the same object, and descriptors are used again.
-  static std::atomic<uint64_t> loads = 0;
-  std::string path = "/proc/self/fd/";
-  for (uint64_t number = ++loads; number > 0; number /= 2) path += number % 2 == 1 ? "./" : "/";
-  void* handle = dlopen(cat(path, file).c_str(), RTLD_NOW | RTLD_LOCAL);
-  if (handle == nullptr) {
-    throw UsageError(cat("cannot load the kernel: ", dlerror(),
-                         "; if another release of Tilewright built it, build it again"));
-  }
+  void* handle =
+      load_shared_object(bytes, "if another release of Tilewright built it, build it again");
   link_map* map = nullptr;
   dlinfo(handle, RTLD_DI_LINKMAP, static_cast<void*>(&map));
   return reinterpret_cast<std::byte*>(map->l_addr);

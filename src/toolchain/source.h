@@ -40,6 +40,7 @@ class Source {
   const std::vector<Entry>& entries() const { return entries_; }
   /// Whether it declares or launches an entry.
   bool mentions_entries() const { return mentions_entries_; }
+  bool is_ascend_c() const { return text_.find("compat/kernel_operator.h") != std::string::npos; }
   /// The user's functions that return void and are no entries, which one may have been meant to be.
   const std::vector<Entry>& plain_functions() const { return plain_functions_; }
 

@@ -7,6 +7,7 @@
 #include "support/pages.h"
 #include "support/text.h"
 #include "toolchain/device_build.h"
+#include "toolchain/digest.h"
 
 namespace tw::toolchain {
 namespace {
@@ -138,6 +139,13 @@ bool is_pointer(const SourceKernel::Parameter& parameter) {
   return parameter.type.form == Form::Pointer || parameter.type.form == Form::PointerToBytes;
 }
 
+Words vendor_flags(const DeviceFlags& flags) {
+  Words words = flags.preprocessor;
+  std::ranges::replace(words, "-D__PTO_AUTO__", "--cce-pto-auto-enable");
+  if (!flags.auto_sync) words.emplace_back("--cce-auto-sync=off");
+  return words;
+}
+
 DeviceFlags flags_from_environment() {
   const Flags flags =
       parse_flags(split_words(environment_variable("TILEWRIGHT_CXXFLAGS").value_or("")));
@@ -177,6 +185,9 @@ SourceKernel::Build SourceKernel::build(const chip::Chip& chip) const {
       result.parameters.push_back(
           {is_named ? entry.parameters[i] : cat("argument_", i), signature.parameters[i]});
     }
+    const BinaryLaunch launch{.chip = chip, .symbol = signature_symbol, .cores = entry.cores};
+    result.description = {device.source().is_ascend_c(), result.binary.cores_for(launch),
+                          vendor_flags(flags), digest({device.source().text()})};
     return result;
   } catch (const CompilerFailure& failure) {
     throw CompileError(cat(compiler.name(), " cannot build this file for ", chip.name, ":\n",

@@ -21,6 +21,15 @@ class SourceKernel {
   /// The bits of a scalar, or the memory of a pointer or a struct.
   using Argument = std::variant<uint64_t, std::span<std::byte>>;
 
+  /// What CANN's compiler must be told, to build it for a card.
+  struct Description {
+    bool is_ascend_c = false;
+    compat::Cores cores = compat::Cores::Deduced;
+    Words flags;
+    /// Of the file and all that it includes.
+    std::string digest;
+  };
+
   /// Builds it, with the flags in TILEWRIGHT_CXXFLAGS. The name may be left out if the file has one
   /// entry. Throws CompileError and UsageError.
   SourceKernel(const std::string& file, std::string_view name);
@@ -33,6 +42,7 @@ class SourceKernel {
 
   /// Builds it for this chip's architecture, unless that has been done.
   void prepare(const chip::Chip& chip) const { build_for(chip); }
+  Description describe(const chip::Chip& chip) const { return build_for(chip).description; }
   /// The arguments fit the parameters.
   model::Result run(const chip::Chip& chip, std::span<const Argument> arguments, int64_t blocks,
                     const model::Options& options) const;
@@ -44,6 +54,7 @@ class SourceKernel {
     Location location;
     compat::Cores cores;
     std::vector<Parameter> parameters;
+    Description description;
   };
 
   const Build& build_for(const chip::Chip& chip) const;

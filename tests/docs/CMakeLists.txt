@@ -16,10 +16,13 @@ set(refresh_stages ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/example_s
 set(refresh_calls ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/ascend_c_doc.py
                   ${PROJECT_SOURCE_DIR}/include/compat/tw/asc ${PROJECT_SOURCE_DIR}/docs/ascend-c.md)
 set(refresh_pto_cpp ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/pto_cpp_doc.py)
+set(refresh_ir ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/example_ir.py
+               ${PROJECT_BINARY_DIR}/examples ${PROJECT_SOURCE_DIR}/src/cli/selftest/examples)
 add_custom_target(tilewright_docs COMMAND ${refresh} COMMAND ${refresh_stages}
-                  COMMAND ${refresh_calls} COMMAND ${refresh_pto_cpp}
-                  DEPENDS tw_tile_records softmax_tile)
+                  COMMAND ${refresh_calls} COMMAND ${refresh_pto_cpp} COMMAND ${refresh_ir}
+                  DEPENDS tw_tile_records tilewright_demo)
 add_test(NAME docs.ascend-c COMMAND ${refresh_calls} --check)
+add_test(NAME docs.example-ir COMMAND ${refresh_ir} --check)
 add_test(NAME docs.pto-cpp COMMAND ${refresh_pto_cpp} --check)
 add_test(NAME docs.stages COMMAND ${refresh_stages} --check)
 add_test(NAME docs.tile-ir COMMAND ${refresh} --check)

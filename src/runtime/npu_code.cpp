@@ -1,0 +1,242 @@
+#include "runtime/npu_code.h"
+
+#include "interpreter/kernels.h"
+#include "interpreter/program.h"
+#include "ir/diagnostics.h"
+#include "ir/pto/atomic_extreme.h"
+#include "ir/pto/hidden_parameters.h"
+#include "ir/pto/module.h"
+#include "ir/pto/ops.h"
+#include "support/environment.h"
+#include "support/files.h"
+#include "support/text.h"
+#include "toolchain/source_kernel.h"
+
+namespace tw::runtime {
+namespace {
+
+using mlir::func::FuncOp;
+using npu::Language;
+using Kind = Slot::Kind;
+
+/// The depth only ends a recursion, which the emitters refuse.
+bool reaches_set_ffts(mlir::Value value, int depth = 8) {
+  return llvm::any_of(value.getUses(), [&](mlir::OpOperand& use) {
+    auto call = llvm::dyn_cast<mlir::func::CallOp>(use.getOwner());
+    FuncOp callee = call && depth > 0 ? pto::callee_of(call) : nullptr;
+    return callee ? reaches_set_ffts(callee.getArgument(use.getOperandNumber()), depth - 1)
+                  : llvm::isa<pto::SetFftsOp>(use.getOwner());
+  });
+}
+
+Slot slot_of(llvm::ArrayRef<FuncOp> parts, unsigned index) {
+  FuncOp entry = parts.front();
+  if (entry.getArgAttr(index, pto::blocks_attribute)) return {Kind::Blocks};
+  if (entry.getArgAttr(index, pto::ffts_attribute)) return {Kind::SyncAddress};
+  if (const auto bytes = entry.getArgAttrOfType<mlir::IntegerAttr>(index, pto::workspace_attribute))
+    return {Kind::Workspace, bytes.getInt()};
+  const bool is_for_signals = llvm::any_of(parts, [&](FuncOp part) {
+    return index < part.getNumArguments() && reaches_set_ffts(part.getArgument(index));
+  });
+  return {is_for_signals ? Kind::SyncAddressForArgument : Kind::Argument};
+}
+
+npu::Cores cores_of(llvm::ArrayRef<FuncOp> parts, const chip::Chip& chip) {
+  const model::BlockShape shape =
+      interpreter::block_shape(parts, chip.family() == chip::Family::A5);
+  if (shape.cores() > 1) return npu::Cores::Mixed;
+  if (shape.kind == model::CoreKind::Whole && chip.has_pto()) {
+    throw CompileError(
+        "a card has separate cube and vector cores, and this kernel does not say which does what; "
+        "put its work in pto.section.cube and pto.section.vector",
+        ir::to_location(parts.front()->getLoc()));
+  }
+  return shape.kind == model::CoreKind::Cube ? npu::Cores::Cube : npu::Cores::Vector;
+}
+
+EmitOptions emit_options(const ascend::Options& options) {
+  return {options.inserts_sync ? EmitOptions::Sync::Insert : EmitOptions::Sync::Keep,
+          options.may_alias};
+}
+
+/// ptoas plans and syncs the module as it is, if it can. It wants all addresses or none.
+std::string through_ptoas(const Program& program, mlir::ModuleOp module, const NpuCode& code,
+                          const std::string& ptoas) {
+  const chip::Chip& chip = *code.source.chip;
+  bool has_placed = false;
+  bool has_unplaced = false;
+  bool has_extreme = false;
+  module.walk([&](mlir::Operation* op) {
+    const auto note = [&](bool is_placed) { (is_placed ? has_placed : has_unplaced) = true; };
+    if (auto tile = llvm::dyn_cast<pto::AllocTileOp>(op)) note(tile.getAddress() != nullptr);
+    if (auto tiles = llvm::dyn_cast<pto::AllocMultiTileOp>(op)) note(tiles.getAddress() != nullptr);
+    if (auto buffer = llvm::dyn_cast<pto::ReserveBufferOp>(op)) note(!buffer.getAutoAlloc());
+    has_extreme = has_extreme || pto::atomic_extreme_of(op);
+  });
+  npu::Words flags{cat("--pto-arch=", chip.pto_arch)};
+  if (has_placed) flags.emplace_back("--pto-level=level3");
+  // Printing the finished text also refuses the atomics that ptoas lacks.
+  if ((has_placed && has_unplaced) || has_extreme) {
+    return npu::run_ptoas(ptoas, program.name(),
+                          program.emit_pto(Stage::Pto, chip, emit_options(code.options)), flags);
+  }
+  // Its own sync takes different pointers to be disjoint.
+  if (code.options.inserts_sync) {
+    flags.emplace_back(code.options.may_alias ? "--enable-inject-barrier-all-sync"
+                                              : "--enable-insert-sync");
+  }
+  return npu::run_ptoas(ptoas, program.name(), ascend::print(module), flags);
+}
+
+/// The emitters add one more parameter for the rings of queues that name no memory.
+Slot ring_slot(const Program& program, const NpuCode& code) {
+  Slot slot{Kind::Workspace};
+  for (const auto& each : program.translated(*code.source.chip, code.options)->workspaces) {
+    slot.bytes += each.bytes_per_block;
+  }
+  for (const Slot& other : code.slots) slot.bytes -= other.bytes;
+  return slot;
+}
+
+void describe_pto(NpuCode& code, const Program& program, const Route& route) {
+  npu::Source& source = code.source;
+  const chip::Chip& chip = *source.chip;
+  source.language = route.language.value_or(chip.has_pto() ? Language::Pto : Language::AscendC);
+  const bool is_pto = source.language == Language::Pto;
+  if (!chip.has_pto() && (is_pto || !route.ptoas.empty())) {
+    throw UsageError(
+        cat(chip.name, " has no PTO; unset TILEWRIGHT_CODEGEN and TILEWRIGHT_PTOAS_PATH"));
+  }
+  Location location;
+  program.with_pto(chip, code.options, [&](mlir::ModuleOp module) {
+    const std::vector<FuncOp> parts = interpreter::parts_of_kernel(module, program.name());
+    FuncOp entry = parts.at(0);
+    location = ir::to_location(entry.getLoc());
+    source.cores = cores_of(parts, chip);
+    for (unsigned i = 0; i < entry.getNumArguments(); ++i) code.slots.push_back(slot_of(parts, i));
+    if (route.ptoas.empty()) return;
+    // ptoas makes only a marked function `__global__`.
+    if (parts.size() == 1) {
+      entry->setAttr(pto::entry_attribute, mlir::UnitAttr::get(module.getContext()));
+    }
+    source.text = through_ptoas(program, module, code, route.ptoas);
+  });
+  if (route.ptoas.empty()) {
+    source.text =
+        program.emit_pto(is_pto ? Stage::PtoCpp : Stage::AscendC, chip, emit_options(code.options));
+  }
+
+  const std::vector<npu::Entry> entries = npu::entries_of_generated(source.text);
+  if (entries.size() == 1 && entries[0].parameter_types.size() > code.slots.size()) {
+    code.slots.push_back(ring_slot(program, code));
+  }
+  if (entries.size() != 1 || entries[0].parameter_types.size() != code.slots.size()) {
+    throw CompileError(cat("a card launches one function, and the C++ of ", program.name(),
+                           " has no single one with its parameters; call its parts from one "
+                           "function with the attribute pto.entry"),
+                       location);
+  }
+  source.text += npu::launcher_text(entries[0]);
+}
+
+void describe_source(NpuCode& code, const toolchain::SourceKernel& kernel) {
+  npu::Source& source = code.source;
+  toolchain::SourceKernel::Description description = kernel.describe(*source.chip);
+  source.language = description.is_ascend_c ? Language::AscendC : Language::Pto;
+  source.cores = npu::cores_of(description.cores);
+  source.flags = std::move(description.flags);
+  source.included = std::move(description.digest);
+  // It is built as a copy, with the launcher at its end.
+  const std::filesystem::path file = std::filesystem::absolute(kernel.file());
+  llvm::append_values(source.flags, "-iquote", file.parent_path());
+  llvm::raw_string_ostream(source.text) << "#line 1 \"";
+  llvm::raw_string_ostream(source.text).write_escaped(kernel.file()) << "\"\n";
+  source.text += read_file(file) + "\n#line 1 \"the launcher\"" +
+                 npu::launcher_text(kernel.name(), kernel.parameters().size());
+  code.slots.resize(kernel.parameters().size());
+  if (source.text.find("set_ffts_base_addr") == std::string::npos) return;
+  for (auto [slot, parameter] : llvm::zip_equal(code.slots, kernel.parameters())) {
+    if (llvm::StringRef(parameter.name).starts_with_insensitive("ffts")) {
+      slot.kind = Kind::SyncAddressForArgument;
+    }
+  }
+}
+
+}  // namespace
+
+Route Route::from_environment() {
+  Route route{.ptoas = environment_variable("TILEWRIGHT_PTOAS_PATH").value_or("")};
+  const std::optional<std::string> name = environment_variable("TILEWRIGHT_CODEGEN");
+  if (name && name != "pto" && name != "ascendc") {
+    throw UsageError(cat("TILEWRIGHT_CODEGEN is '", *name, "'; expected pto or ascendc"));
+  }
+  if (name) route.language = name == "pto" ? Language::Pto : Language::AscendC;
+  if (route.language == Language::AscendC && !route.ptoas.empty()) {
+    throw UsageError(
+        "ptoas writes no Ascend C; unset TILEWRIGHT_PTOAS_PATH or TILEWRIGHT_CODEGEN=ascendc");
+  }
+  if (std::error_code ignored; std::filesystem::is_directory(route.ptoas, ignored)) {
+    route.ptoas += "/ptoas";
+  }
+  return route;
+}
+
+NpuCode NpuCode::generate(const Program& program, const chip::Chip& chip, ascend::Options options,
+                          const Route& route) {
+  NpuCode code{program.settle(options), {program.name(), &chip}};
+  if (!program.source()) {
+    describe_pto(code, program, route);
+  } else if (options.inserts_sync) {
+    throw UsageError("sync can be inserted into a .pto file, but not into C++",
+                     {program.source()->file()});
+  } else {
+    describe_source(code, *program.source());
+  }
+  return code;
+}
+
+void NpuCode::build(const npu::Cann& cann) {
+  binary = npu::build(cann, source);
+  host = npu::host_processor();
+}
+
+void NpuKernels::adopt(NpuCode code, std::string file) {
+  stored_ = std::move(code);
+  file_ = std::move(file);
+}
+
+bool NpuKernels::can_use_stored(const chip::Chip& chip, const ascend::Options& options,
+                                const Route& route) const {
+  if (!stored_) return false;
+  const npu::Source& source = stored_->source;
+  if (source.chip->family() != chip.family()) {
+    if (stored_->binary.empty()) return false;
+    throw UsageError(
+        cat(source.kernel, " was compiled for ", source.chip->name, " (",
+            source.chip->architecture->name, "), but the card is an ", chip.name, " (",
+            chip.architecture->name, "); compile it again with --soc ", chip.name),
+        {file_});
+  }
+  return stored_->options.inserts_sync >= options.inserts_sync &&
+         stored_->options.may_alias >= options.may_alias && route.ptoas.empty() &&
+         route.language.value_or(source.language) == source.language;
+}
+
+std::shared_ptr<const NpuKernel> NpuKernels::load(const Program& program, const chip::Chip& chip,
+                                                  ascend::Options options, const Route& route) {
+  options = program.settle(options);
+  const std::scoped_lock lock(mutex_);
+  for (const Variant& each : variants_) {
+    if (each.chip == &chip && each.options == options && each.route == route) return each.kernel;
+  }
+  NpuCode code = can_use_stored(chip, options, route)
+                     ? *stored_
+                     : NpuCode::generate(program, chip, options, route);
+  if (code.host != npu::host_processor()) code.build(npu::Cann::get());
+  const auto kernel = std::make_shared<const NpuKernel>(NpuKernel{
+      program.name(), code.source.cores, std::move(code.slots), npu::load_launcher(code.binary)});
+  variants_.push_back({&chip, options, route, kernel});
+  return kernel;
+}
+
+}  // namespace tw::runtime

@@ -1,0 +1,30 @@
+#include "toolchain/shared_object.h"
+
+#include <dlfcn.h>
+#include <llvm/Support/raw_ostream.h>
+#include <sys/mman.h>
+
+#include <atomic>
+#include <cstring>
+
+#include "support/text.h"
+#include "tilewright/error.h"
+
+namespace tw::toolchain {
+
+void* load_shared_object(const std::string& bytes, std::string_view way_out) {
+  const int file = memfd_create("tilewright-kernel", MFD_CLOEXEC);
+  if (file < 0) throw UsageError(cat("cannot load the kernel: ", std::strerror(errno)));
+  llvm::raw_fd_ostream stream(file, /*shouldClose=*/true, /*unbuffered=*/true);
+  stream << bytes;
+  stream.clear_error();
+  // The loader takes a name that it has seen for the same object, and descriptors are used again.
+  static std::atomic<uint64_t> loads = 0;
+  std::string path = "/proc/self/fd/";
+  for (uint64_t number = ++loads; number > 0; number /= 2) path += number % 2 == 1 ? "./" : "/";
+  void* handle = dlopen(cat(path, file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (handle != nullptr) return handle;
+  throw UsageError(cat("cannot load the kernel: ", dlerror(), "; ", way_out));
+}
+
+}  // namespace tw::toolchain
