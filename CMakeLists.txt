@@ -29,6 +29,7 @@ add_subdirectory(src/toolchain)
 add_subdirectory(src/npu)
 add_subdirectory(src/runtime)
 add_subdirectory(src/api)
+add_subdirectory(src/ops)
 add_subdirectory(src/acl)
 add_subdirectory(src/cli)
 

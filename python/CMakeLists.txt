@@ -33,6 +33,7 @@ nanobind_add_module(tilewright_python NB_SUPPRESS_WARNINGS NOMINSIZE
   native/call.cpp
   native/errors.cpp
   native/module.cpp
+  native/ops.cpp
   native/platform.cpp
   native/recording.cpp)
 target_link_libraries(tilewright_python PRIVATE tilewright)

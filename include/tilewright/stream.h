@@ -57,6 +57,8 @@ class TILEWRIGHT_API Stream {
   explicit Stream(const Device& device);
   explicit Stream(const Context& context);
 
+  const Device& device() const { return device_; }
+
   /// Queues `blocks` blocks of the kernel, compiling it first if need be. Each argument is a
   /// number, a View, or a Buffer, which stands for a view of rank 1. A wrong one throws UsageError
   /// here.
@@ -82,6 +84,7 @@ class TILEWRIGHT_API Stream {
 
  private:
   friend detail::Impl;
+  Device device_;
   std::shared_ptr<runtime::Stream> impl_;
 };
 

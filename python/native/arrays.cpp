@@ -172,19 +172,23 @@ detail::RawView Array::view(const Device& device, bool is_flat) const {
     sizes.at(axis) = axes[axis].size;
     strides.at(axis) = axes[axis].stride / size;
   }
+  const auto [buffer, first] = memory(device);
+  return buffer.view(std::span(sizes).first(rank), std::span(strides).first(rank), first,
+                     is_writable, {});
+}
 
-  // The buffer is what the view reaches, from its lowest element.
+std::pair<detail::RawBuffer, int64_t> Array::memory(const Device& device) const {
+  const int64_t size = size_of(element);
   int64_t before = 0;
   int64_t after = 0;
-  for (size_t axis = 0; axis < rank; ++axis) {
-    (strides[axis] < 0 ? before : after) += (sizes[axis] - 1) * std::abs(strides[axis]);
+  for (const Axis& axis : axes) {
+    (axis.stride < 0 ? before : after) += (axis.size - 1) * std::abs(axis.stride / size);
   }
   static int64_t nothing;
   const auto buffer = count() == 0 ? detail::RawBuffer(device, element, 0, &nothing, {})
                                    : detail::RawBuffer(device, element, before + 1 + after,
                                                        data - (before * size), {});
-  return buffer.view(std::span(sizes).first(rank), std::span(strides).first(rank), before,
-                     is_writable, {});
+  return {buffer, count() == 0 ? 0 : before};
 }
 
 nb::tuple Array::layout() const {

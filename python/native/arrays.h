@@ -22,6 +22,8 @@ struct Array {
   bool is_usable(bool is_flat) const;
   /// It must be usable. A flat view has rank 1.
   detail::RawView view(const Device& device, bool is_flat) const;
+  /// What a usable array reaches, from its lowest element, and where its first element is in that.
+  std::pair<detail::RawBuffer, int64_t> memory(const Device& device) const;
   /// Its address, shape, strides and element size.
   nb::tuple layout() const;
 

@@ -80,5 +80,6 @@ NB_MODULE(_native, module) {
   bind_platform(module);
   bind_arrays(module);
   bind_call(module);
+  bind_ops(module.def_submodule("ops"));
   bind_recording(module.def_submodule("record"));
 }

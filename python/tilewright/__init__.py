@@ -7,7 +7,7 @@ if typing.TYPE_CHECKING:
     _T = typing.TypeVar("_T")
     ConstExpr: typing.TypeAlias = typing.Annotated[_T, "known while recording"]
 
-from . import language, lib, profiling, runtime
+from . import language, lib, ops, profiling, runtime
 from ._autotune import Autotuner, autotune
 from ._frontend import CodegenError, UnsupportedSyntaxError
 from ._jit import CompileOptions, JitFunction, jit
@@ -40,6 +40,7 @@ __all__ = [
     "jit",
     "lib",
     "load_kernel",
+    "ops",
     "profiling",
     "runtime",
     "sdk_path",

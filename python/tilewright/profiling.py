@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ __all__ = ["Profiler", "ProfilingResult", "ProfilingTask", "task_time_median"]
 
 
 class ProfilingTask(NamedTuple):
-    """One launch. By the clock, a kernel's first includes compiling it."""
+    """One launch, or one call of `tw.ops`. By the clock, a kernel's first includes compiling it."""
 
     id: int
     name: str
@@ -22,6 +22,8 @@ class ProfilingTask(NamedTuple):
     """Where the duration comes from: model or cpu."""
     duration: float
     """In microseconds."""
+    cycles: int = 0
+    """The model's estimate."""
 
 
 class ProfilingResult(NamedTuple):
@@ -35,14 +37,20 @@ active: dict[object, list[ProfilingTask]] = {}
 def record(name: str, launch: Callable[[], Report]) -> Report:
     start = time.perf_counter()
     report = launch()
-    duration = 1e6 * (time.perf_counter() - start)
-    if active and report.cycles:
+    note(name, time.perf_counter() - start, [report] if report.cycles else [])
+    return report
+
+
+def note(name: str, seconds: float, reports: Sequence[Report]) -> None:
+    """One task, made of these launches on the model, or else timed by the clock."""
+    duration, cycles = 1e6 * seconds, sum(report.cycles for report in reports)
+    if active and cycles:
         import json
 
-        duration = json.loads(report.json())["microseconds"]
+        duration = sum(json.loads(report.json())["microseconds"] for report in reports)
     for tasks in list(active.values()):
-        tasks.append(ProfilingTask(len(tasks), name, "model" if report.cycles else "cpu", duration))
-    return report
+        kind = "model" if cycles else "cpu"
+        tasks.append(ProfilingTask(len(tasks), name, kind, duration, cycles))
 
 
 class Profiler:

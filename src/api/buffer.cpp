@@ -4,6 +4,7 @@
 #include "runtime/allocation.h"
 #include "runtime/device.h"
 #include "support/text.h"
+#include "tilewright/detail/address.h"
 
 namespace tw::detail {
 namespace {
@@ -27,6 +28,10 @@ std::optional<std::pair<int64_t, int64_t>> reach_of(const RawView& view) {
 }
 
 }  // namespace
+
+int64_t address_of(const runtime::Allocation& allocation) {
+  return reinterpret_cast<intptr_t>(allocation.data());
+}
 
 RawBuffer::RawBuffer(const Device& device, ElementType element, int64_t count, void* borrowed,
                      std::source_location where)

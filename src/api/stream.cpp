@@ -37,7 +37,8 @@ std::chrono::duration<double> Event::since(const Event& start) const {
   return impl_->since(*start.impl_);
 }
 
-Stream::Stream(const Device& device) : impl_(std::make_shared<runtime::Stream>(Impl::of(device))) {}
+Stream::Stream(const Device& device)
+    : device_(device), impl_(std::make_shared<runtime::Stream>(Impl::of(device))) {}
 
 Stream::Stream(const Context& context) : Stream(context.device()) {
   Impl::of(context)->add(impl_->queue());

@@ -6,6 +6,7 @@ from ..errors import CompileError, Finding
 from . import record as record
 
 version: str
+ops: Any
 
 def error_text(message: str, file: bytes, line: int, column: int, /) -> str: ...
 

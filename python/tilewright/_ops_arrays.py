@@ -1,0 +1,40 @@
+"""What python/native/ops.cpp leaves to Python: making results, and arguments that it cannot read."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any
+
+from . import _arrays
+from .errors import UsageError
+
+
+def make_result(model: Any, shape: list[int], element: int) -> object:
+    """An array with any contents: a PyTorch tensor if the model is one, else a NumPy array."""
+    empty, is_tensor = _maker(type(model), element)
+    return empty(shape, device=model.device) if is_tensor else empty(shape)
+
+
+@functools.cache
+def _maker(kind: type, element: int) -> tuple[Callable[..., object], bool]:
+    name, torch = _arrays.DTYPES[element].name, sys.modules.get("torch")
+    if torch and issubclass(kind, torch.Tensor):
+        return functools.partial(torch.empty, dtype=getattr(torch, name)), True
+    import numpy
+
+    return functools.partial(numpy.empty, dtype=numpy.dtype(name)), False
+
+
+def adapt(value: Any, operation: str, name: str) -> tuple[object, int]:
+    """Something that the extension reads as an array, and its element type."""
+    import numpy
+
+    if isinstance(value, int | float):
+        value = numpy.array(value, numpy.float32)
+    elif isinstance(value, numpy.generic):
+        value = numpy.asarray(value)
+    elif not hasattr(value, "__dlpack__"):
+        raise UsageError(f"{operation}: expected an array as {name}, got a {type(value).__name__}")
+    return _arrays.adapt(value, f"{operation}: {name}", wants_array=True)

@@ -1,0 +1,101 @@
+// Kernels that work along the rows or the columns of a matrix, however long those are.
+//
+// Lines that fit a tile are loaded once. Longer ones are loaded again, chunk by chunk, by each
+// pass.
+#pragma once
+
+#include "ops/call.h"
+
+namespace tw::ops {
+
+/// The lines that one tile of a block covers.
+class Lines {
+ public:
+  /// Takes a chunk, and where on the lines it starts.
+  template <class Result>
+  using OnChunk = std::function<Result(const Floats& chunk, const Index& start)>;
+  using Join = Floats (*)(const Floats&, const Floats&);
+
+  /// Lanes beyond the ends read `pad`.
+  Lines(const LineTiling& tiling, const AnyTensor& x, const Index& first, float pad);
+
+  int axis() const { return tiling_.axis; }
+  const Index& first() const { return first_; }
+  Index length() const { return x_.size(axis()); }
+  /// That of a tile with one lane for each line.
+  Shape shape_of_results() const { return shape(1); }
+
+  /// One pass that carries a state.
+  template <class State, class Step>
+  State fold(const State& initial, const Step& step) const {
+    if (whole_) return step(*whole_, Index(0), initial);
+    return loop({0, length(), tiling_.width, buffers(tiling_.buffers)}, initial,
+                [&](const Index& start, const auto&... carried) {
+                  return step(load(start), start, State(carried...));
+                });
+  }
+  /// One pass that reduces each chunk to a lane for each line, and joins those.
+  Floats reduce(float identity, Join join, const OnChunk<Floats>& reduce_chunk) const;
+  /// One pass that adds up lanes. Those beyond the ends must be 0.
+  Floats sum(const OnChunk<Floats>& lanes) const;
+  Floats max() const;
+  /// One pass that writes a matrix of the same shape.
+  void write(const AnyTensor& out, const OnChunk<Floats>& lanes) const;
+
+  /// The chunk with zeros beyond the ends.
+  Floats cut_off(const Floats& chunk, const Index& start) const;
+
+ private:
+  Shape shape(int64_t width) const;
+  Offsets at(const Index& start) const;
+  Floats load(const Index& start) const;
+
+  LineTiling tiling_;
+  AnyTensor x_;
+  Index first_;
+  float pad_;
+  std::optional<Floats> whole_;
+};
+
+void for_each_lines(const LineTiling& tiling, const AnyTensor& x, float pad,
+                    const std::function<void(const Lines&)>& body);
+
+/// A vector with an element for each place on a line. If it fits a tile, it is loaded where this is
+/// made, so make it ahead of the loop over lines.
+class Along {
+ public:
+  Along(const LineTiling& tiling, const OptionalTensor& vector);
+
+  explicit operator bool() const { return vector_.has_value(); }
+  /// The part that belongs to a chunk, in a shape that broadcasts to it.
+  Floats at(const Index& start) const;
+
+ private:
+  LineTiling tiling_;
+  OptionalTensor vector_;
+  std::optional<Floats> whole_;
+};
+
+/// The host's side: arrays whose lines lie along their last axis become matrices, and those with
+/// one element for each line become vectors.
+class LinePlan {
+ public:
+  /// `out` has the shape of x. `result` and `extra` have it with 1 for the last size. All three may
+  /// be null.
+  LinePlan(const Target& target, LineWork work, Array& x, Array* out, Array* result = nullptr,
+           Array* extra = nullptr);
+
+  const LineTiling& tiling() const { return tiling_; }
+  /// Calls `launch(blocks)` with the arrays at each part in turn.
+  template <class Launch>
+  void each(const Launch& launch) const {
+    parts_.each([&] { launch(blocks_); });
+  }
+
+ private:
+  Parts parts_;
+  LineTiling tiling_;
+  int64_t blocks_;
+};
+
+}  // namespace tw::ops

@@ -1,0 +1,142 @@
+#include "ops/tiling.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+namespace tw::ops {
+namespace {
+
+/// 16 KiB of f32, so that an Ascend core holds two of each input and result, and their temporaries.
+constexpr int64_t ascend_lanes = 4096;
+constexpr int64_t cpu_lanes = 2048;
+
+int64_t power_above(int64_t n) { return std::bit_ceil<uint64_t>(std::max<int64_t>(n, 1)); }
+int64_t power_below(int64_t n) { return std::bit_floor<uint64_t>(std::max<int64_t>(n, 1)); }
+int64_t round_up(int64_t n, int64_t step) { return count_tiles(n, step) * step; }
+
+int64_t lanes_of(const Target& target) { return target.is_cpu ? cpu_lanes : ascend_lanes; }
+int buffers_of(const Target& target) { return target.is_cpu ? 1 : 2; }
+
+/// An extent of at least `size`. A CPU computes the lanes that are left over, so it gets eight
+/// extents in each octave. A chip mostly skips them, and gets two.
+int64_t bucket(const Target& target, int64_t size) {
+  const int64_t power = power_above(size);
+  if (!target.is_cpu) return round_up(std::max<int64_t>(size, 1), std::max<int64_t>(power / 4, 32));
+  return power <= 32 ? power : round_up(size, std::max<int64_t>(power / 16, 32));
+}
+
+/// The extent that covers `size` in equal tiles of about `most` or less.
+int64_t fit(const Target& target, int64_t size, int64_t most) {
+  return bucket(target, count_tiles(size, std::max<int64_t>(count_tiles(size, most), 1)));
+}
+
+/// How many of these rows go in a tile of so many lanes.
+int64_t stack(const Target& target, int64_t rows, int64_t width, int64_t lanes) {
+  // A chip pads each row to 32 bytes, and has a scratch row of 256 bytes for its reductions.
+  const int64_t most = power_below(lanes / std::max<int64_t>(width, target.is_cpu ? 8 : 64));
+  return rows < most && target.is_cpu ? 1 : rows == 1 ? 1 : most;
+}
+
+}  // namespace
+
+int64_t Target::blocks(int64_t tiles) const {
+  return std::min<int64_t>(tiles, is_cpu ? std::numeric_limits<int32_t>::max() : cores);
+}
+
+int64_t Target::cube_blocks(int64_t tiles) const {
+  return is_cpu ? blocks(tiles) : std::min<int64_t>(tiles, std::max(cores / 2, 1));
+}
+
+GridTiling elementwise_tiling(const Target& target, int64_t rows, int64_t columns, int weight) {
+  const int64_t lanes = lanes_of(target) / weight;
+  if (rows == 1) return {1, columns < 8 * lanes ? lanes / 8 : lanes, buffers_of(target)};
+  const int64_t width = fit(target, columns, lanes);
+  return {stack(target, rows, width, lanes), width, buffers_of(target)};
+}
+
+GridTiling transpose_tiling(const Target& target, int64_t rows, int64_t columns) {
+  const int64_t least = target.is_cpu ? 4 : 16;
+  const int64_t shorter = std::clamp<int64_t>(power_above(std::min(rows, columns)), least, 64);
+  const int64_t longer =
+      std::clamp(power_above(std::max(rows, columns)), shorter, ascend_lanes / shorter);
+  return {rows < columns ? shorter : longer, rows < columns ? longer : shorter, buffers_of(target)};
+}
+
+GridTiling embedding_tiling(const Target& target, int64_t ids, int64_t width) {
+  const int64_t lanes = 2 * lanes_of(target);
+  const int64_t columns = fit(target, width, lanes);
+  return {std::min<int64_t>(stack(target, ids, columns, lanes), 64), columns, buffers_of(target)};
+}
+
+LineTiling line_tiling(const Target& target, LineWork work, int axis, int64_t lines,
+                       int64_t length) {
+  const bool is_read_once = work == LineWork::Reduction || work == LineWork::MatrixVector;
+  LineTiling tiling{.axis = axis, .buffers = buffers_of(target)};
+  if (axis == 0) {
+    // Tiles are wide, so that memory is read in long runs, but each core should get one.
+    const int64_t widest = !target.is_cpu ? 128 : is_read_once ? 1024 : 256;
+    const int64_t share = std::clamp<int64_t>(count_tiles(lines, target.cores), 64, widest);
+    tiling.lines = fit(target, lines, share);
+    tiling.width = target.is_cpu ? 8 : 32;
+    return tiling;
+  }
+
+  // What a CPU keeps of a line should stay in its second-level cache.
+  const int64_t longest = target.is_cpu ? 32768 : ascend_lanes;
+  tiling.is_whole = length <= longest;
+  tiling.is_exact = tiling.is_whole && work == LineWork::Norm;
+  tiling.width = tiling.is_exact   ? length
+                 : tiling.is_whole ? bucket(target, length)
+                                   : lanes_of(target);
+  const bool shares_vector = target.is_cpu && work == LineWork::MatrixVector && tiling.is_whole;
+  tiling.lines = stack(target, lines, tiling.width, shares_vector ? 16384 : lanes_of(target));
+  return tiling;
+}
+
+int64_t sort_window(int64_t length, int64_t k) {
+  // An Ascend core's sorting instructions reach 2048.
+  return std::clamp<int64_t>(power_above(std::min(length, std::max<int64_t>(16 * k, 256))), 32,
+                             2048);
+}
+
+MatmulTiling matmul_tiling(const Target& target, ElementType element, int64_t batch, int64_t m,
+                           int64_t n, int64_t k) {
+  MatmulTiling tiling;
+  int64_t narrowest = 64;
+  if (target.is_cpu) {
+    tiling = {{fit(target, m, 256), fit(target, n, 256), 1}, fit(target, k, 256)};
+  } else {
+    // The largest fill L0C, and in two buffers three quarters of L1.
+    const auto extent = [](int64_t size, int64_t most) {
+      return std::clamp<int64_t>(power_above(size), 32, most);
+    };
+    tiling = {{extent(m, 128), extent(n, 256), 2}, extent(k, size_of(element) == 4 ? 128 : 256)};
+    narrowest = 128;
+  }
+  // Narrower tiles, until each core has one.
+  GridTiling& result = tiling.result;
+  const int64_t cores = target.cube_blocks(target.cores);
+  while (result.tiles(batch, m, n) < cores && result.columns > narrowest) {
+    result.columns = bucket(target, result.columns / 2);
+  }
+  return tiling;
+}
+
+AttentionTiling attention_tiling(const Target& target, ElementType element, int64_t queries,
+                                 int64_t width) {
+  if (target.is_cpu) {
+    return {std::clamp<int64_t>(power_above(queries), 8, 64), 128, 1, ElementType::F32};
+  }
+  // The results of a tile of queries share UB with its scores, and keys and values share L1.
+  const int64_t rows = std::clamp<int64_t>(power_below(8192 / width), 16, 128);
+  const int64_t keys = std::clamp<int64_t>(power_below(65536 / size_of(element) / width), 16, 128);
+  return {std::min<int64_t>(queries <= 32 ? 32 : 128, rows), keys, 2, element};
+}
+
+AttentionTiling decoding_tiling(const Target& target, int64_t width) {
+  const int64_t keys = std::clamp<int64_t>(power_below(lanes_of(target) / width), 1, 64);
+  return {1, keys, buffers_of(target), ElementType::F32};
+}
+
+}  // namespace tw::ops

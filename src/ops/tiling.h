@@ -1,0 +1,99 @@
+// Every choice of a tile shape, a buffer depth or a block count that the library makes.
+//
+// Each distinct tiling is compiled once, so sizes that tend to vary are rounded to a few values.
+#pragma once
+
+#include <cstdint>
+
+#include "tilewright/element_type.h"
+
+namespace tw::ops {
+
+constexpr int64_t count_tiles(int64_t size, int64_t extent) { return (size + extent - 1) / extent; }
+
+/// The cpu device, or an Ascend chip.
+struct Target {
+  bool is_cpu;
+  /// Threads, or vector cores.
+  int cores;
+
+  int64_t blocks(int64_t tiles) const;
+  /// For a kernel with a matmul.
+  int64_t cube_blocks(int64_t tiles) const;
+};
+
+struct GridTiling {
+  int64_t rows;
+  int64_t columns;
+  int buffers;
+
+  int64_t tiles(int64_t batch, int64_t all_rows, int64_t all_columns) const {
+    return batch * count_tiles(all_rows, rows) * count_tiles(all_columns, columns);
+  }
+  bool operator==(const GridTiling&) const = default;
+};
+
+/// `weight` is 1 for a kernel that holds a few tiles at once, and 2 for one that holds many.
+GridTiling elementwise_tiling(const Target& target, int64_t rows, int64_t columns, int weight = 1);
+GridTiling transpose_tiling(const Target& target, int64_t rows, int64_t columns);
+GridTiling embedding_tiling(const Target& target, int64_t ids, int64_t width);
+
+/// For a kernel that works along the lines of a matrix: its rows, or its columns.
+struct LineTiling {
+  /// The axis that runs along a line.
+  int axis;
+  int64_t lines;
+  /// The lanes of each line in a tile.
+  int64_t width;
+  /// Whether a tile holds all of its lines, and whether it then has no lane to spare.
+  bool is_whole;
+  bool is_exact;
+  int buffers;
+
+  bool operator==(const LineTiling&) const = default;
+};
+
+enum class LineWork : uint8_t {
+  /// Reads each line several times. Its length may differ from call to call.
+  Softmax,
+  /// The same, but its length is a constant of some model.
+  Norm,
+  /// Reads each line once.
+  Reduction,
+  MatrixVector,
+};
+
+LineTiling line_tiling(const Target& target, LineWork work, int axis, int64_t lines,
+                       int64_t length);
+
+/// How many elements top-k sorts at once. It is at least 2k, or the length, if that can be.
+int64_t sort_window(int64_t length, int64_t k);
+
+struct MatmulTiling {
+  GridTiling result;
+  int64_t depth;
+
+  bool operator==(const MatmulTiling&) const = default;
+};
+
+MatmulTiling matmul_tiling(const Target& target, ElementType element, int64_t batch, int64_t m,
+                           int64_t n, int64_t k);
+
+/// It does not depend on the number of keys, so a growing cache needs no new kernel.
+struct AttentionTiling {
+  int64_t queries;
+  int64_t keys;
+  int buffers;
+  /// The type in which the weights are multiplied by the values.
+  ElementType weights;
+
+  bool operator==(const AttentionTiling&) const = default;
+};
+
+/// `width` is the larger of those of a key and a value.
+AttentionTiling attention_tiling(const Target& target, ElementType element, int64_t queries,
+                                 int64_t width);
+/// For a single query, which needs no matmul.
+AttentionTiling decoding_tiling(const Target& target, int64_t width);
+
+}  // namespace tw::ops
