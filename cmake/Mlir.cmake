@@ -64,9 +64,13 @@ function(tilewright_dialect target dialect)
   set(generators dialect enum attrdef typedef op)
   foreach(stem generator IN ZIP_LISTS stems generators)
     set(only --dialect=${dialect} --attrdefs-dialect=${dialect} --typedefs-dialect=${dialect})
-    tilewright_tablegen(${target} ${dialect}/ops.td ${dialect}/${stem}.h.inc
+    set(input ${dialect}/ops.td)
+    if(stem STREQUAL enums AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${dialect}/enums.td)
+      set(input ${dialect}/enums.td)
+    endif()
+    tilewright_tablegen(${target} ${input} ${dialect}/${stem}.h.inc
                         --gen-${generator}-decls ${only})
-    tilewright_tablegen(${target} ${dialect}/ops.td ${dialect}/${stem}.cpp.inc
+    tilewright_tablegen(${target} ${input} ${dialect}/${stem}.cpp.inc
                         --gen-${generator}-defs ${only})
   endforeach()
 endfunction()

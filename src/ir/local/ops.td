@@ -5,6 +5,7 @@
 #ifndef LOCAL_OPS_TD
 #define LOCAL_OPS_TD
 
+include "ir/local/enums.td"
 include "ir/tile/types.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
@@ -22,21 +23,6 @@ def Local_BufferType : TypeDef<Local_Dialect, "Buffer"> {
   let assemblyFormat = "`<` $elementType `>`";
   let genVerifyDecl = 1;
 }
-
-class Local_Enum<string name, string summary, list<list<string>> cases>
-    : I32EnumAttr<name, summary,
-                  !foreach(i, !range(cases), I32EnumAttrCase<cases[i][0], i, cases[i][1]>)> {
-  let cppNamespace = "::tw::local";
-}
-
-def Local_Function : Local_Enum<"Function", "function of lanes", [
-  ["Add", "add"], ["Sub", "sub"], ["Mul", "mul"], ["Div", "div"], ["Maximum", "maximum"],
-  ["Minimum", "minimum"], ["BitAnd", "bit_and"], ["BitOr", "bit_or"], ["ShiftLeft", "shift_left"],
-  ["ShiftRight", "shift_right"], ["Neg", "neg"], ["Abs", "abs"], ["Relu", "relu"], ["Exp", "exp"],
-  ["Log", "log"], ["Sqrt", "sqrt"], ["Rsqrt", "rsqrt"], ["Reciprocal", "reciprocal"],
-  ["BitNot", "bit_not"], ["Copy", "copy"], ["Fill", "fill"]]>;
-def Local_Pipe : Local_Enum<"Pipe", "pipe", [
-  ["V", "v"], ["Mte2", "mte2"], ["Mte3", "mte3"], ["All", "all"]]>;
 
 class Local_Op<string mnemonic, string text, list<Trait> traits = []>
     : Op<Local_Dialect, mnemonic, traits> {
