@@ -69,8 +69,8 @@ def _export(array: Any) -> object:
 def _refusal(value: object, dtype: str, cause: str) -> str:
     if dtype and dtypes.named(dtype) is None:
         way_out = "convert it to float32" if "float" in dtype else "convert it"
-        known = ", ".join(map(str, dtypes.BY_ELEMENT[1:]))
-        return f"expected an array of {known}, bool, got one of {dtype}; {way_out}"
+        known = ", ".join(dtypes.array_name(each.element) for each in dtypes.BY_ELEMENT)
+        return f"expected an array of {known}, got one of {dtype}; {way_out}"
     if not hasattr(value, "__dlpack__"):
         return (
             f"expected an array or a number, got a {type(value).__name__}; to use it while"

@@ -9,6 +9,7 @@ from typing import Any
 
 from . import _arrays
 from .errors import UsageError
+from .language.dtypes import array_name
 
 
 def make_result(model: Any, shape: list[int], element: int) -> object:
@@ -19,7 +20,7 @@ def make_result(model: Any, shape: list[int], element: int) -> object:
 
 @functools.cache
 def _maker(kind: type, element: int) -> tuple[Callable[..., object], bool]:
-    name, torch = _arrays.DTYPES[element].name, sys.modules.get("torch")
+    name, torch = array_name(element), sys.modules.get("torch")
     if torch and issubclass(kind, torch.Tensor):
         return functools.partial(torch.empty, dtype=getattr(torch, name)), True
     import numpy

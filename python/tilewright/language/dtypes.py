@@ -65,6 +65,12 @@ def named(name: str) -> DataType | None:
     return BY_ELEMENT[_ELEMENTS.index(name)] if name in _ELEMENTS else None
 
 
+def array_name(element: int) -> str:
+    """What NumPy, ml_dtypes and PyTorch call the type with this number."""
+    ours = _ELEMENTS[element]
+    return next((theirs for theirs, name in _SYNONYMS.items() if name == ours), ours)
+
+
 def element_of(dtype: object) -> int:
     """The library's number for one of our types, or for NumPy's or PyTorch's."""
     known = named(getattr(dtype, "__name__", str(dtype)))

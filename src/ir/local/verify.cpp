@@ -5,6 +5,7 @@
 
 #include "chip/rules.h"
 #include "ir/local/ops.h"
+#include "support/elements.h"
 #include "support/text.h"
 
 namespace tw::local {
@@ -117,6 +118,10 @@ LogicalResult BufferType::verify(llvm::function_ref<mlir::InFlightDiagnostic()> 
 }
 
 LogicalResult AllocateOp::verify() {
+  if (const ElementType element = element_type_of(getResult()); !is_chip_type(element)) {
+    return reject(*this) << "no buffer instruction takes " << to_string(element)
+                         << "; use tiles, or move its bits as u" << 8 * size_of(element);
+  }
   return failure(failed(verify_outermost(*this, "a local buffer lasts until the kernel ends")) ||
                  failed(verify_natural(*this, getLength(), "a length")));
 }

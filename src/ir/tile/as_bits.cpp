@@ -96,9 +96,14 @@ void expand_float8(Operation* op) {
   }
 }
 
+/// A local buffer is not a type of this dialect, and never holds one of these.
+bool holds(Value value, Choice is_chosen) {
+  return is_element_type(element_of(value.getType())) && is_chosen(element_type_of(value));
+}
+
 bool touches(Operation* op, Choice is_chosen) {
-  const auto holds = [&](mlir::Type type) { return is_chosen(element_type_of(type)); };
-  return llvm::any_of(op->getOperandTypes(), holds) || llvm::any_of(op->getResultTypes(), holds);
+  const auto is_hit = [&](Value value) { return holds(value, is_chosen); };
+  return llvm::any_of(op->getOperands(), is_hit) || llvm::any_of(op->getResults(), is_hit);
 }
 
 /// Whether it needs to know what the bits of its operands mean.
@@ -119,7 +124,7 @@ void retype(FuncOp kernel, Choice is_chosen, ElementType word) {
   const mlir::Type bits = to_mlir(kernel.getContext(), word);
   bool is_changed = false;
   const auto change = [&](Value value) {
-    if (!is_chosen(element_type_of(value))) return;
+    if (!holds(value, is_chosen)) return;
     is_changed = true;
     auto tensor = llvm::dyn_cast<TensorType>(value.getType());
     value.setType(tensor ? TensorType::get(tensor.getShape(), bits, tensor.getStrides())
@@ -154,7 +159,7 @@ void hold_f64_as_bits(FuncOp kernel) {
   if (const auto readers = find_readers(kernel, is_f64); !readers.empty()) {
     throw CompileError(cat(readers.front()->getName().stripDialect().str(),
                            ": an Ascend chip can move f64, but not compute with it; convert the "
-                           "data to f32 on the host, or run the kernel on the cpu"),
+                           "arrays and numbers to f32 on the host, or run the kernel on the cpu"),
                        ir::to_location(readers.front()->getLoc()));
   }
   retype(kernel, is_f64, U64);

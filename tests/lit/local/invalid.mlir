@@ -43,3 +43,11 @@ func.func @product(%x: !local.buffer<f32>, %n: i64) {
   %p = local.reduce mul %x work %x count %n : !local.buffer<f32> -> f32
   return
 }
+
+// -----
+
+func.func @float64(%n: i64) {
+  // expected-error @+1 {{allocate: no buffer instruction takes f64; use tiles, or move its bits as u64}}
+  %x = local.allocate %n : !local.buffer<f64>
+  return
+}
