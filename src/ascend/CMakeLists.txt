@@ -33,6 +33,7 @@ tilewright_layer(ascend MLIR
     cube/part_cube.cpp
     cube/pieces.cpp
     cube/placement.cpp
+    cube/slices.cpp
     cube/sums.cpp
     dead_tiles.cpp
     emit/asc/helpers.cpp

@@ -72,6 +72,9 @@ Value Builder::divide_rounding(std::string_view op, Value lhs, Value rhs) {
     fail(cat(op, ": expected integers, got ", tile::describe(lhs.getType()),
              "; for floats, apply floor or ceil to the quotient"));
   }
+  if (op == "floor_div" && tile::constant_integer(lhs) >= 0 && tile::constant_integer(rhs) > 0) {
+    return binary("div", lhs, rhs);
+  }
   // Division truncates. That is one off when it is inexact and went the other way.
   const Literal zero = Literal::of(0);
   const Value remainder = binary("rem", lhs, rhs);

@@ -87,6 +87,8 @@ struct Launch {
   /// For each slot, unless it takes an argument.
   std::vector<uint64_t> supplied;
   std::shared_ptr<const npu::Memory> workspace;
+  /// May be null.
+  std::shared_ptr<const NpuStream::Stopwatch> stopwatch;
 };
 
 void Launch::operator()(npu::Stream& stream) const {
@@ -119,7 +121,9 @@ void Launch::operator()(npu::Stream& stream) const {
       word = reinterpret_cast<uintptr_t>(first_element(staging.on_card(given->view)));
     }
   }
+  if (stopwatch) stream.record(stopwatch->start);
   stream.launch(kernel->name, kernel->launcher, started_blocks, values.data());
+  if (stopwatch) stream.record(stopwatch->end);
   if (!has_copies) return;
 
   stream.synchronize();
@@ -167,6 +171,7 @@ Queue::Ticket NpuStream::launch(const Program& program, int64_t blocks,
     const bool is_sync = slot.kind == Kind::SyncAddress || slot.kind == Kind::SyncAddressForArgument;
     if (is_sync && chip.family() == chip::Family::A2A3) word = launch.card->sync_address();
   }
+  launch.stopwatch = stopwatch_;
   return submit(std::move(launch));
 }
 

@@ -27,6 +27,20 @@ class NpuStream {
   /// Keeps later steps behind all that is in the queue now.
   void end_batch();
 
+  /// From now on, the card's clock times each kernel alone, without the copies that it needs.
+  void time_kernels() { stopwatch_ = std::make_shared<const Stopwatch>(device_.card()); }
+  /// The stream has been synchronised since that launch.
+  std::chrono::duration<double> last_kernel_time() const {
+    return stopwatch_->end.since(stopwatch_->start);
+  }
+
+  struct Stopwatch {
+    explicit Stopwatch(const std::shared_ptr<const npu::Card>& card) : start(card), end(card) {}
+
+    npu::Event start;
+    npu::Event end;
+  };
+
  private:
   using Batch = std::vector<Step>;
 
@@ -41,6 +55,7 @@ class NpuStream {
   /// The one that no task has begun, if any.
   std::shared_ptr<Batch> open_;
   std::shared_ptr<const npu::Memory> workspace_;
+  std::shared_ptr<const Stopwatch> stopwatch_;
 };
 
 }  // namespace tw::runtime

@@ -41,6 +41,8 @@ class Stream {
 
   const std::shared_ptr<const Device>& device() const { return device_; }
   const std::shared_ptr<Queue>& queue() const { return queue_; }
+  /// Null unless the device is a card.
+  NpuStream* npu() const { return npu_.get(); }
 
   /// Throws UsageError for a wrong argument, and CompileError. Null unless the model
   /// runs it.
@@ -63,7 +65,6 @@ class Stream {
   std::shared_ptr<Queue> queue_ = Queue::create();
   /// A launch that should take less runs at once, on the caller's thread.
   Duration inline_limit_ = CompiledKernel::quick_launch;
-  /// Null unless the device is a card.
   std::unique_ptr<NpuStream> npu_;
 };
 

@@ -4,6 +4,7 @@ import mmap
 import os
 import pty
 import signal
+import time
 
 import numpy as np
 import pytest
@@ -199,9 +200,20 @@ def test_a_file_of_no_use_is_left_alone_with_a_warning(tmp_path, capfd):
     assert capfd.readouterr().err == ""
 
 
-def test_progress_shows_on_a_terminal_only(capfd):
+def test_a_log_gets_progress_only_from_a_long_search(capfd):
+    tw.set_platform("Model")
     assert is_searched(os.devnull)
     assert capfd.readouterr().err == ""
+
+    delays = [5]
+    slow = tw.autotune(tile=[64, 128], before_launch=lambda _: delays and time.sleep(delays.pop()))
+    slow(scale)[1](np.ones(256, "f4"), np.ones(256, "f4"), 256)
+    progress, outcome = capfd.readouterr().err.splitlines()
+    assert progress == "autotune scale: 2/2, tile=128"
+    assert "is the best of 2, at an estimated" in outcome
+
+
+def test_a_terminal_gets_one_line_of_progress():
     screen, terminal = pty.openpty()
     before = os.dup(2)
     os.dup2(terminal, 2)
@@ -230,6 +242,12 @@ def test_a_fault_is_not_skipped_and_changes_nothing():
     with pytest.raises(tw.KernelError, match=r"(?s)race.*was trying value=1"):
         clash[2](out)
     assert not out.any()
+
+
+def test_a_launch_cannot_set_what_is_tuned():
+    x = np.ones(256, "f4")
+    with pytest.raises(tw.UsageError, match=r"choose tile.*scale\.fn"):
+        tw.autotune(tile=[64, 128])(scale)[1](x, x, x.size, tile=32)
 
 
 def test_read_only_memory_is_not_restored():

@@ -20,6 +20,12 @@ bool is_multiple(Value value, int64_t factor, int depth) {
   if (ForOp loop = mlir::scf::getForInductionVarOwner(value))
     return holds(loop.getLowerBound()) && holds(loop.getStep());
   Operation* op = value.getDefiningOp();
+  // As in `rows / sub_block_num() * sub_block_idx()`.
+  if (llvm::isa_and_present<DivOp>(op)) {
+    const std::optional<int64_t> dividend = constant_integer(op->getOperand(0));
+    const std::optional<int64_t> divisor = constant_integer(op->getOperand(1));
+    return dividend && divisor > 0 && (*dividend / *divisor) % factor == 0;
+  }
   if (llvm::isa_and_present<MulOp>(op)) return llvm::any_of(op->getOperands(), holds);
   return llvm::isa_and_present<AddOp, SubOp, NegOp, MinOp, MaxOp>(op) &&
          llvm::all_of(op->getOperands(), holds);

@@ -3,6 +3,7 @@
 #include <llvm/ADT/MapVector.h>
 
 #include "ascend/cube/access.h"
+#include "ascend/cube/slices.h"
 
 namespace tw::ascend::cube {
 namespace {
@@ -138,6 +139,7 @@ class Halves {
 }  // namespace
 
 bool share_rows(mlir::func::FuncOp part) {
+  access_parts_apart(part);
   Halves halves;
   if (!halves.find(part)) return false;
   TileOps build(&part.front().front());

@@ -1,6 +1,8 @@
-// One line on standard error that follows a search, if that is a terminal.
+// Follows a search on standard error. A terminal gets one line that changes. A log or a notebook
+// gets a new line every few seconds, and so nothing of a short search.
 #pragma once
 
+#include <chrono>
 #include <string>
 
 namespace tw::runtime::tuning {
@@ -14,11 +16,17 @@ class Progress {
   ~Progress();
 
   void show(const std::string& text);
+  /// Shows the outcome, if anything was shown.
+  void finish(const std::string& text);
 
  private:
+  void write(const std::string& text);
+
   std::string heading_;
   bool is_terminal_;
+  /// The length of the longest line so far.
   size_t shown_ = 0;
+  std::chrono::steady_clock::time_point last_time_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace tw::runtime::tuning

@@ -61,12 +61,14 @@ std::shared_ptr<const Device> device_for_trials(const std::shared_ptr<const Devi
   return std::make_shared<Device>("model", device->chip_for(program).name, options);
 }
 
-std::vector<bool> written_by_any(const Search& search) {
+/// Throws UsageError for a wrong argument.
+std::vector<bool> written_by_any(const Device& device, const Search& search) {
   std::vector<bool> is_written(search.arguments.size());
   for (const Candidate& candidate : search.candidates) {
     const Program* program = program_of(candidate);
     if (program == nullptr) continue;
     check_arguments(*program, search.arguments);
+    check_places(*program, search.arguments, device.card().get());
     for (const auto [index, parameter] : llvm::enumerate(program->parameters())) {
       if (parameter.is_written) is_written[index] = true;
     }
@@ -87,10 +89,11 @@ class Race {
       : search_(search),
         kernel_(program.name()),
         stream_(device_for_trials(device, program)),
-        stand_ins_(*device, search.arguments, written_by_any(search)),
+        stand_ins_(search.arguments, written_by_any(*device, search)),
         progress_(kernel_),
         runners_(search.candidates.size()) {
     stream_.attend();
+    if (stream_.npu() != nullptr) stream_.npu()->time_kernels();
   }
 
   std::vector<Result> run() {
@@ -114,7 +117,7 @@ class Race {
     }
     const Result best = std::ranges::min(
         results, {}, [](const Result& result) { return result.cost.value_or(no_cost); });
-    progress_.show(cat(best.label, " is the best of ", results.size(), ", at ",
+    progress_.finish(cat(best.label, " is the best of ", results.size(), ", at ",
                        is_exact ? cat("an estimated ", *best.cost, " cycles")
                                 : cat(static_cast<double>(*best.cost) / 1e3, " us")));
     return results;
@@ -183,16 +186,19 @@ class Race {
     const Candidate& candidate = search_.candidates[index];
     pause();
     if (search_.before_run) search_.before_run(index);
+    const Program& program = *program_of(candidate);
     // So that the clock does not count compiling.
-    stream_.launch(*program_of(candidate), 0, stand_ins_.arguments());
+    stream_.launch(program, 0, stand_ins_.arguments());
     stand_ins_.reset();
     const Event start = stream_.record();
-    const auto report =
-        stream_.launch(*program_of(candidate), candidate.blocks, stand_ins_.arguments());
+    const auto report = stream_.launch(program, candidate.blocks, stand_ins_.arguments());
     const Event end = stream_.record();
     stream_.synchronize([&] { pause(); });
     if (stream_.device()->is_model()) return std::llround(report->run().result.timing.cycles);
-    return std::chrono::nanoseconds(end.passing->time - start.passing->time).count();
+    // Between a card's events lie the host's delays too, and the copies of its arrays.
+    const bool ran_on_card = stream_.npu() != nullptr && candidate.blocks != 0;
+    const auto time = ran_on_card ? stream_.npu()->last_kernel_time() : end.since(start);
+    return std::chrono::round<std::chrono::nanoseconds>(time).count();
   }
 
   /// The error has the type and the place of the first refusal.

@@ -1,9 +1,8 @@
 #include "runtime/tuning/stand_ins.h"
 
-#include <cstring>
-
 #include "runtime/allocation.h"
 #include "runtime/arguments.h"
+#include "runtime/view_copy.h"
 
 namespace tw::runtime::tuning {
 namespace {
@@ -14,6 +13,7 @@ constexpr uintptr_t page_bytes = 4096;
 
 /// Arguments whose spans overlap, in the order of their addresses.
 struct Cluster {
+  const npu::Card* card;
   std::byte* begin;
   std::byte* end;
   std::vector<size_t> members;
@@ -24,12 +24,14 @@ std::vector<Cluster> find_clusters(std::span<const detail::Argument> arguments) 
   for (const auto [index, argument] : llvm::enumerate(arguments)) {
     const auto* view = std::get_if<RawView>(&argument);
     const std::span<std::byte> bytes = view != nullptr ? bytes_of(*view) : std::span<std::byte>();
-    if (!bytes.empty()) singles.push_back({bytes.data(), bytes.data() + bytes.size(), {index}});
+    if (bytes.empty()) continue;
+    singles.push_back(
+        {view->allocation->card().get(), bytes.data(), bytes.data() + bytes.size(), {index}});
   }
-  std::ranges::sort(singles, {}, &Cluster::begin);
+  std::ranges::sort(singles, {}, [](const Cluster& each) { return std::pair(each.card, each.begin); });
   std::vector<Cluster> clusters;
   for (const Cluster& single : singles) {
-    if (clusters.empty() || clusters.back().end <= single.begin) {
+    if (clusters.empty() || clusters.back().card != single.card || clusters.back().end <= single.begin) {
       clusters.push_back(single);
     } else {
       clusters.back().end = std::max(clusters.back().end, single.end);
@@ -46,16 +48,18 @@ RawView row_of_bytes(const std::shared_ptr<Allocation>& allocation, std::byte* b
 
 }  // namespace
 
-StandIns::StandIns(const Device& device, std::span<const detail::Argument> originals,
+StandIns::StandIns(std::span<const detail::Argument> originals,
                    const std::vector<bool>& is_written)
     : arguments_(originals.begin(), originals.end()) {
   for (const detail::Argument& argument : originals) {
     if (const auto* view = std::get_if<RawView>(&argument)) view->allocation->synchronize();
   }
-  for (const auto& [begin, end, members] : find_clusters(originals)) {
+  for (const auto& [card, begin, end, members] : find_clusters(originals)) {
     if (llvm::none_of(members, [&](size_t index) { return is_written[index]; })) continue;
     const RawView& first = std::get<RawView>(originals[members.front()]);
-    const auto memory = std::make_shared<Allocation>(static_cast<size_t>(end - begin) + page_bytes);
+    const size_t bytes = end - begin + page_bytes;
+    const auto memory = card != nullptr ? std::make_shared<Allocation>(first.allocation->card(), bytes)
+                                        : std::make_shared<Allocation>(bytes);
     const uintptr_t lead =
         (reinterpret_cast<uintptr_t>(begin) - reinterpret_cast<uintptr_t>(memory->data())) %
         page_bytes;
@@ -72,9 +76,7 @@ StandIns::StandIns(const Device& device, std::span<const detail::Argument> origi
 }
 
 void StandIns::reset() const {
-  for (const auto& [from, to] : copies_) {
-    std::memcpy(bytes_of(to).data(), bytes_of(from).data(), bytes_of(from).size());
-  }
+  for (const auto& [from, to] : copies_) copy_view(from, to);
 }
 
 }  // namespace tw::runtime::tuning

@@ -4,15 +4,17 @@
 // change, and a crash or an interrupt would leave it spoilt.
 #pragma once
 
-#include "runtime/device.h"
+#include <vector>
+
+#include "tilewright/kernel.h"
 
 namespace tw::runtime::tuning {
 
 class StandIns {
  public:
-  /// Views that share bytes go on doing so, and each keeps its strides and its place in a page.
-  StandIns(const Device& device, std::span<const detail::Argument> originals,
-           const std::vector<bool>& is_written);
+  /// Views that share bytes go on doing so. Each keeps its strides, its place in a page, and its
+  /// card if it is on one.
+  StandIns(std::span<const detail::Argument> originals, const std::vector<bool>& is_written);
 
   std::span<const detail::Argument> arguments() const { return arguments_; }
   /// Gives the copies the values of the originals.
