@@ -187,7 +187,7 @@ void explain_trap(Machine& machine, const Step& step) {
 
 void trap(Machine& machine, const Step& step) {
   const llvm::StringRef message = llvm::StringRef(machine.trap_message).trim();
-  machine.core.fail(Finding::Kind::Trap, *step.site,
+  machine.core.fail(static_cast<Finding::Kind>(step.immediate), *step.site,
                     {message.empty() ? "the kernel has reached a trap" : message.str()});
 }
 

@@ -30,7 +30,7 @@ Signature subblock_index;
 Signature subblock_count;
 Signature print;         ///< value; `immediate` picks the format from `texts`
 Signature explain_trap;  ///< As `print`, but the text goes into the message of the next trap
-Signature trap;
+Signature trap;          ///< `immediate` is the kind of finding
 
 // Tiles and the instructions on them, in tile_steps.cpp.
 Signature allocate_tile;  ///< address, valid rows, valid columns
@@ -38,7 +38,7 @@ Signature assign_tile;    ///< address
 Signature pick_tile;      ///< the first of a row of tiles, slot; `immediate` is their number
 Signature alias_tile;     ///< source, valid rows, valid columns; `inherited` takes the source's
 Signature subview;        ///< source, row, column, valid rows, valid columns
-Signature allocate_open_ended;  ///< address, length
+Signature allocate_open_ended;  ///< address, length, earlier ones; `immediate` is the limit
 Signature cut_open_ended;       ///< as `subview`
 Signature set_valid;            ///< tile, valid rows, valid columns
 Signature valid_extent;         ///< tile; `immediate` is the axis

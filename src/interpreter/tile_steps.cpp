@@ -55,6 +55,23 @@ std::optional<model::Address> element_at(Machine& machine, const Step& step, Reg
   return std::nullopt;
 }
 
+/// For a step of `allocate_open_ended`, whose tile would end past the limit.
+Complaint explain_overflow(Machine& machine, const Step& step, int64_t address, int64_t length,
+                           int64_t limit) {
+  const Tile& tile = machine.tile(step.result);
+  const int64_t bytes = std::min(length, int64_t{1} << 56) * size_of(tile.type);
+  std::string earlier;
+  for (const Register at : std::span(step.operands).subspan(2)) {
+    earlier += cat(machine.tile(at).address.name, " takes ", bytes_of(machine.tile(at)), ", ");
+  }
+  const bool has_all = limit == machine.core.capacity(tile.address.space);
+  return {cat("the buffers do not fit in UB: at least ", address + bytes, " bytes needed, ", limit,
+              " available on ", machine.core.chip().name,
+              has_all ? "" : " below the scratch area that an operation uses", " (", earlier,
+              tile.address.name, " takes ", bytes, ")"),
+          "use fewer or shorter buffers, and work in pieces"};
+}
+
 }  // namespace
 
 int64_t bytes_of(const Tile& tile) {
@@ -141,19 +158,15 @@ void allocate_open_ended(Machine& machine, const Step& step) {
   Tile& tile = machine.tile(step.result);
   const int64_t address = machine.integer(step, 0, "an address");
   const int64_t length = machine.integer(step, 1, "a size");
-  const int64_t capacity = machine.core.capacity(tile.address.space);
-  const int64_t left = capacity - std::clamp<int64_t>(address, 0, capacity);
+  const int64_t limit = std::min(machine.core.capacity(tile.address.space), step.immediate);
   if (length < 0) {
     machine.core.fail(
         Kind::Capacity, *step.site,
         {cat(tile.address.name, " has a length of ", length), "give it a length of at least 0"});
   }
-  if (length > left / size_of(tile.type)) {
+  if (address >= 0 && address <= limit && length > (limit - address) / size_of(tile.type)) {
     machine.core.fail(Kind::Capacity, *step.site,
-                      {cat(tile.address.name, ", of ", count_text(length, "element"), " of ",
-                           count_text(size_of(tile.type), "byte"), ", does not fit in UB: ", left,
-                           " of ", capacity, " bytes are left on ", machine.core.chip().name),
-                       "use fewer or shorter buffers, and work in pieces"});
+                      explain_overflow(machine, step, address, length, limit));
   }
   tile.shape = tile.valid = {1, length};
   move_to(machine, step, tile, address);

@@ -95,7 +95,12 @@ void translate(Translator& to, pto::AllocTileOp op) {
   if (!pto::is_open_ended(op) || !op.getAddress()) return allocate(to, op, pto::spec_of(op), 1);
   const Register tile = to.define(op);
   to.add_roaming_tile(tile);
-  to.emit(steps::allocate_open_ended, {to[op.getAddress()], to[op.getValidCols()]}, tile);
+  std::vector<Register> operands = {to[op.getAddress()], to[op.getValidCols()]};
+  for (auto earlier : op->getBlock()->getOps<pto::AllocTileOp>()) {
+    if (earlier == op) break;
+    if (pto::is_open_ended(earlier)) operands.push_back(to[earlier.getResult()]);
+  }
+  to.emit(steps::allocate_open_ended, operands, tile, pto::limit_of(op).value_or(INT64_MAX));
 }
 
 void translate(Translator& to, pto::AllocMultiTileOp op) {

@@ -4,6 +4,7 @@
 #include <mlir/Dialect/Arith/IR/Arith.h>
 
 #include "interpreter/translator.h"
+#include "ir/pto/open_ended.h"
 #include "support/text.h"
 
 namespace tw::interpreter {
@@ -164,7 +165,11 @@ void translate(Translator& to, pto::PrintOp op) {
           to.keep(op.getFormat().str()));
 }
 
-void translate(Translator& to, pto::TrapOp /*op*/) { to.emit(steps::trap, {}, {}, 0); }
+void translate(Translator& to, pto::TrapOp op) {
+  const auto kind =
+      op->hasAttr(pto::capacity_attribute) ? Finding::Kind::Capacity : Finding::Kind::Trap;
+  to.emit(steps::trap, {}, {}, static_cast<int64_t>(kind));
+}
 
 }  // namespace
 

@@ -52,7 +52,8 @@ tilewright_test(runtime LINKS tilewright SOURCES
   runtime/cache_test.cpp runtime/kernel_file_test.cpp
   runtime/lifetime_test.cpp runtime/model_test.cpp runtime/stream_test.cpp)
 tilewright_test(local LONG LINKS tilewright SOURCES
-  local/emitted_test.cpp local/faults_test.cpp local/operations_test.cpp local/random_test.cpp)
+  local/emitted_test.cpp local/faults_test.cpp local/known_faults_test.cpp
+  local/operations_test.cpp local/random_test.cpp)
 # The faults of tails and numerics must not arise on a chip either.
 foreach(soc Ascend910B1 Ascend950PR_9599)
   add_test(NAME unit.language.${soc} COMMAND language_test --gtest_brief=1

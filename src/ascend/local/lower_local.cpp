@@ -147,7 +147,31 @@ void lower_lanewise(Lowering& to, Op op, Function function) {
   });
 }
 
-void lower(Lowering& to, local::MapOp op) { lower_lanewise(to, op, op.getFunction()); }
+/// The vector unit divides only buffers. A scalar is spread over the destination if that is another
+/// buffer than the source, and so needs no room of its own.
+bool lower_division_by_fill(Lowering& to, local::MapOp op) {
+  const bool inverts = op.getFunction() == Function::Reciprocal;
+  const bool by_scalar = op.getFunction() == Function::Div && !local::is_buffer(op.getSources()[1]);
+  const ElementType type = element_type_of(op.getTo());
+  if ((!inverts && !by_scalar) || !is_float(type) || !to.has(TDiv, type)) return false;
+  const Lanes source = lanes_of(to, op.getSources()[0]);
+  const Lanes target = lanes_of(to, op.getTo());
+  if (source.tile == target.tile) return false;
+  const Value count = to[op.getCount()];
+  if_any(to, count, [&] {
+    const Value lanes = first(to, source, count);
+    const Value result = first(to, target, count);
+    const Value scalar =
+        inverts ? to.number(source.element(), 1) : to.scalar_to_lane(to[op.getSources()[1]], type);
+    to.emit(TExpands, {scalar, result});
+    to.emit(TDiv, {inverts ? result : lanes, inverts ? lanes : result, result});
+  });
+  return true;
+}
+
+void lower(Lowering& to, local::MapOp op) {
+  if (!lower_division_by_fill(to, op)) lower_lanewise(to, op, op.getFunction());
+}
 
 void lower(Lowering& to, local::CastOp op) {
   const ElementType from = element_type_of(op.getSources()[0]);

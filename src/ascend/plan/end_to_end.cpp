@@ -34,30 +34,127 @@ llvm::SmallVector<pto::AllocTileOp> find_unplaced(llvm::ArrayRef<FuncOp> functio
   return tiles;
 }
 
+/// What the libraries keep for themselves at the end of UB.
+constexpr int64_t scratch_area_bytes = 8 * chip::kib;
+
+/// The count of a store from an open-ended tile that stages its last block in the scratch area
+/// unless that count fills it. Null for any other operation.
+Value count_of_staged_store(mlir::Operation* op, chip::Family family) {
+  if (!llvm::isa<pto::TStoreOp>(op) || !uses_hidden_scratch(op, family)) return {};
+  auto part = op->getOperand(0).getDefiningOp<pto::SubviewOp>();
+  return part && pto::is_open_ended(part.getSource()) ? part.getValidCols() : Value();
+}
+
+/// In either kind of C++, so that what fits on the model fits on a card. Ascend C selects by way of
+/// that area, and has a scalar spread there for a division.
+bool always_uses_scratch_area(mlir::Operation* op, chip::Family family) {
+  using enum chip::Opcode;
+  if (count_of_staged_store(op, family)) return false;
+  return uses_hidden_scratch(op, family) || is_any_of(op, {TDivS, TRecip}) ||
+         (family != chip::Family::A5 && is_any_of(op, {TSel, TSelS}));
+}
+
 /// The bytes of UB that nothing else takes.
 Range find_room(FuncOp function, const chip::Chip& chip) {
-  Range room{0, chip::capacity_of(chip::Place::Vec, chip)};
+  const int64_t capacity = chip::capacity_of(chip::Place::Vec, chip);
+  Range room{0, capacity};
   for (const Given& given : find_given(function)) {
     if (given.place != chip::Place::Vec) continue;
-    room.begin = std::max(room.begin, given.bytes ? given.bytes->end : room.end);
+    room.begin = std::max(room.begin, given.bytes ? given.bytes->end : capacity);
   }
-  room.begin = round_up(room.begin, chip::block_bytes);
   function.walk([&](mlir::Operation* op) {
-    if (uses_hidden_scratch(op, chip.family())) room.end = chip::hidden_scratch_start;
+    if (always_uses_scratch_area(op, chip.family())) room.end = capacity - scratch_area_bytes;
   });
+  room.begin = std::min(round_up(room.begin, chip::block_bytes), room.end);
   return room;
 }
 
-[[noreturn]] void overflow(pto::AllocTileOp tile, int64_t length, Range left,
-                           const chip::Chip& chip) {
-  throw CapacityError({.kind = Finding::Kind::Capacity,
-                       .location = ir::to_location(tile.getLoc()),
-                       .message = cat(name_of(tile), ", of ", count_text(length, "element"), " of ",
-                                      count_text(pto::spec_of(tile).element_bytes(), "byte"),
-                                      ", does not fit in UB: ", left.size(), " of ", left.end,
-                                      " bytes are left on ", chip.name),
-                       .fix = "use fewer or shorter buffers, and work in pieces"});
+/// Throws if the constant lengths alone are too much.
+void check_constants(llvm::ArrayRef<pto::AllocTileOp> tiles, Range room, const chip::Chip& chip) {
+  Finding finding{.kind = Finding::Kind::Capacity,
+                  .fix = "use fewer or shorter buffers, and work in pieces"};
+  if (room.begin > 0) {
+    finding.notes.push_back({{}, cat("the other tiles take ", room.begin, " bytes")});
+  }
+  for (pto::AllocTileOp tile : tiles) {
+    const int64_t length =
+        std::clamp<int64_t>(known(tile.getValidCols()).value_or(0), 0, int64_t{1} << 56);
+    if (length == 0) continue;
+    const int64_t bytes = round_up(length * pto::spec_of(tile).element_bytes(), chip::block_bytes);
+    finding.location = ir::to_location(tile.getLoc());
+    finding.notes.push_back({finding.location, cat(name_of(tile), " takes ", bytes, " bytes")});
+    room.begin += bytes;
+    if (room.begin <= room.end) continue;
+    const bool has_all = room.end == chip::capacity_of(chip::Place::Vec, chip);
+    finding.message = cat("the buffers do not fit in UB: at least ", room.begin, " bytes needed, ",
+                          room.end, " available on ", chip.name,
+                          has_all ? "" : " below the scratch area that an operation uses");
+    throw CapacityError(std::move(finding));
+  }
 }
+
+/// Takes a function's operations in order, and keeps the address at which the last tile ends.
+class Layer {
+ public:
+  Layer(FuncOp function, Range room, const chip::Chip& chip)
+      : to_(function.front()), room_(room), chip_(chip), top_(to_.index(room.begin)) {}
+
+  void place(pto::AllocTileOp tile) {
+    const int64_t size = pto::spec_of(tile).element_bytes();
+    const Value length = tile.getValidCols();
+    move_before(tile);
+    tile.getAddressMutable().assign(to_.resize(top_, to_.ops().getI64Type()));
+    tile->setAttr(pto::limit_attribute, to_.ops().getI64IntegerAttr(room_.end));
+
+    to_.ops().setInsertionPointAfter(tile);
+    // Unsigned, so that a negative length fails too.
+    const Value most = divide(to_.sub(to_.index(room_.end), top_), size);
+    fail_if(to_.compute<arith::CmpIOp>(arith::CmpIPredicate::ugt, length, most),
+            "a local buffer of %lld elements does not fit in UB", length);
+    if (!known(length)) to_.bounds().assume_range(length, 0, room_.size() / size);
+    const int64_t per_block = chip::block_bytes / size;
+    const Value blocks = divide(to_.add(length, to_.index(per_block - 1)), per_block);
+    const Value bytes = to_.mul(blocks, to_.index(chip::block_bytes));
+    top_ = ScalarBuilder::named(to_.add(top_, ScalarBuilder::named(bytes, "bytes")), "top");
+  }
+
+  /// The scratch area is left to the tiles, unless such a store turns out to need it.
+  void guard(mlir::Operation* op) {
+    const Value count = count_of_staged_store(op, chip_.family());
+    const int64_t start = chip::hidden_scratch_start(chip_.family());
+    if (!count || room_.end <= start) return;
+    move_before(op);
+    const int64_t per_block = chip::block_bytes / pto::spec_of(op->getOperand(0)).element_bytes();
+    const Value rest = to_.compute<arith::AndIOp>(count, to_.index(per_block - 1));
+    fail_if(to_.both(to_.less(to_.index(start), top_), to_.less(to_.index(0), rest)),
+            cat("a store of %lld elements ends inside a block, so it needs the last 8 KiB of UB, "
+                "where a buffer lies; store a multiple of ",
+                per_block, ", or use shorter buffers"),
+            count);
+  }
+
+ private:
+  void move_before(mlir::Operation* op) {
+    to_.set_location(ir::to_mlir(op->getContext(), ir::to_location(op->getLoc())));
+    to_.ops().setInsertionPoint(op);
+  }
+
+  Value divide(Value value, int64_t by) {
+    return to_.compute<arith::DivUIOp>(value, to_.index(by));
+  }
+
+  void fail_if(Value fails, const std::string& format, Value number) {
+    to_.branch(fails, [&] {
+      to_.create<pto::PrintOp>(format + "\n", to_.resize(number, to_.ops().getI64Type()));
+      to_.create<pto::TrapOp>()->setAttr(pto::capacity_attribute, to_.ops().getUnitAttr());
+    });
+  }
+
+  ScalarBuilder to_;
+  Range room_;
+  const chip::Chip& chip_;
+  Value top_;
+};
 
 }  // namespace
 
@@ -65,39 +162,20 @@ void lay_end_to_end(llvm::ArrayRef<FuncOp> functions, const chip::Chip& chip) {
   const llvm::SmallVector<pto::AllocTileOp> tiles = find_unplaced(functions);
   if (tiles.empty()) return;
   FuncOp function = functions.front();
-  // What is left if every run-time length is 0.
-  Range room = find_room(function, chip);
+  const Range room = find_room(function, chip);
+  check_constants(tiles, room, chip);
 
-  ScalarBuilder to(function.front());
-  const auto divide = [&](Value value, int64_t by) {
-    return to.compute<arith::DivUIOp>(value, to.index(by));
-  };
-  Value address = to.index(room.begin);
-  for (pto::AllocTileOp tile : tiles) {
-    const int64_t size = pto::spec_of(tile).element_bytes();
-    Value length = tile.getValidCols();
-    if (const std::optional<int64_t> fixed = known(length)) {
-      if (*fixed < 0 || *fixed > room.size() / size) overflow(tile, *fixed, room, chip);
-      room.begin += round_up(*fixed * size, chip::block_bytes);
-      length = to.index(*fixed);
+  llvm::SmallVector<mlir::Operation*> steps;
+  function.walk([&](mlir::Operation* op) {
+    if (llvm::isa<pto::TStoreOp>(op) || llvm::is_contained(tiles, op)) steps.push_back(op);
+  });
+  Layer layer(function, room, chip);
+  for (mlir::Operation* op : steps) {
+    if (auto tile = llvm::dyn_cast<pto::AllocTileOp>(op)) {
+      layer.place(tile);
+    } else {
+      layer.guard(op);
     }
-    to.set_location(ir::to_mlir(tile.getContext(), ir::to_location(tile.getLoc())));
-    to.ops().setInsertionPoint(tile);
-    tile.getAddressMutable().assign(to.resize(address, to.ops().getI64Type()));
-
-    to.ops().setInsertionPointAfter(tile);
-    // Unsigned, so that a negative length fails too.
-    const Value most = divide(to.sub(to.index(room.end), address), size);
-    to.branch(to.compute<arith::CmpIOp>(arith::CmpIPredicate::ugt, length, most), [&] {
-      to.create<pto::PrintOp>("a local buffer of %lld elements does not fit in UB\n",
-                              to.resize(length, to.ops().getI64Type()));
-      to.create<pto::TrapOp>();
-    });
-    if (!known(length)) to.bounds().assume_range(length, 0, room.size() / size);
-    const int64_t per_block = chip::block_bytes / size;
-    const Value blocks = divide(to.add(length, to.index(per_block - 1)), per_block);
-    const Value bytes = ScalarBuilder::named(to.mul(blocks, to.index(chip::block_bytes)), "bytes");
-    address = ScalarBuilder::named(to.add(address, bytes), "address");
   }
   tile::simplify(function);
 }

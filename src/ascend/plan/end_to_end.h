@@ -4,8 +4,9 @@
 //   after:  %a = alloc_tile addr = 0 valid_col = %n;                  trap unless it fits
 //           %b = alloc_tile addr = round_up(4 * %n, 32) valid_col = %m;  trap unless it fits
 //
-// They start above all other tiles, so it runs once those have addresses. The trap is for a card:
-// the model stops at the allocation, with a `capacity` finding. Tested by tests/lit/local.
+// They start above all other tiles, so it runs once those have addresses, and may reach into the
+// libraries' scratch area if no instruction uses that. The trap is for a card: the model stops at
+// the allocation, with a `capacity` finding that lists them. Tested by tests/lit/local.
 #pragma once
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>

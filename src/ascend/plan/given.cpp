@@ -143,6 +143,7 @@ bool lacks_address(mlir::Operation* op) {
 std::vector<Given> find_given(mlir::func::FuncOp function) {
   std::vector<Given> given;
   AddressLimits addresses;
+  std::optional<int64_t> open_start;
   function.walk([&](mlir::Operation* op) {
     const std::optional<Footprint> footprint = footprint_of(op);
     if (!footprint || lacks_address(op) || llvm::isa<pto::DeclareTileOp>(op)) return;
@@ -156,6 +157,12 @@ std::vector<Given> find_given(mlir::func::FuncOp function) {
       if (!start && (pto::constant_of(address) || is_reserved(address))) return;
     }
     given.push_back({op, footprint->place});
+    // Open-ended tiles follow one another, and each checks that it stays within its limit.
+    if (const std::optional<int64_t> limit = pto::limit_of(op)) {
+      if (!open_start) open_start = start ? start->least : 0;
+      given.back().bytes = Range{*open_start, std::max(*open_start, *limit)};
+      return;
+    }
     if (start) given.back().bytes = Range{start->least, start->most + footprint->bytes};
   });
   return given;

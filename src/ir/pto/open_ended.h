@@ -15,6 +15,10 @@ namespace tw::pto {
 inline constexpr llvm::StringLiteral open_ended_attribute = "pto.open_ended";
 /// On one of those, until sync is inserted: the kernel's author orders its transfers.
 inline constexpr llvm::StringLiteral manual_sync_attribute = "pto.manual_sync";
+/// On one that has been placed: the address at which it must end, at the latest.
+inline constexpr llvm::StringLiteral limit_attribute = "pto.limit";
+/// On a `trap` that is reached if such tiles take too much room.
+inline constexpr llvm::StringLiteral capacity_attribute = "pto.capacity";
 
 /// False for a part of one.
 inline bool is_open_ended(mlir::Value tile) {
@@ -22,6 +26,11 @@ inline bool is_open_ended(mlir::Value tile) {
   if (!buffer || !buffer->hasAttr(open_ended_attribute) || !buffer.getValidCols()) return false;
   const TileSpec spec = spec_of(tile);
   return spec.memory == Memory::Vec && spec.is_row_major() && spec.shape.rows == 1;
+}
+
+inline std::optional<int64_t> limit_of(mlir::Operation* buffer) {
+  const auto limit = buffer->getAttrOfType<mlir::IntegerAttr>(limit_attribute);
+  return limit ? limit.getValue().trySExtValue() : std::nullopt;
 }
 
 inline bool has_manual_sync(mlir::Value tile) {

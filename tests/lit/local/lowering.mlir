@@ -3,7 +3,7 @@
 // RUN:   | FileCheck %s --check-prefix=ASKED
 
 // The second buffer starts where the first ends, and each is checked.
-// CHECK:      %buffer0 = pto.alloc_tile addr = %c0_i64 valid_col = %[[N:.*]] {pto.open_ended} :
+// CHECK:      %buffer0 = pto.alloc_tile addr = %c0_i64 valid_col = %[[N:.*]] {pto.limit = 196608 : i64, pto.open_ended} :
 // CHECK-NEXT: arith.cmpi ugt, %[[N]], %c49152
 // CHECK:      pto.trap
 // CHECK:      %[[ADDRESS:.*]] = arith.index_cast %bytes

@@ -124,6 +124,11 @@ TEST_P(Faults, WrongOperands) {
 
 INSTANTIATE_TEST_SUITE_P(Local, Faults, testing::ValuesIn(socs), name_of_chip);
 
+int64_t elements_of_ub(const std::string& soc) {
+  if (soc == socs[0]) return 256 * 256;
+  return (soc == socs[2] ? 248 : 192) * 256;
+}
+
 class Limits : public OnAChip {};
 
 TEST_P(Limits, BuffersAreLaidEndToEndAndChecked) {
@@ -131,19 +136,53 @@ TEST_P(Limits, BuffersAreLaidEndToEndAndChecked) {
     auto_sync();
     const std::array buffers = {Local(n), Local(n), Local(n), Local(n)};
     for (const Local& each : buffers) fill(each, 1, n);
-    // The last lanes of UB, which a ragged store must leave as they are.
-    store(out, {0}, buffers[0], 3);
+    store(out, {0}, buffers[0], 8);
     pipe_barrier();
     check(reduce_min(buffers[3], buffers[0], n) == 1);
   };
   const Kernel kernel{"four", body};
-  const int64_t kib = GetParam() == socs[0] ? 256 : GetParam() == socs[2] ? 248 : 192;
-  const int64_t most = kib * 1024 / 16;
+  const int64_t most = elements_of_ub(GetParam()) / 4;
   EXPECT_THAT(findings_of(kernel, device, most), IsEmpty());
   EXPECT_THAT(findings_of(kernel, device, most - 7), IsEmpty());
-  EXPECT_THAT(findings_of(kernel, device, most + 1), has(Kind::Capacity, "%buffer3"));
+  EXPECT_THAT(findings_of(kernel, device, most + 1), 
+              has(Kind::Capacity, "available on"));
+  EXPECT_THAT(findings_of(kernel, device, 16384 * 2),
+              has(Kind::Capacity, "(%buffer0 takes 131072, %buffer1 takes 131072"));
   EXPECT_THAT(findings_of(kernel, device, INT64_MAX), has(Kind::Capacity, "%buffer0"));
   EXPECT_THAT(findings_of(kernel, device, -1), has(Kind::Capacity, "a length of -1"));
+}
+
+TEST_P(Limits, TheScratchAreaIsTakenOnlyByWhatUsesIt) {
+  const int64_t all = elements_of_ub(GetParam());
+  const int64_t below = all - 2048;
+  const auto findings = [&](auto use, int64_t length) {
+    const auto body = [&](In, Out out, Index n) {
+      auto_sync();
+      const Local first(8);
+      const Local rest(n - 8);
+      fill(first, 2, 8);
+      fill(rest, 1, n - 8);
+      use(first, rest, out, n);
+      pipe_barrier();
+      check(reduce_min(rest, rest, n - 8) == 1);
+    };
+    return findings_of(Kernel{"scratch", body}, device, length);
+  };
+  const auto apart = [](Local a, Local b, Out, Index) { div(a, b, 3, 8); };
+  const auto in_place = [](Local a, Local, Out, Index) { div(a, a, 3, 8); };
+  EXPECT_THAT(findings(apart, all), IsEmpty());
+  EXPECT_THAT(findings(in_place, below), IsEmpty());
+  EXPECT_THAT(findings(in_place, below + 1), has(Kind::Capacity, "below the scratch area"));
+
+  // The 310P stages the end of a store there, if it has turned out to be ragged.
+  const auto stores = [](Local a, Local, Out out, Index n) { store(out, {0}, a, 8 - (n % 8)); };
+  EXPECT_THAT(findings(stores, all), IsEmpty());
+  EXPECT_THAT(findings(stores, below - 1), IsEmpty());
+  if (GetParam() == socs[0]) {
+    EXPECT_THAT(findings(stores, below + 3), has(Kind::Capacity, "a store of 5 elements"));
+  } else {
+    EXPECT_THAT(findings(stores, all - 1), IsEmpty());
+  }
 }
 
 TEST_P(Limits, ConstantLengthsAreCheckedBeforeTheRun) {
@@ -153,9 +192,9 @@ TEST_P(Limits, ConstantLengthsAreCheckedBeforeTheRun) {
     copy(small, large, n);
   };
   const Kernel kernel{"large", body};
-  EXPECT_THAT(findings_of(kernel, device), has(Kind::Capacity, "70000 elements"));
+  EXPECT_THAT(findings_of(kernel, device), has(Kind::Capacity, "at least 280000 bytes needed"));
   EXPECT_THAT(check(kernel, {.soc = device.soc()}).findings, has(Kind::Capacity));
-  EXPECT_THAT([&] { kernel.emit(Stage::Pto, socs[1]); }, blames<CompileError>("does not fit"));
+  EXPECT_THAT([&] { kernel.emit(Stage::Pto, socs[1]); }, blames<CompileError>("%buffer1 takes 280000"));
 }
 
 TEST_P(Limits, CountsAndOffsetsStayInside) {
