@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "tilewright/detail/npu.h"
+
 namespace tw::python {
 namespace {
 
@@ -143,7 +145,7 @@ std::optional<Array> from_buffer(nb::handle value) {
 std::optional<Array> Array::of(nb::handle value) {
   if (is_torch(value)) return from_torch(value);
   if (PyObject_CheckBuffer(value.ptr()) != 0) return from_buffer(value);
-  return from_capsule(value);
+  return nb::isinstance<Array>(value) ? nb::cast<Array>(value) : from_capsule(value);
 }
 
 int64_t Array::count() const {
@@ -173,8 +175,14 @@ detail::RawView Array::view(const Device& device, bool is_flat) const {
     strides.at(axis) = axes[axis].stride / size;
   }
   const auto [buffer, first] = memory(device);
-  return buffer.view(std::span(sizes).first(rank), std::span(strides).first(rank), first,
-                     is_writable, {});
+  detail::RawView view = buffer.view(std::span(sizes).first(rank), std::span(strides).first(rank),
+                                     first, is_writable, {});
+  place(view.allocation, first);
+  return view;
+}
+
+void Array::place(std::shared_ptr<runtime::Allocation>& allocation, int64_t first) const {
+  if (card) allocation = detail::borrow_on_card(*card, data - (first * size_of(element)));
 }
 
 std::pair<detail::RawBuffer, int64_t> Array::memory(const Device& device) const {
@@ -207,6 +215,17 @@ void note_write(nb::handle value) {
 }
 
 void bind_arrays(nb::module_ module) {
+  nb::class_<Array>(module, "CardArray")
+      .def("__init__", [](Array* self, nb::object owner, int card, nb::handle address, int element,
+                          const nb::list& axes) {
+        const auto type = static_cast<ElementType>(element);
+        auto* data = static_cast<std::byte*>(PyLong_AsVoidPtr(address.ptr()));
+        new (self) Array{data, type, true, {}, std::move(owner), card};
+        for (const nb::handle axis : axes) {
+          self->axes.push_back(
+              {nb::cast<int64_t>(axis[0]), nb::cast<int64_t>(axis[1]) * size_of(type)});
+        }
+      });
   module.def("element_of", [](nb::handle value) -> nb::object {
     const std::optional<Array> array = Array::of(value);
     return array ? nb::object(nb::int_(static_cast<int>(array->element))) : nb::none();

@@ -13,8 +13,8 @@ struct Array {
     int64_t stride;
   };
 
-  /// From a PyTorch tensor, a buffer or a DLPack capsule. Nothing for any other object, for memory
-  /// that is not the host's, and for an element type that kernels lack.
+  /// From a `CardArray`, or a PyTorch tensor, a buffer or a DLPack capsule in the host's memory.
+  /// Nothing for any other object, and for an element type that kernels lack.
   static std::optional<Array> of(nb::handle value);
 
   int64_t count() const;
@@ -24,6 +24,8 @@ struct Array {
   detail::RawView view(const Device& device, bool is_flat) const;
   /// What a usable array reaches, from its lowest element, and where its first element is in that.
   std::pair<detail::RawBuffer, int64_t> memory(const Device& device) const;
+  /// If it is on a card, makes a view of that memory say so.
+  void place(std::shared_ptr<runtime::Allocation>& allocation, int64_t first) const;
   /// Its address, shape, strides and element size.
   nb::tuple layout() const;
 
@@ -32,6 +34,8 @@ struct Array {
   bool is_writable;
   std::vector<Axis> axes;
   nb::object owner;
+  /// None for the host's memory.
+  std::optional<int> card;
 };
 
 /// If the value is a PyTorch tensor, tells autograd that it has changed.

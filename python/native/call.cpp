@@ -152,7 +152,7 @@ class Call {
       throw UsageError(kernel.name() + ": expected at least 1 block, got 0");
     }
     const nb::object copies = make_usable(kernel);
-    const Place place = current_place();
+    const Place place = current_place(card());
     const std::vector<detail::Argument> views = views_on(place.device);
 
     Report report;
@@ -194,7 +194,7 @@ class Call {
   /// result is a candidate's position, its cost and why it was skipped.
   nb::list tune(const nb::list& candidates, int runs, int warmups, const nb::bytes& file,
                 const nb::object& before_run) {
-    const Place place = current_place();
+    const Place place = current_place(card());
     detail::Search search{
         .variant = shapes(), .runs = runs, .warmups = warmups, .file = file.c_str()};
     for (const nb::handle candidate : candidates) {
@@ -231,6 +231,14 @@ class Call {
   }
 
  private:
+  /// That of the first array that is on one.
+  std::optional<int> card() const {
+    for (const Argument& argument : arguments_) {
+      if (argument.array && argument.array->card) return argument.array->card;
+    }
+    return {};
+  }
+
   /// Of an array that is passed as a pointer, the library sees only the size.
   std::string shapes() const {
     std::string text;
@@ -340,13 +348,14 @@ class Call {
   }
 
   /// For each array: its parameter's position, its layout, whether a kernel can work on it in
-  /// place, and whether this kernel writes it.
+  /// place, whether this kernel writes it, and its tensor if that is on a card.
   nb::list arrays(const AnyKernel& kernel) const {
     nb::list list;
     for_each_array(&kernel, [&](size_t index, bool is_written) {
       const Argument& argument = arguments_[index];
       list.append(nb::make_tuple(index, argument.array->layout(),
-                                 argument.array->is_usable(argument.is_flat), is_written));
+                                 argument.array->is_usable(argument.is_flat), is_written,
+                                 argument.array->card ? argument.array->owner : nb::none()));
     });
     return list;
   }

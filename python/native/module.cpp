@@ -4,6 +4,7 @@
 
 #include "errors.h"
 #include "platform.h"
+#include "tilewright/detail/npu.h"
 
 namespace tw::python {
 namespace {
@@ -31,8 +32,12 @@ void bind_kernel(const nb::module_& module) {
             return kernel.emit(stage, soc);
           },
           Unlocked())
-      .def("save", [](const AnyKernel& kernel,
-                      const nb::bytes& path) { save_kernels(path.c_str(), {kernel}); })
+      .def("save",
+           [](const AnyKernel& kernel, const nb::bytes& path, const std::string& soc) {
+             const std::string file = path.c_str();
+             const WithoutGil unlocked;
+             detail::build_kernels(file, {kernel}, soc, {});
+           })
       .def_static("load", [](const nb::bytes& path, const std::string& name) {
         const std::string file = path.c_str();
         const WithoutGil unlocked;

@@ -57,14 +57,16 @@ class Operation {
 
   template <class Function, class... Args>
   nb::object run(Function function, const Args&... args) {
+    const Stream& stream = place_.value().stream;
+    has_started_ = true;
     try {
-      last_reports = function(place_.stream, args..., {});
+      last_reports = function(stream, args..., {});
     } catch (...) {
       // An earlier launch of this operation may still use the arrays.
-      if (unlocked_) place_.stream.synchronize();
+      if (unlocked_) stream.synchronize();
       throw;
     }
-    place_.stream.synchronize();
+    stream.synchronize();
     unlocked_.reset();
     return result_count_ == 1 ? results_[0] : nb::make_tuple(results_[0], results_[1]);
   }
@@ -82,13 +84,16 @@ class Operation {
       throw UsageError(std::string(name_) + ": " + name + " is not aligned; pass a copy of it");
     }
     held_.push_back(array->owner);
-    const auto [buffer, first] = array->memory(place_.device);
+    // Inputs are read before the operation starts, and those on a card decide where it runs.
+    if (!place_ || (array->card && !has_started_)) place_ = current_place(array->card);
+    const auto [buffer, first] = array->memory(place_->device);
     const int64_t nothing = 0;
     detail::Strided strided{buffer.view({&nothing, 1}, {}, 0, false, {}).allocation,
                             array->element,
                             array->is_writable,
                             first,
                             {}};
+    array->place(strided.allocation, first);
     strided.axes.reserve(array->axes.size());
     for (const auto [size, stride] : array->axes) {
       strided.axes.push_back({size, stride / size_of(array->element)});
@@ -99,7 +104,8 @@ class Operation {
   Visit visit_;
   const char* name_;
   handle model_;
-  Place place_ = current_place();
+  std::optional<Place> place_;
+  bool has_started_ = false;
   std::vector<nb::object> held_;
   std::array<nb::object, 2> results_;
   size_t result_count_ = 0;

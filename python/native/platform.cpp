@@ -3,9 +3,11 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <pthread.h>
+#include <strings.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <map>
 
 #include "errors.h"
 #include "tilewright/detail/attending.h"
@@ -79,20 +81,32 @@ void choose(const std::string& device, const std::string& soc, bool check, bool 
 
 Place::Place(const Device& chosen) : device(chosen), stream(chosen) { detail::attend(stream); }
 
-Place current_place() {
+Place current_place(std::optional<int> card) {
   thread_local struct {
-    std::optional<Place> place;
+    std::map<std::optional<int>, Place> places;
     int64_t serial = 0;
     std::string device;
     std::string soc;
   } last;
   const std::string_view device = variable("TILEWRIGHT_DEVICE");
   const std::string_view soc = variable("TILEWRIGHT_SOC");
-  if (!last.place || last.serial != choice.serial || last.device != device || last.soc != soc) {
-    last = {Place(Device(choice.device, choice.soc, choice.options, {})), choice.serial,
-            std::string(device), std::string(soc)};
+  if (last.serial != choice.serial || last.device != device || last.soc != soc) {
+    last = {{}, choice.serial, std::string(device), std::string(soc)};
   }
-  return *last.place;
+  if (const auto found = last.places.find(card); found != last.places.end()) return found->second;
+
+  std::string name = choice.device;
+  if (card) {
+    const std::string& chosen = name.empty() ? last.device : name;
+    const bool is_npu = strncasecmp(chosen.c_str(), "npu", 3) == 0;
+    name = "npu:" + std::to_string(*card);
+    if (!is_npu) {
+      throw UsageError("a tensor is on " + name +
+                       ", but the device is not the npu; call set_platform(\"NPU\"), or move the "
+                       "tensor to the cpu");
+    }
+  }
+  return last.places.try_emplace(card, Device(name, choice.soc, choice.options, {})).first->second;
 }
 
 Visit::Visit() {

@@ -9,7 +9,7 @@ from contextlib import suppress
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from . import _native
+from . import _native, _torch_npu
 from .errors import UsageError
 from .language import dtypes
 
@@ -39,7 +39,8 @@ def adapt(value: Any, label: str, wants_array: bool) -> tuple[object, int]:
         return int(value), dtypes.int64.element
     if numpy and isinstance(value, numpy.ndarray) and dtype and name.startswith(_NOT_IN_NUMPY):
         return value.view(f"u{dtype.sizeof()}"), dtype.element
-    if torch and is_tensor and dtype and name.startswith("float8"):
+    is_on_card = is_tensor and _torch_npu.holds(value)
+    if torch and is_tensor and dtype and name.startswith("float8") and not is_on_card:
         # Older releases do not export these.
         return adapt(value.detach().view(torch.uint8), label, True)[0], dtype.element
 
@@ -47,6 +48,8 @@ def adapt(value: Any, label: str, wants_array: bool) -> tuple[object, int]:
         _native.meet_torch(torch.Tensor, torch.autograd.graph.increment_version)
         if value.is_neg():
             raise UsageError(f"{label}: the tensor is lazily negated; pass its resolve_neg()")
+    if is_on_card and dtype:
+        return _torch_npu.describe(value, dtype.element, label), dtype.element
     if (element := _native.element_of(value)) is not None:
         return value, element
     cause = "its memory is not in this process"
@@ -122,7 +125,12 @@ class Copies:
     """Row-major copies of the arrays that need one. Arguments that are one array share theirs."""
 
     def __init__(self, arrays: Iterable[_native.ArrayUse], label: Callable[[int], str]) -> None:
-        uses = [(at, Layout(*layout), usable, written) for at, layout, usable, written in arrays]
+        uses = []
+        self._on_card: dict[Layout, Any] = {}
+        for index, fields, is_usable, is_written, tensor in arrays:
+            uses.append((index, Layout(*fields), is_usable, is_written))
+            if tensor is not None:
+                self._on_card[Layout(*fields)] = tensor.detach()
         copied = {layout for _, layout, is_usable, _ in uses if not is_usable}
         self._written = {layout for _, layout, _, is_written in uses if is_written}
 
@@ -140,11 +148,21 @@ class Copies:
             if is_hazard and one.may_overlap(other):
                 raise refuse(index, f"it overlaps {label(position).partition(': ')[2]}")
 
-        self._copies = {layout: layout.view().copy() for layout in copied}
-        self.by_position = {
-            index: self._copies[layout] for index, layout, *_ in uses if layout in copied
-        }
+        self._copies = {layout: self._copy(layout) for layout in copied}
+        self.by_position: dict[int, object] = {}
+        for index, layout, *_ in uses:
+            if layout in copied:
+                copy = self._copies[layout]
+                is_on_card = layout in self._on_card
+                self.by_position[index] = adapt(copy, label(index), True)[0] if is_on_card else copy
+
+    def _copy(self, layout: Layout) -> Any:
+        tensor = self._on_card.get(layout)
+        return layout.view().copy() if tensor is None else tensor.contiguous()
 
     def copy_back(self) -> None:
         for layout in self._copies.keys() & self._written:
-            layout.view()[...] = self._copies[layout]
+            if layout in self._on_card:
+                self._on_card[layout].copy_(self._copies[layout])
+            else:
+                layout.view()[...] = self._copies[layout]

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeAlias
 
-from . import _native
+from . import _native, _torch_npu
 from ._jit import OPTIONS, JitFunction
 from ._launch import blocks_of, skips_launches
 from ._native import Report
@@ -105,6 +105,7 @@ class Autotuner:
 
     @user_facing
     def _launch(self, grid: Any, /, *args: object, **kwargs: object) -> Report:
+        _torch_npu.wait_for_stream(grid)
         call = _native.Call(self.fn, args, self._keywords(self.configs[0], kwargs))
         key = _native.platform(), call.key(), call.layouts(), self._blocks(grid, self.configs[0])
         results = self._tuned.get(key)

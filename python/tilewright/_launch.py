@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from typing import Any, Literal, NamedTuple, TypeAlias, overload
 
-from . import _arrays, _native, profiling
+from . import _arrays, _native, _torch_npu, profiling
 from ._native import Report
 from .errors import Error, UsageError, blame_caller, user_facing
 from .language import ConstExpr
@@ -45,9 +45,10 @@ class Plan(NamedTuple):
 def blocks_of(grid: Any, kernel: str) -> int | None:
     """The count in `kernel[blocks]` or `kernel[blocks, stream]`."""
     blocks, *rest = grid if isinstance(grid, tuple) and grid else (grid,)
-    # torch_npu's streams come as pointers. A launch has ended when it returns, so any will do.
     pointer = getattr(sys.modules.get("ctypes"), "c_void_p", Stream)
-    if len(rest) > 1 or (rest and not isinstance(rest[0], Stream | pointer | None)):
+    stream = rest[0] if rest else None
+    is_stream = isinstance(stream, Stream | pointer | None) or _torch_npu.is_stream(stream)
+    if len(rest) > 1 or not is_stream:
         raise UsageError(
             f"{kernel}: expected [blocks] or [blocks, stream], got {list(grid)}; blocks have one"
             " axis, so pass the product and divide block_idx()"
@@ -81,6 +82,8 @@ class Launchable(abc.ABC):
 
         def launch(*args: object, **kwargs: object) -> Report:
             try:
+                if not is_plain:
+                    _torch_npu.wait_for_stream(grid)
                 if profiling.active:
                     return profiling.record(
                         self.__name__, lambda: _native.launch(self, blocks, args, kwargs)
@@ -111,7 +114,7 @@ class Launchable(abc.ABC):
 
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "kernel")
-            kernel.save(bytes(path))
+            kernel.save(bytes(path), _native.chosen_soc())
             return path.read_bytes()
 
     def _kernel_for(self, args: tuple[object, ...], kwargs: dict[str, object]) -> _native.Kernel:

@@ -9,10 +9,8 @@ namespace tw::detail {
 
 int count_cards() { return npu::count_cards(); }
 
-RawView on_card(RawView view, const Device& device) {
-  view.allocation =
-      std::make_shared<runtime::Allocation>(Impl::of(device)->card(), view.allocation->data());
-  return view;
+std::shared_ptr<runtime::Allocation> borrow_on_card(int card, void* address) {
+  return std::make_shared<runtime::Allocation>(npu::Card::open(card), address);
 }
 
 std::vector<std::string> build_kernels(const std::string& path,
@@ -30,8 +28,7 @@ std::vector<std::string> build_kernels(const std::string& path,
     if (program->source()) continue;  // The file refuses it.
     const chip::Chip& chip = runtime::chip_for(*program, named);
     try {
-      code = runtime::NpuCode::generate(
-          *program, chip, {options.sync != EmitOptions::Sync::Keep, options.may_alias}, route);
+      code = runtime::NpuCode::generate(*program, chip, options, route);
     } catch (const CompileError& error) {
       if (named != nullptr) throw;
       lines.push_back(cat(kernel.name(), ": no code for ", chip.name, ": ", error.message()));

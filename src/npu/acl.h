@@ -53,8 +53,7 @@ class Acl {
   TW_ACL_CALL(recent_message, aclGetRecentErrMsg);
   TW_ACL_CALL(soc_name, aclrtGetSocName);
   TW_ACL_CALL(count_devices, aclrtGetDeviceCount);
-  TW_ACL_CALL(create_context, aclrtCreateContext);
-  TW_ACL_CALL(destroy_context, aclrtDestroyContext);
+  TW_ACL_CALL(set_device, aclrtSetDevice);
   TW_ACL_CALL(get_context, aclrtGetCurrentContext);
   TW_ACL_CALL(set_context, aclrtSetCurrentContext);
   TW_ACL_CALL(create_stream, aclrtCreateStream);

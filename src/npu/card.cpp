@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/ScopeExit.h>
 
+#include <map>
 #include <mutex>
 
 #include "npu/acl.h"
@@ -32,6 +33,7 @@ int count_cores(int index, aclrtDevAttr kind) {
   int64_t count = 0;
   const bool is_told =
       acl.device_info && acl.device_info.function(index, kind, &count) == ACL_SUCCESS && count > 0;
+  acl.recent_message.function();
   return is_told ? static_cast<int>(count) : std::numeric_limits<int>::max();
 }
 
@@ -52,12 +54,14 @@ const chip::Chip* closest_chip(llvm::StringRef soc) {
 }  // namespace
 
 int count_cards() {
+  const Acl& acl = Acl::get();
   uint32_t count = 0;
-  Acl::get().count_devices(&count);
+  const aclError code = acl.count_devices.function(&count);
+  if (code != ACL_ERROR_RT_NO_DEVICE) acl.check(acl.count_devices.name, code);
   if (count > 0) return static_cast<int>(count);
   throw UsageError(
       "CANN and its driver are there, but no card is; see whether `npu-smi info` lists one, and "
-      "whether ASCEND_RT_VISIBLE_DEVICES hides it");
+      "whether ASCEND_RT_VISIBLE_DEVICES hides it; a container needs /dev/davinci*");
 }
 
 std::shared_ptr<const Card> Card::open(int index) {
@@ -66,25 +70,22 @@ std::shared_ptr<const Card> Card::open(int index) {
                          count_text(count, "card"), ", numbered from 0"));
   }
   static std::mutex mutex;
-  static std::map<int, std::weak_ptr<const Card>> opened;
+  static std::map<int, std::shared_ptr<const Card>> opened;
   const std::scoped_lock lock(mutex);
-  std::shared_ptr<const Card> card = opened[index].lock();
-  if (!card) opened[index] = card = std::shared_ptr<const Card>(new Card(index));
+  std::shared_ptr<const Card>& card = opened[index];
+  if (!card) card = std::shared_ptr<const Card>(new Card(index));
   return card;
 }
 
 Card::Card(int index) : index_(index) {
   const Acl& acl = Acl::get();
   const auto kept = keep_context(acl);
-  acl.create_context(&context_, index);
+  acl.set_device(index);
+  acl.get_context(&context_);
   soc_ = llvm::StringRef(acl.soc_name.function());
   cube_cores_ = count_cores(index, ACL_DEV_ATTR_AICORE_CORE_NUM);
   vector_cores_ = count_cores(index, ACL_DEV_ATTR_VECTOR_CORE_NUM);
   log_line(cat("card ", index, " is an ", soc_));
-}
-
-Card::~Card() {
-  release([&] { Acl::get().destroy_context(context_); });
 }
 
 const chip::Chip& Card::chip(const chip::Chip* named) const {
@@ -125,6 +126,11 @@ void Card::write(void* on_card, const void* source, size_t bytes) const {
 void Card::read(void* destination, const void* on_card, size_t bytes) const {
   if (bytes == 0) return;
   enter([&] { Acl::get().copy(destination, bytes, on_card, bytes, ACL_MEMCPY_DEVICE_TO_HOST); });
+}
+
+void Card::copy(void* on_card, const void* also_on_card, size_t bytes) const {
+  if (bytes == 0) return;
+  enter([&] { Acl::get().copy(on_card, bytes, also_on_card, bytes, ACL_MEMCPY_DEVICE_TO_DEVICE); });
 }
 
 void Card::clear(void* on_card, size_t bytes) const {

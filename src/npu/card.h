@@ -1,6 +1,7 @@
 // A card, and memory on it. Everything here is safe from any thread, and throws UsageError.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <string>
@@ -12,14 +13,14 @@ namespace tw::npu {
 /// How many cards this process can see. None is an error.
 int count_cards();
 
-/// Has an ACL context of its own, so that it never resets what others in the process use.
+/// Works in the card's default context, and never resets it. torch_npu takes over a context that it
+/// finds on its thread, and setting a card up again takes seconds.
 class Card {
  public:
-  /// All who open one card share it.
+  /// All who open one card share it, until the process ends.
   static std::shared_ptr<const Card> open(int index);
   Card(const Card&) = delete;
   Card& operator=(const Card&) = delete;
-  ~Card();
 
   int index() const { return index_; }
   /// The chip to compile for: the named one, if any, which must have this card's architecture.
@@ -33,6 +34,7 @@ class Card {
   /// These wait for no kernel.
   void write(void* on_card, const void* source, size_t bytes) const;
   void read(void* destination, const void* on_card, size_t bytes) const;
+  void copy(void* on_card, const void* also_on_card, size_t bytes) const;
   void clear(void* on_card, size_t bytes) const;
 
   /// For signals between the cores of an A2 or A3.

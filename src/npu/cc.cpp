@@ -43,6 +43,10 @@ Cores deduce_cores(const toolchain::DeviceBuild& build) {
 }
 
 Words compile_flags(const Cann& cann, const Flags& flags, const Flags::Input& input) {
+  // It may include parts of CANN that our headers lack, so it is not even read.
+  if (input.text.ends_with(".asc")) {
+    return target_flags(cann, *flags.device.chip, Language::AscendC, Cores::Mixed);
+  }
   const Compiler host(flags.compiler);
   const toolchain::DeviceBuild build(host, input.text, flags.device);
   const toolchain::Source& source = build.source();

@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Regex.h>
 
+#include <map>
 #include <mutex>
 
 #include "support/text.h"
@@ -32,6 +33,8 @@ std::vector<Entry> entries_of_generated(std::string_view text) {
   for (llvm::StringRef rest = text; head.match(rest, &parts);
        rest = rest.drop_front(parts[0].end() - rest.begin())) {
     Entry& entry = entries.emplace_back(Entry{parts[1].str()});
+    entry.parameters_end = parts[2].end() - text.data();
+    entry.body = parts[0].end() - text.data();
     for (llvm::StringRef parameter : llvm::split(parts[2], ',')) {
       parameter = parameter.trim();
       if (parameter.empty()) continue;
@@ -40,6 +43,13 @@ std::vector<Entry> entries_of_generated(std::string_view text) {
     }
   }
   return entries;
+}
+
+void add_sync_address(std::string& text, Entry& entry) {
+  text.insert(entry.body, "\n  set_ffts_base_addr(tilewright_ffts);");
+  text.insert(entry.parameters_end,
+              cat(entry.parameter_types.empty() ? "" : ", ", "uint64_t tilewright_ffts"));
+  entry.parameter_types.emplace_back("uint64_t");
 }
 
 std::string launcher_text(const Entry& entry) {

@@ -21,10 +21,16 @@ struct Entry {
   std::string name;
   /// As C++.
   std::vector<std::string> parameter_types;
+  /// Where in the text its parameters end, and its body begins.
+  size_t parameters_end = 0;
+  size_t body = 0;
 };
 
 /// Those of C++ that Tilewright or ptoas has written, which has no templates or macros around them.
 std::vector<Entry> entries_of_generated(std::string_view text);
+
+/// Gives the entry a last parameter, from which it sets the address for signals between cores.
+void add_sync_address(std::string& text, Entry& entry);
 
 /// To go after the entry.
 std::string launcher_text(const Entry& entry);

@@ -74,7 +74,7 @@ Device::Device(std::string_view name, std::string_view soc, const ModelOptions& 
   // On the 310P, kernels run on the cores that have both units.
   const bool is_unsplit = chip_.family() == chip::Family::Ascend310P;
   if (is_model()) cores_ = is_unsplit ? chip_.cube_cores : chip_.vector_cores;
-  if (card_) cores_ = card_->vector_cores(chip_);
+  if (card_) cores_ = is_unsplit ? card_->cube_cores(chip_) : card_->vector_cores(chip_);
   if (model_options.max_instructions < 1) {
     throw UsageError(
         cat("expected a limit of at least 1 instruction, got ", model_options.max_instructions));
@@ -84,7 +84,7 @@ Device::Device(std::string_view name, std::string_view soc, const ModelOptions& 
 std::string Device::description() const {
   if (card_) {
     return cat(name_, ":", card_->index(), ": ", chip_.name, ", ", card_->cube_cores(chip_),
-               " cube and ", cores_, " vector cores");
+               " cube and ", card_->vector_cores(chip_), " vector cores");
   }
   if (is_model()) {
     return cat(name_, ": ", chip_.name, ", ", chip_.cube_cores, " cube and ", chip_.vector_cores,

@@ -7,6 +7,7 @@
 #include "ir/pto/hidden_parameters.h"
 #include "ir/pto/module.h"
 #include "ir/pto/ops.h"
+#include "runtime/pto_output.h"
 #include "support/environment.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -18,6 +19,7 @@ namespace {
 using mlir::func::FuncOp;
 using npu::Language;
 using Kind = Slot::Kind;
+using Sync = EmitOptions::Sync;
 
 /// The depth only ends a recursion, which the emitters refuse.
 bool reaches_set_ffts(mlir::Value value, int depth = 8) {
@@ -54,9 +56,16 @@ npu::Cores cores_of(llvm::ArrayRef<FuncOp> parts, const chip::Chip& chip) {
   return shape.kind == model::CoreKind::Cube ? npu::Cores::Cube : npu::Cores::Vector;
 }
 
-EmitOptions emit_options(const ascend::Options& options) {
-  return {options.inserts_sync ? EmitOptions::Sync::Insert : EmitOptions::Sync::Keep,
-          options.may_alias};
+ascend::Options pass_options(const Program& program, const EmitOptions& options) {
+  return program.settle({options.sync != Sync::Keep, options.may_alias});
+}
+
+/// Without what makes no difference to this kernel.
+EmitOptions settle(const Program& program, const EmitOptions& options) {
+  const ascend::Options settled = pass_options(program, options);
+  const bool inserts =
+      program.has_local_buffers() ? settled.syncs_local_buffers : settled.inserts_sync;
+  return {inserts ? Sync::Insert : Sync::Keep, settled.may_alias};
 }
 
 /// ptoas plans and syncs the module as it is, if it can. It wants all addresses or none.
@@ -74,14 +83,18 @@ std::string through_ptoas(const Program& program, mlir::ModuleOp module, const N
     has_extreme = has_extreme || pto::atomic_extreme_of(op);
   });
   npu::Words flags{cat("--pto-arch=", chip.pto_arch)};
-  if (has_placed) flags.emplace_back("--pto-level=level3");
-  // Printing the finished text also refuses the atomics that ptoas lacks.
-  if ((has_placed && has_unplaced) || has_extreme) {
-    return npu::run_ptoas(ptoas, program.name(),
-                          program.emit_pto(Stage::Pto, chip, emit_options(code.options)), flags);
+  // Only our passes know the rules of a buffer-level kernel. Printing the finished text also
+  // refuses the atomics that ptoas lacks.
+  const bool must_finish = (has_placed && has_unplaced) || has_extreme || program.has_local_buffers();
+  if (has_placed || must_finish) flags.emplace_back("--pto-level=level3");
+  if (must_finish) {
+    const std::string text = program.is_pto()
+                           ? finish_and_print(module, program.name(), Stage::Pto, chip, code.options)
+                           : program.emit_pto(Stage::Pto, chip, code.options);
+    return npu::run_ptoas(ptoas, program.name(), text, flags);
   }
   // Its own sync takes different pointers to be disjoint.
-  if (code.options.inserts_sync) {
+  if (code.options.sync != Sync::Keep) {
     flags.emplace_back(code.options.may_alias ? "--enable-inject-barrier-all-sync"
                                               : "--enable-insert-sync");
   }
@@ -91,11 +104,49 @@ std::string through_ptoas(const Program& program, mlir::ModuleOp module, const N
 /// The emitters add one more parameter for the rings of queues that name no memory.
 Slot ring_slot(const Program& program, const NpuCode& code) {
   Slot slot{Kind::Workspace};
-  for (const auto& each : program.translated(*code.source.chip, code.options)->workspaces) {
-    slot.bytes += each.bytes_per_block;
-  }
+  const auto translated = program.translated(
+      *code.source.chip, {code.options.sync != Sync::Keep, code.options.may_alias});
+  for (const auto& each : translated->workspaces) slot.bytes += each.bytes_per_block;
   for (const Slot& other : code.slots) slot.bytes -= other.bytes;
   return slot;
+}
+
+/// How a kernel's cores talk to each other.
+struct Signals {
+  bool has_barrier = false;
+  /// Whether it has any that go through the hardware's flags.
+  bool uses_flags = false;
+  bool sets_address = false;
+};
+
+Signals signals_of(mlir::ModuleOp module) {
+  Signals signals;
+  module.walk([&](mlir::Operation* op) {
+    using namespace pto;
+    auto barrier = llvm::dyn_cast<SyncAllOp>(op);
+    if (barrier || llvm::isa<SetCrossBlockOp>(op)) signals.has_barrier = true;
+    if ((barrier && barrier.getMode() == SyncAllMode::Hard) ||
+        llvm::isa<SyncSetOp, SetCrossBlockOp, AicInitializePipeOp, AivInitializePipeOp>(op)) {
+      signals.uses_flags = true;
+    }
+    if (llvm::isa<SetFftsOp>(op)) signals.sets_address = true;
+  });
+  return signals;
+}
+
+/// In PTO C++ on A2 and A3, flags between cores work only in a kernel that sets their address and
+/// is started as a mixed one. The model needs neither, and Ascend C's compiler sees to both.
+void enable_flags(NpuCode& code, npu::Entry& entry, const Signals& signals) {
+  npu::Source& source = code.source;
+  if (!signals.sets_address) {
+    npu::add_sync_address(source.text, entry);
+    code.slots.push_back({Kind::SyncAddress});
+  }
+  if (source.cores == npu::Cores::Cube) source.cores = npu::Cores::Mixed;
+  if (source.cores == npu::Cores::Vector) {
+    source.text += cat("\n#ifdef PTO_SYNCALL_AIV_KERNEL_META\nPTO_SYNCALL_AIV_KERNEL_META(",
+                       entry.name, ");\n#endif\n");
+  }
 }
 
 void describe_pto(NpuCode& code, const Program& program, const Route& route) {
@@ -108,7 +159,9 @@ void describe_pto(NpuCode& code, const Program& program, const Route& route) {
         cat(chip.name, " has no PTO; unset TILEWRIGHT_CODEGEN and TILEWRIGHT_PTOAS_PATH"));
   }
   Location location;
-  program.with_pto(chip, code.options, [&](mlir::ModuleOp module) {
+  Signals signals;
+  program.with_pto(chip, pass_options(program, code.options), [&](mlir::ModuleOp module) {
+    signals = signals_of(module);
     const std::vector<FuncOp> parts = interpreter::parts_of_kernel(module, program.name());
     FuncOp entry = parts.at(0);
     location = ir::to_location(entry.getLoc());
@@ -123,10 +176,10 @@ void describe_pto(NpuCode& code, const Program& program, const Route& route) {
   });
   if (route.ptoas.empty()) {
     source.text =
-        program.emit_pto(is_pto ? Stage::PtoCpp : Stage::AscendC, chip, emit_options(code.options));
+        program.emit_pto(is_pto ? Stage::PtoCpp : Stage::AscendC, chip, code.options);
   }
 
-  const std::vector<npu::Entry> entries = npu::entries_of_generated(source.text);
+  std::vector<npu::Entry> entries = npu::entries_of_generated(source.text);
   if (entries.size() == 1 && entries[0].parameter_types.size() > code.slots.size()) {
     code.slots.push_back(ring_slot(program, code));
   }
@@ -135,6 +188,10 @@ void describe_pto(NpuCode& code, const Program& program, const Route& route) {
                            " has no single one with its parameters; call its parts from one "
                            "function with the attribute pto.entry"),
                        location);
+  }
+  code.has_barrier = signals.has_barrier;
+  if (is_pto && chip.family() == chip::Family::A2A3 && signals.uses_flags) {
+    enable_flags(code, entries[0], signals);
   }
   source.text += npu::launcher_text(entries[0]);
 }
@@ -181,12 +238,12 @@ Route Route::from_environment() {
   return route;
 }
 
-NpuCode NpuCode::generate(const Program& program, const chip::Chip& chip, ascend::Options options,
-                          const Route& route) {
-  NpuCode code{program.settle(options), {program.name(), &chip}};
+NpuCode NpuCode::generate(const Program& program, const chip::Chip& chip,
+                          const EmitOptions& options, const Route& route) {
+  NpuCode code{settle(program, options), {program.name(), &chip}};
   if (!program.source()) {
     describe_pto(code, program, route);
-  } else if (options.inserts_sync) {
+  } else if (options.sync != Sync::Keep) {
     throw UsageError("sync can be inserted into a .pto file, but not into C++",
                      {program.source()->file()});
   } else {
@@ -205,7 +262,7 @@ void NpuKernels::adopt(NpuCode code, std::string file) {
   file_ = std::move(file);
 }
 
-bool NpuKernels::can_use_stored(const chip::Chip& chip, const ascend::Options& options,
+bool NpuKernels::can_use_stored(const chip::Chip& chip, const EmitOptions& options,
                                 const Route& route) const {
   if (!stored_) return false;
   const npu::Source& source = stored_->source;
@@ -217,25 +274,28 @@ bool NpuKernels::can_use_stored(const chip::Chip& chip, const ascend::Options& o
             chip.architecture->name, "); compile it again with --soc ", chip.name),
         {file_});
   }
-  return stored_->options.inserts_sync >= options.inserts_sync &&
+  return stored_->options.sync >= options.sync &&
          stored_->options.may_alias >= options.may_alias && route.ptoas.empty() &&
          route.language.value_or(source.language) == source.language;
 }
 
 std::shared_ptr<const NpuKernel> NpuKernels::load(const Program& program, const chip::Chip& chip,
-                                                  ascend::Options options, const Route& route) {
-  options = program.settle(options);
+                                                  const EmitOptions& asked, const Route& route) {
+  const EmitOptions options = settle(program, asked);
   const std::scoped_lock lock(mutex_);
   for (const Variant& each : variants_) {
-    if (each.chip == &chip && each.options == options && each.route == route) return each.kernel;
+    if (each.chip == &chip && each.sync == options.sync && each.may_alias == options.may_alias &&
+        each.route == route) {
+      return each.kernel;
+    }
   }
   NpuCode code = can_use_stored(chip, options, route)
                      ? *stored_
                      : NpuCode::generate(program, chip, options, route);
   if (code.host != npu::host_processor()) code.build(npu::Cann::get());
   const auto kernel = std::make_shared<const NpuKernel>(NpuKernel{
-      program.name(), code.source.cores, std::move(code.slots), npu::load_launcher(code.binary)});
-  variants_.push_back({&chip, options, route, kernel});
+      program.name(), code.source.cores, std::move(code.slots), code.has_barrier, npu::load_launcher(code.binary)});
+  variants_.push_back({&chip, options.sync, options.may_alias, route, kernel});
   return kernel;
 }
 

@@ -44,16 +44,19 @@ struct Slot {
 };
 
 struct NpuCode {
-  ascend::Options options;
+  /// Its sync and whether it allows for overlap, as far as those have taken effect.
+  EmitOptions options;
   npu::Source source;
   std::vector<Slot> slots;
+  /// Whether its blocks wait for each other.
+  bool has_barrier = false;
   /// The shared object, if it has been built, and the kind of processor that can load it.
   std::string binary;
   std::string host;
 
   /// Everything but the binary. Throws CompileError and UsageError.
-  static NpuCode generate(const Program& program, const chip::Chip& chip, ascend::Options options,
-                          const Route& route);
+  static NpuCode generate(const Program& program, const chip::Chip& chip,
+                          const EmitOptions& options, const Route& route);
   void build(const npu::Cann& cann);
 };
 
@@ -61,6 +64,7 @@ struct NpuKernel {
   std::string name;
   npu::Cores cores;
   std::vector<Slot> slots;
+  bool has_barrier;
   npu::Launcher launcher;
 };
 
@@ -72,17 +76,18 @@ class NpuKernels {
 
   /// Built, or taken from the file or the disk cache, once for each chip, options and route.
   std::shared_ptr<const NpuKernel> load(const Program& program, const chip::Chip& chip,
-                                        ascend::Options options, const Route& route);
+                                        const EmitOptions& asked, const Route& route);
 
  private:
   struct Variant {
     const chip::Chip* chip;
-    ascend::Options options;
+    EmitOptions::Sync sync;
+    bool may_alias;
     Route route;
     std::shared_ptr<const NpuKernel> kernel;
   };
 
-  bool can_use_stored(const chip::Chip& chip, const ascend::Options& options,
+  bool can_use_stored(const chip::Chip& chip, const EmitOptions& options,
                       const Route& route) const;
 
   std::mutex mutex_;

@@ -13,7 +13,9 @@ using Names = std::span<const StringRef>;
 // In the order of their enums.
 constexpr StringRef languages[] = {"pto-cpp", "ascendc"};
 constexpr StringRef cores[] = {"vector", "cube", "mixed"};
-constexpr StringRef syncs[] = {"own-sync", "inserted-sync", "may-alias"};
+constexpr StringRef syncs[] = {"own-sync", "inserted-sync"};
+constexpr StringRef overlaps[] = {"disjoint", "may-alias"};
+constexpr StringRef barriers[] = {"no-barrier", "barrier"};
 constexpr StringRef slots[] = {"argument", "blocks", "workspace", "ffts", "ffts-argument"};
 
 template <class Enum>
@@ -43,9 +45,10 @@ size_t count_arguments(const Program& program) {
 }  // namespace
 
 std::string source_section(const NpuCode& code) {
-  const int sync = code.options.may_alias ? 2 : static_cast<int>(code.options.inserts_sync);
   std::string line = cat(code.source.chip->name, " ", name_of(code.source.language, languages), " ",
-                         name_of(code.source.cores, cores), " ", name_of(sync, syncs));
+                         name_of(code.source.cores, cores), " ", name_of(code.options.sync, syncs),
+                         " ", name_of(code.options.may_alias, overlaps), " ",
+                         name_of(code.has_barrier, barriers));
   for (const Slot& slot : code.slots) {
     line += cat(" ", name_of(slot.kind, slots), slot.bytes > 0 ? cat("=", slot.bytes) : "");
   }
@@ -56,18 +59,20 @@ std::string binary_section(const NpuCode& code) { return code.host + "\n" + code
 
 std::optional<NpuCode> parse_source_section(StringRef text, const Program& program) {
   const auto [line, rest] = text.split('\n');
-  const std::vector<StringRef> words(llvm::split(line, ' ').begin(), llvm::split(line, ' ').end());
-  const auto chip = std::ranges::find(chip::chips(), words.at(0).str(), &chip::Chip::name);
-  if (words.size() < 4 || chip == chip::chips().end()) return std::nullopt;
+  constexpr size_t fixed_words = 6;
+  llvm::SmallVector<StringRef> words;
+  line.split(words, ' ');
+  const auto chip = std::ranges::find(chip::chips(), words.front().str(), &chip::Chip::name);
+  if (words.size() < fixed_words || chip == chip::chips().end()) return std::nullopt;
   NpuCode code{.source = {.kernel = program.name(), .chip = &*chip, .text = rest.str()}};
-  int sync = 0;
   if (!parse(words[1], languages, code.source.language) ||
-      !parse(words[2], cores, code.source.cores) || !parse(words[3], syncs, sync)) {
+      !parse(words[2], cores, code.source.cores) || !parse(words[3], syncs, code.options.sync) ||
+      !parse(words[4], overlaps, code.options.may_alias) ||
+      !parse(words[5], barriers, code.has_barrier)) {
     return std::nullopt;
   }
-  code.options = {.inserts_sync = sync > 0, .may_alias = sync > 1};
   size_t arguments = 0;
-  for (const StringRef word : llvm::drop_begin(words, 4)) {
+  for (const StringRef word : llvm::drop_begin(words, fixed_words)) {
     const auto [name, bytes] = word.split('=');
     Slot& slot = code.slots.emplace_back();
     if (!parse(name, slots, slot.kind) || (!bytes.empty() && bytes.getAsInteger(10, slot.bytes)) ||

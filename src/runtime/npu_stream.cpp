@@ -143,14 +143,18 @@ Queue::Ticket NpuStream::launch(const Program& program, int64_t blocks,
   launch.kernel = device_.load(program, launch.bound->may_alias());
   const std::vector<Slot>& slots = launch.kernel->slots;
 
-  // Cores that signal each other must all run at once.
-  const int at_once = launch.card->cube_cores(chip);
+  // Cores that signal each other must all run at once, or the card hangs.
+  const npu::Cores cores = launch.kernel->cores;
+  const int at_once =
+      cores == npu::Cores::Vector ? launch.card->vector_cores(chip) : launch.card->cube_cores(chip);
   const bool takes_turns = std::ranges::count(slots, Kind::Blocks, &Slot::kind) > 0;
-  const bool is_limited = launch.kernel->cores == npu::Cores::Mixed && !takes_turns;
-  if (const int64_t most = is_limited ? at_once : chip::max_blocks; blocks < 0 || blocks > most) {
-    throw UsageError(cat(program.name(), ": expected 0 to ", most, " blocks",
-                         is_limited ? " for a kernel that uses cube and vector cores" : "",
-                         ", got ", blocks));
+  std::string_view reason;
+  if (cores == npu::Cores::Mixed && !takes_turns) reason = " for a kernel on cube and vector cores";
+  if (launch.kernel->has_barrier) reason = " for a kernel with a barrier";
+  const int64_t most = reason.empty() ? chip::max_blocks : at_once;
+  if (blocks < 0 || blocks > most) {
+    throw UsageError(
+        cat(program.name(), ": expected 0 to ", most, " blocks", reason, ", got ", blocks));
   }
   if (blocks == 0) return 0;
   launch.started_blocks = takes_turns ? std::min<int64_t>(blocks, at_once) : blocks;
@@ -207,7 +211,11 @@ void NpuStream::run(const std::shared_ptr<Batch>& batch, bool is_skipped) {
 
   std::exception_ptr error;
   try {
-    for (const Step& step : steps) step(stream_);
+    for (const Step& step : steps) {
+      // Nothing stops a kernel that the card has been given.
+      Console::current().throw_if_stopped();
+      step(stream_);
+    }
   } catch (...) {
     error = std::current_exception();
   }

@@ -43,6 +43,10 @@ void copy_view(const RawView& from, const RawView& to) {
     from.allocation->read(first_element(to), bytes_of(from));
     return;
   }
+  if (is_row_major(from) && is_row_major(to) && from.allocation->card() == to.allocation->card()) {
+    to.allocation->card()->copy(first_element(to), first_element(from), bytes_of(from).size());
+    return;
+  }
   const RawView source = on_host(from);
   if (is_row_major(from) && is_row_major(to)) {
     to.allocation->write(bytes_of(to), first_element(source));

@@ -1,6 +1,7 @@
 // What the `tilewright` command and the Python package need for cards. Not for programs.
 #pragma once
 
+#include "tilewright/buffer.h"
 #include "tilewright/kernel.h"
 
 namespace tw::detail {
@@ -8,9 +9,8 @@ namespace tw::detail {
 /// Throws UsageError, which says what is missing, if there is none.
 TILEWRIGHT_API int count_cards();
 
-/// The same view, of memory that another framework has on the device's card. The view was made
-/// from a buffer that borrows the card's address.
-TILEWRIGHT_API RawView on_card(RawView view, const Device& device);
+/// Memory that another framework has on this card.
+TILEWRIGHT_API std::shared_ptr<runtime::Allocation> borrow_on_card(int card, void* address);
 
 /// `save_kernels`, with each kernel's source for the chip, and its binary if CANN is there. If no
 /// chip is named, a kernel that the default one cannot run is saved without. Returns a line for each

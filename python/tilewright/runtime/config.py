@@ -85,12 +85,16 @@ def set_platform(
     """Chooses the device and the chip for all threads, in place of TILEWRIGHT_DEVICE.
 
     `soc` is short for `soc_version`; with neither, the chip is TILEWRIGHT_SOC or Ascend910B1.
-    Without `check`, a missing device is reported by the first launch. `device_id` picks a card, so
-    it means nothing to the cpu and the model. The other keywords are the model's options.
+    Without `check`, a missing device is reported by the first launch. `device_id` picks the card
+    for arrays of the host, and means nothing to the cpu and the model. The other keywords are the model's options.
     """
     device = backend.value if isinstance(backend, Backend) else backend
     if not isinstance(device, str) or device.lower() not in ("cpu", "model", "npu"):
         raise UsageError(f"set_platform: expected CPU, Model or NPU, got {backend!r}")
+    if device.lower() == "npu" and device_id is not None:
+        if not isinstance(device_id, int) or not 0 <= device_id < 2**16:
+            raise UsageError(f"set_platform: expected the number of a card, got {device_id!r}")
+        device = f"npu:{device_id:d}"
     chip = soc_version or soc or ""
     name = chip.value if isinstance(chip, Platform) else str(chip)
     flags = map(bool, (check, strict, trace, timing_only, insert_sync))

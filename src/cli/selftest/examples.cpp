@@ -1,3 +1,4 @@
+#include <cstring>
 #include <map>
 
 #include "cli/inputs.h"
@@ -48,6 +49,18 @@ Case feature(const std::string& name, Function function, int64_t blocks, const T
   return make_case(name, [=] { return AnyKernel(Kernel{name, function}); }, blocks, arguments);
 }
 
+/// Its length is an element of a tensor.
+Case softmax_buffer(int32_t length) {
+  const std::string shape = ":" + std::to_string(length) + ":f32";
+  Case made = example("softmax_buffer.mlir", 1, {"rand" + shape, "zeros" + shape, "zeros:1:i32"});
+  made.arguments = [length, others = made.arguments](const AnyKernel& kernel) {
+    std::vector<Case::Value> values = others(kernel);
+    std::memcpy(std::get<Array>(values.back()).bytes.data(), &length, sizeof length);
+    return values;
+  };
+  return made;
+}
+
 /// Needs a workspace and signals, and has more blocks than a chip has cube cores.
 void mixed_cores(Tensor<const f16> a, Tensor<const f16> b, Tensor<float> c) {
   const Index row = block_idx() * 32;
@@ -75,6 +88,7 @@ std::vector<Case> example_cases() {
               {"rand:4000037:f32", "zeros:4000037:f32", "0.5", "1.5"}),
       example("softmax_tile.mlir", 8, {"rand:8x1024:f32", "zeros:8x1024:f32"}),
       example("softmax_double_buffer.mlir", 1, {"rand:2x1024:f32", "zeros:2x1024:f32"}),
+      softmax_buffer(4096),
       example("matmul.mlir", 4,
               {"rand:300x700:f16", "rand:700x500:f16", "rand:500:f32", "zeros:300x500:f32"}),
       example("add_relu_mul.pto", 1, {"rand:1000000:f32", "zeros:1000000:f32", "1000000"}),

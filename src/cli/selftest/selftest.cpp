@@ -137,7 +137,13 @@ Prepared prepare(const Case& tested, const Device& device) {
     if (findings.empty() || findings.front().kind != Finding::Kind::Unsupported) throw;
     return {.obstacle = error.message()};
   }
-  prepared.kernel->compile(device);
+  try {
+    prepared.kernel->compile(device);
+  } catch (const CompileError& error) {
+    // What Tilewright itself refuses on this route has a line. A failure of CANN's tools has none.
+    if (error.location().line == 0) throw;
+    return {.obstacle = error.message()};
+  }
   return prepared;
 }
 
