@@ -107,6 +107,7 @@ extern "C" __attribute__((visibility("default"))) double time_contender(const ch
       {{"highway", "add"}, highway::add},
       {{"scalar", "fused"}, scalar::fused},
       {{"highway", "fused"}, highway::fused},
+      {{"highway", "peak"}, highway::peak},
       {{"memcpy", "copy"}, copy}};
   return time_peer(peers.at({contender, name}), *work, threads, repeats);
 }

@@ -5,6 +5,8 @@
 
 #include <hwy/contrib/math/math-inl.h>
 
+#include <utility>
+
 #include "peers.h"
 
 namespace bench::highway {
@@ -68,6 +70,24 @@ void fused(const Work& work) {
     const auto sum = hn::Add(hn::Load(floats, x + i), hn::Set(floats, bias));
     return hn::Mul(hn::Max(sum, hn::Zero(floats)), hn::Set(floats, scale));
   });
+}
+
+void peak(const Work& work) {
+  const size_t n = hn::Lanes(floats);
+  const auto factor = hn::Load(floats, work.x);
+  const auto addend = hn::Load(floats, work.y);
+  const auto run = [&](auto... sums) {
+    for (size_t done = 0; done < work.count * peak_rounds; done += sizeof...(sums) * n) {
+      ((sums = hn::MulAdd(sums, factor, addend)), ...);
+    }
+    auto total = hn::Zero(floats);
+    ((total = hn::Add(total, sums)), ...);
+    hn::Store(total, floats, work.out);
+  };
+  // Twelve chains hide the latency, and fit in the registers of AVX2.
+  [&]<size_t... i>(std::index_sequence<i...>) {
+    run(hn::Load(floats, work.y + (i * n))...);
+  }(std::make_index_sequence<12>());
 }
 
 }  // namespace bench::highway

@@ -15,6 +15,7 @@ from pathlib import Path
 
 import buffer_level
 import compile_speed
+import library_speed
 import matmul
 import model_speed
 import pipelining
@@ -123,6 +124,7 @@ def main() -> None:
         *compile_speed.goals(build),
         *python_speed.goals(build),
         *source_speed.goals(build),
+        *library_speed.goals(build),
         *buffer_level.goals(build),
     ]
 

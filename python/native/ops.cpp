@@ -2,7 +2,6 @@
 
 #include "tilewright/ops.h"
 
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/vector.h>
 
 #include "arrays.h"
@@ -14,14 +13,13 @@ namespace {
 using nb::handle;
 using ops::Input;
 using ops::Output;
-using Axes = std::vector<int64_t>;
 
 /// Those of this thread's last operation, for the profiler.
 thread_local ops::Reports last_reports;
 
-handle helper(const char* name) {
-  return nb::getattr(nb::module_::import_("tilewright._ops_arrays"), name).release();
-}
+/// From _ops_arrays.py. Never released.
+handle make_result;
+handle adapt;
 
 /// One call. It reads the arguments and makes the results with the GIL, and gives that up once the
 /// library has all its results, which is before it compiles or launches anything.
@@ -36,11 +34,31 @@ class Operation {
     return value.is_none() ? std::nullopt : std::optional(input(name, value));
   }
 
+  template <std::integral T = int64_t>
+  T integer(const char* name, handle value) const {
+    return option<T>(name, value, sizeof(T) == 4 ? "an integer of 32 bits" : "an integer");
+  }
+  std::optional<int64_t> optional_integer(const char* name, handle value) const {
+    return value.is_none() ? std::nullopt : std::optional(integer(name, value));
+  }
+  float number(const char* name, handle value) const {
+    return static_cast<float>(option<double>(name, value, "a number"));
+  }
+  /// Any number will do, but an array in its place must not pass for one.
+  bool flag(const char* name, handle value) const {
+    if (PySequence_Check(value.ptr()) != 0) refuse(name, value, "True or False");
+    return option<double>(name, value, "True or False") != 0;
+  }
+  Shape axes(const char* name, handle value) const {
+    if (value.is_none()) return {};
+    if (PySequence_Check(value.ptr()) == 0) return {integer(name, value)};
+    return option<std::vector<int64_t>>(name, value, "integers");
+  }
+
   /// The given array, or a new one for None.
   Output output(handle given) {
     nb::object& result = results_.at(result_count_++) = nb::borrow(given);
     return Output([this, &result](std::span<const int64_t> shape, ElementType element) {
-      static const handle make_result = helper("make_result");
       unlocked_.reset();
       if (result.is_none()) {
         nb::list sizes;
@@ -63,19 +81,32 @@ class Operation {
       last_reports = function(stream, args..., {});
     } catch (...) {
       // An earlier launch of this operation may still use the arrays.
-      if (unlocked_) stream.synchronize();
+      if (unlocked_) unlocked_->synchronize(stream);
       throw;
     }
-    stream.synchronize();
+    unlocked_.value().synchronize(stream);
     unlocked_.reset();
     return result_count_ == 1 ? results_[0] : nb::make_tuple(results_[0], results_[1]);
   }
 
  private:
+  [[noreturn]] void refuse(const char* name, handle value, const char* expected) const {
+    const nb::str given = nb::hasattr(value, "__dlpack__") ? nb::str("an array") : nb::repr(value);
+    throw UsageError(nb::str("{}: expected {} as {}, got {:.60}")
+                         .format(name_, expected, name, given)
+                         .c_str());
+  }
+
+  template <class T>
+  T option(const char* name, handle value, const char* expected) const {
+    T result{};
+    if (!nb::try_cast(value, result)) refuse(name, value, expected);
+    return result;
+  }
+
   detail::Strided read(const char* name, handle value) {
     std::optional<Array> array = Array::of(value);
     if (!array) {
-      static const handle adapt = helper("adapt");
       const nb::object adapted = adapt(value, name_, name);
       array = Array::of(adapted[0]);
       array.value().element = static_cast<ElementType>(nb::cast<int>(adapted[1]));
@@ -149,20 +180,20 @@ void bind_elementwise(nb::module_& module) {
       });
   define(
       module, "rotary_embedding",
-      +[](handle x, handle cos, handle sin, bool interleaved, handle out) {
+      +[](handle x, handle cos, handle sin, handle interleaved, handle out) {
         Operation op("rotary_embedding", x);
         return op.run(ops::rotary_embedding, op.input("x", x), op.input("cos", cos),
                       op.input("sin", sin), op.output(out),
-                      interleaved ? ops::Pairs::Interleaved : ops::Pairs::Halves);
+                      op.flag("interleaved", interleaved) ? ops::Pairs::Interleaved : ops::Pairs::Halves);
       });
 }
 
 void bind_movement(nb::module_& module) {
   define(module, "copy", +[](handle x, handle out) { return unary<ops::copy>("copy", x, out); });
   define(
-      module, "transpose", +[](handle x, const Axes& order, handle out) {
+      module, "transpose", +[](handle x, handle order, handle out) {
         Operation op("transpose", x);
-        return op.run(ops::transpose, op.input("x", x), op.output(out), Shape(order));
+        return op.run(ops::transpose, op.input("x", x), op.output(out), op.axes("axes", order));
       });
   define(
       module, "embedding", +[](handle ids, handle table, handle out) {
@@ -174,65 +205,63 @@ void bind_movement(nb::module_& module) {
 
 void bind_lines(nb::module_& module) {
   define(
-      module, "softmax", +[](handle x, int64_t axis, handle out) {
+      module, "softmax", +[](handle x, handle axis, handle out) {
         Operation op("softmax", x);
-        return op.run(ops::softmax, op.input("x", x), op.output(out), axis);
+        return op.run(ops::softmax, op.input("x", x), op.output(out), op.integer("axis", axis));
       });
   define(
-      module, "log_softmax", +[](handle x, int64_t axis, handle out) {
+      module, "log_softmax", +[](handle x, handle axis, handle out) {
         Operation op("log_softmax", x);
-        return op.run(ops::log_softmax, op.input("x", x), op.output(out), axis);
+        return op.run(ops::log_softmax, op.input("x", x), op.output(out), op.integer("axis", axis));
       });
   define(
-      module, "layer_norm", +[](handle x, handle weight, handle bias, float eps, handle out) {
+      module, "layer_norm", +[](handle x, handle weight, handle bias, handle eps, handle out) {
         Operation op("layer_norm", x);
         return op.run(ops::layer_norm, op.input("x", x), op.optional("weight", weight),
-                      op.optional("bias", bias), op.output(out), eps);
+                      op.optional("bias", bias), op.output(out), op.number("eps", eps));
       });
   define(
-      module, "rms_norm", +[](handle x, handle weight, float eps, handle out) {
+      module, "rms_norm", +[](handle x, handle weight, handle eps, handle out) {
         Operation op("rms_norm", x);
         return op.run(ops::rms_norm, op.input("x", x), op.optional("weight", weight),
-                      op.output(out), eps);
+                      op.output(out), op.number("eps", eps));
       });
   define(
-      module, "reduce", +[](uint8_t kind, handle x, const Axes& axes, bool keepdims, handle out) {
+      module, "reduce", +[](uint8_t kind, handle x, handle axes, handle keepdims, handle out) {
         const auto reduction = static_cast<ops::Reduction>(kind);
         Operation op(std::array{"sum", "mean", "prod", "max", "min"}.at(kind), x);
-        return op.run(ops::reduce, reduction, op.input("x", x), op.output(out), Shape(axes),
-                      keepdims);
+        return op.run(ops::reduce, reduction, op.input("x", x), op.output(out), op.axes("axis", axes), op.flag("keepdims", keepdims));
       });
   define(
-      module, "argmax", +[](handle x, std::optional<int64_t> axis, bool keepdims, handle out) {
+      module, "argmax", +[](handle x, handle axis, handle keepdims, handle out) {
         Operation op("argmax", x);
-        return op.run(ops::argmax, op.input("x", x), op.output(out), axis, keepdims);
+        return op.run(ops::argmax, op.input("x", x), op.output(out), op.optional_integer("axis", axis), op.flag("keepdims", keepdims));
       });
   define(
-      module, "top_k", +[](handle x, int64_t k, int64_t axis, bool largest) {
+      module, "top_k", +[](handle x, handle k, handle axis, handle largest) {
         Operation op("top_k", x);
         const Output values = op.output(nb::none());
-        return op.run(ops::top_k, op.input("x", x), k, values, op.output(nb::none()), axis,
-                      largest);
+        return op.run(ops::top_k, op.input("x", x), op.integer("k", k), values, op.output(nb::none()), op.integer("axis", axis), op.flag("largest", largest));
       });
   define(
       module, "cross_entropy",
-      +[](handle logits, handle targets, uint8_t loss, int32_t ignored, handle out) {
+      +[](handle logits, handle targets, uint8_t loss, handle ignored, handle out) {
         Operation op("cross_entropy", logits);
         return op.run(ops::cross_entropy, op.input("logits", logits), op.input("targets", targets),
-                      op.output(out), static_cast<ops::Loss>(loss), ignored);
+                      op.output(out), static_cast<ops::Loss>(loss), op.integer<int32_t>("ignore_index", ignored));
       });
 }
 
 void bind_products(nb::module_& module) {
   define(
       module, "matmul",
-      +[](handle a, handle b, handle bias, uint8_t activation, bool transpose_a, bool transpose_b,
+      +[](handle a, handle b, handle bias, uint8_t activation, handle transpose_a, handle transpose_b,
           handle out) {
         Operation op("matmul", a);
         return op.run(
             ops::matmul, op.input("a", a), op.input("b", b), op.output(out),
             ops::MatmulOptions{op.optional("bias", bias), static_cast<ops::Activation>(activation),
-                               transpose_a, transpose_b});
+                               op.flag("transpose_a", transpose_a), op.flag("transpose_b", transpose_b)});
       });
   define(
       module, "matvec", +[](handle matrix, handle vector, handle out) {
@@ -242,12 +271,11 @@ void bind_products(nb::module_& module) {
       });
   define(
       module, "attention",
-      +[](handle q, handle k, handle v, bool causal, std::optional<int64_t> first_position,
-          std::optional<float> scale, handle mask, handle out) {
+      +[](handle q, handle k, handle v, handle causal, handle first_position, handle scale, handle mask, handle out) {
         Operation op("attention", q);
         return op.run(
             ops::attention, op.input("q", q), op.input("k", k), op.input("v", v), op.output(out),
-            ops::AttentionOptions{causal, first_position, scale, op.optional("mask", mask)});
+            ops::AttentionOptions{op.flag("causal", causal), op.optional_integer("first_position", first_position), scale.is_none() ? std::nullopt : std::optional(op.number("scale", scale)), op.optional("mask", mask)});
       });
 }
 
@@ -258,6 +286,10 @@ void bind_ops(nb::module_ module) {
   bind_movement(module);
   bind_lines(module);
   bind_products(module);
+  module.def("meet_helpers", [](handle maker, handle adapter) {
+    make_result = maker.inc_ref();
+    adapt = adapter.inc_ref();
+  });
   module.def("take_reports", [] { return std::exchange(last_reports, {}); });
 }
 

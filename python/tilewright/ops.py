@@ -10,8 +10,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypeVar
 
-from . import _native, profiling
-from .errors import Error, UsageError, blame_caller
+from . import _native, _ops_arrays, profiling
+from .errors import Error, KernelError, UsageError, blame_caller
 
 __all__ = [
     "add",
@@ -45,6 +45,7 @@ _Axes: TypeAlias = int | Sequence[int] | None
 _Activation: TypeAlias = Literal["relu", "gelu", "gelu_tanh", "silu"] | None
 
 _ops = _native.ops
+_ops.meet_helpers(_ops_arrays.make_result, _ops_arrays.adapt)
 # As the enums of tilewright/ops.h count them.
 _ACTIVATIONS = {None: 0, "relu": 1, "gelu": 2, "gelu_tanh": 3, "silu": 4}
 _LOSSES = {"mean": 0, "sum": 1, "none": 2}
@@ -60,24 +61,26 @@ def _run(name: str, function: Callable[..., _A], *args: object) -> _A:
         result = function(*args)
         profiling.note(name, time.perf_counter() - start, _ops.take_reports())
         return result
+    except KernelError as error:
+        # The library's kernels only fail for a bad index, so the place to look is the call.
+        error.__traceback__ = None
+        Error.__init__(error, error.message, _refusal(error.message).location)
+        raise
     except Error as error:
         blame_caller(error)
         raise
-    except TypeError:
-        pass
-    # The extension's own text would list its private signature.
-    options = ", ".join(repr(each) for each in args if not hasattr(each, "shape"))
-    error_of_types = UsageError(f"{name}: an option has the wrong type or size, among {options}")
-    blame_caller(error_of_types)
-    raise error_of_types
+
+
+def _refusal(message: str) -> UsageError:
+    error = UsageError(message)
+    blame_caller(error)
+    return error
 
 
 def _choose(name: str, option: str, choices: Mapping[Any, _A], given: object) -> _A:
     if (given is None or isinstance(given, str)) and given in choices:
         return choices[given]
-    error = UsageError(f"{name}: expected one of {list(choices)} as {option}, got {given!r}")
-    blame_caller(error)
-    raise error
+    raise _refusal(f"{name}: expected one of {list(choices)} as {option}, got {given!r}")
 
 
 def add(x: _A, y: _A | float, *, out: _A | None = None) -> _A:
@@ -158,8 +161,7 @@ def rms_norm(x: _A, weight: _A | None = None, eps: float = 1e-6, *, out: _A | No
 
 
 def _reduce(name: str, x: _A, axis: _Axes, keepdims: bool, out: _A | None) -> _A:
-    axes = () if axis is None else axis if isinstance(axis, Sequence) else (axis,)
-    return _run(name, _ops.reduce, _REDUCTIONS[name], x, axes, keepdims, out)
+    return _run(name, _ops.reduce, _REDUCTIONS[name], x, axis, keepdims, out)
 
 
 def sum(x: _A, axis: _Axes = None, keepdims: bool = False, *, out: _A | None = None) -> _A:

@@ -43,6 +43,15 @@ bool is_same(const Strided& a, const Strided& b) {
   return address_of(a) == address_of(b) && a.element == b.element && a.axes == b.axes;
 }
 
+bool is_row_major(const Strided& array) {
+  int64_t pitch = 1;
+  for (const Strided::Axis& axis : std::views::reverse(array.axes)) {
+    if (axis.size > 1 && axis.stride != pitch) return false;
+    pitch *= axis.size;
+  }
+  return true;
+}
+
 }  // namespace
 
 Call::Call(std::string_view name, const Stream& stream, Where where)
@@ -53,12 +62,12 @@ Call::Call(std::string_view name, const Stream& stream, Where where)
   inputs_.reserve(4);
 }
 
-void Call::fail(std::string_view expectation, std::initializer_list<const Array*> arrays) const {
+void Call::fail(std::string_view expectation, std::initializer_list<const Array*> arrays, std::string_view way_out) const {
   std::vector<std::string> facts;
   for (const Array* array : arrays) {
     if (array != nullptr) facts.push_back(array->describe());
   }
-  throw UsageError(cat(name_, ": expected ", expectation, ", but ", list_text(facts, " and ")),
+  throw UsageError(cat(name_, ": expected ", expectation, ", but ", list_text(facts, " and "), way_out.empty() ? "" : "; ", way_out),
                    Location::from(where_));
 }
 
@@ -71,7 +80,7 @@ Array Call::floats(std::string_view name, const Input& given) {
   using enum ElementType;
   Array array = input(name, given);
   if (array.element != F32 && array.element != F16 && array.element != BF16) {
-    fail("f32, f16 or bf16", {&array});
+    fail("f32, f16 or bf16", {&array}, "convert it");
   }
   return array;
 }
@@ -79,13 +88,13 @@ Array Call::floats(std::string_view name, const Input& given) {
 Array Call::indices(std::string_view name, const Input& given) {
   Array array = input(name, given);
   if (array.element != ElementType::I32 && array.element != ElementType::I64) {
-    fail("indices of i32 or i64", {&array});
+    fail("indices of i32 or i64", {&array}, "convert it");
   }
   return array;
 }
 
 void Call::expect_same_type(const Array& a, const Array& b) const {
-  if (a.element != b.element) fail("one element type", {&a, &b});
+  if (a.element != b.element) fail("one element type", {&a, &b}, "convert one of them");
 }
 
 int64_t Call::axis_of(const Array& array, int64_t axis) const {
@@ -114,6 +123,8 @@ Array Call::output(const Output& given, const Sizes& shape, ElementType element,
                      Location::from(where_));
   }
 
+  // A chip gets a copy of an array that it cannot address, and that must overlap no other.
+  if (!target_.is_cpu && !is_row_major(out)) in_place = InPlace::No;
   const auto is_disturbed = [&](const Strided* input) {
     return may_overlap(*input, out) && (in_place == InPlace::No || !is_same(*input, out));
   };

@@ -130,9 +130,13 @@ void rotary_kernel(const Rotation& rotation, AnyTensor x, AnyTensor cos, AnyTens
         if (rotation.pairs == Pairs::Halves) {
           const Offsets first{at.batch, at.row, at.column};
           const Offsets second{at.batch, at.row, half + at.column};
-          const Floats a = x.load(first, {1, rows, columns});
+          // Beyond the first half lies what another block may be writing.
+          const auto first_half = [&](const AnyTensor& tensor) {
+            return tensor.clip({at.batch, at.row, 0}, {1, rows, half});
+          };
+          const Floats a = first_half(x).load(first, {1, rows, columns});
           const Floats b = x.load(second, {1, rows, columns});
-          out.clip({at.batch, at.row, 0}, {1, rows, half}).store(first, (a * c) - (b * s));
+          first_half(out).store(first, (a * c) - (b * s));
           out.store(second, (b * c) + (a * s));
           return;
         }

@@ -1,4 +1,4 @@
-// Matrix products. One with a vector is bound by memory, and takes a kernel with no matmul in it.
+// Matrix products. One with a vector is bound by memory, so a chip leaves it to its vector cores.
 
 #include "ops/activation.h"
 #include "ops/lines.h"
@@ -65,12 +65,13 @@ void matvec_kernel(const VectorProduct& product, AnyTensor matrix, AnyTensor vec
   });
 }
 
-/// `matrix` has rank 2, and `vector` and `out` are columns.
-void multiply_vector(Call& call, Array matrix, Array vector, std::optional<Array> bias, Array out,
-                     Activation activation) {
-  vector.drop_axis(-1);
-  if (bias) bias->broadcast_to(std::array{out.size(0)});
-  const LinePlan plan(call.target(), LineWork::MatrixVector, matrix, nullptr, &out);
+/// `matrix` has rank 2, and `vector` and `out` are rows.
+void multiply_vector(Call& call, Array vector, Array matrix, const std::optional<Array>& bias,
+                     Array out, Activation activation) {
+  vector.drop_axis(0);
+  matrix.swap_last_two();
+  out.swap_last_two();
+  const LinePlan plan(call.target(), LineWork::Reduction, matrix, nullptr, &out);
   plan.each([&](int64_t blocks) {
     call.launch<matvec_kernel>("matvec", VectorProduct{plan.tiling(), activation}, blocks, matrix,
                                vector, bias, out);
@@ -78,7 +79,7 @@ void multiply_vector(Call& call, Array matrix, Array vector, std::optional<Array
 }
 
 /// The three have the same batch axes.
-void multiply(Call& call, Array& a, Array& b, const std::optional<Array>& bias, Array& out,
+void multiply(Call& call, Array& a, Array& b, std::optional<Array>& bias, Array& out,
               Activation activation) {
   // Batches that share b are more rows of one product, if the strides allow.
   const auto is_shared = [](const Array::Axis& axis) { return axis.size == 1 || axis.stride == 0; };
@@ -93,18 +94,20 @@ void multiply(Call& call, Array& a, Array& b, const std::optional<Array>& bias, 
   }
   merge_axes({&out, &a, &b}, 2);
 
-  if (out.rank() == 2 && is_float(a.element) && (out.size(0) == 1 || out.size(1) == 1)) {
-    if (out.size(0) == 1) {
-      std::swap(a, b);
-      for (Array* each : {&a, &b, &out}) each->swap_last_two();
-    }
+  // The transpose of a product with one column has one row, which is the case that devices favour.
+  if (out.size(-1) == 1 && out.size(-2) > 1) {
+    std::swap(a, b);
+    for (Array* each : {&a, &b, &out}) each->swap_last_two();
+    if (bias) bias->broadcast_to(std::array{out.size(-1)});
+  }
+  if (!call.target().is_cpu && is_float(a.element) && out.rank() == 2 && out.size(0) == 1) {
     return multiply_vector(call, std::move(a), std::move(b), bias, std::move(out), activation);
   }
 
   const Parts parts({&out, &a, &b}, 2, 1, !call.target().is_cpu);
-  const Product product{
-      matmul_tiling(call.target(), a.element, out.size(0), out.size(1), out.size(2), a.size(2)),
-      a.is_column_major(), b.is_column_major(), activation};
+  const MatmulSizes sizes{out.size(0), out.size(1), out.size(2), a.size(2)};
+  const Product product{matmul_tiling(call.target(), a.element, sizes, b.is_column_major()),
+                        a.is_column_major(), b.is_column_major(), activation};
   if (product.turns_a) a.swap_last_two();
   if (product.turns_b) b.swap_last_two();
   a.drop_repeats(1);
@@ -124,7 +127,7 @@ Array factor(Call& call, std::string_view name, const Input& given) {
   using enum ElementType;
   Array x = call.input(name, given);
   if (x.element != F32 && x.element != F16 && x.element != BF16 && x.element != I8) {
-    call.fail("f32, f16, bf16 or i8", {&x});
+    call.fail("f32, f16, bf16 or i8", {&x}, "convert it");
   }
   if (x.rank() == 0) call.fail("a vector or a matrix", {&x});
   return x;

@@ -89,13 +89,11 @@ void cross_entropy_kernel(const LineTiling& tiling, AnyTensor logits, AnyTensor 
   });
 }
 
-/// Each reads so much of a line that is shared among the cores.
-constexpr int64_t piece_length = 16384;
-
 /// `out` has x's shape, with 1 for the last size.
 void reduce_last(Call& call, Reduction reduction, Array x, Array out, float divisor) {
   const int64_t length = x.size(-1);
-  if (out.count() < call.target().cores && length >= 4 * piece_length) {
+  const int64_t piece_length = reduction_piece(call.target(), out.count(), length, x.axis(-1).stride == 1);
+  if (piece_length < length) {
     const int64_t pieces = length / piece_length;
     const int64_t rest = length % piece_length;
     Sizes shape = x.shape();

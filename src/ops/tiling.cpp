@@ -71,7 +71,7 @@ GridTiling embedding_tiling(const Target& target, int64_t ids, int64_t width) {
 
 LineTiling line_tiling(const Target& target, LineWork work, int axis, int64_t lines,
                        int64_t length) {
-  const bool is_read_once = work == LineWork::Reduction || work == LineWork::MatrixVector;
+  const bool is_read_once = work == LineWork::Reduction;
   LineTiling tiling{.axis = axis, .buffers = buffers_of(target)};
   if (axis == 0) {
     // Tiles are wide, so that memory is read in long runs, but each core should get one.
@@ -89,9 +89,14 @@ LineTiling line_tiling(const Target& target, LineWork work, int axis, int64_t li
   tiling.width = tiling.is_exact   ? length
                  : tiling.is_whole ? bucket(target, length)
                                    : lanes_of(target);
-  const bool shares_vector = target.is_cpu && work == LineWork::MatrixVector && tiling.is_whole;
-  tiling.lines = stack(target, lines, tiling.width, shares_vector ? 16384 : lanes_of(target));
+  tiling.lines = stack(target, lines, tiling.width, lanes_of(target));
   return tiling;
+}
+
+int64_t reduction_piece(const Target& target, int64_t lines, int64_t length, bool is_dense) {
+  constexpr int64_t piece = 16384;
+  // A tile holds little of a line that is not dense, so its sum would take too many roundings.
+  return length >= 4 * piece && (lines < target.cores || !is_dense) ? piece : length;
 }
 
 int64_t sort_window(int64_t length, int64_t k) {
@@ -100,12 +105,16 @@ int64_t sort_window(int64_t length, int64_t k) {
                              2048);
 }
 
-MatmulTiling matmul_tiling(const Target& target, ElementType element, int64_t batch, int64_t m,
-                           int64_t n, int64_t k) {
+MatmulTiling matmul_tiling(const Target& target, ElementType element, const MatmulSizes& sizes, bool turns_b) {
+  const auto [batch, m, n, k] = sizes;
   MatmulTiling tiling;
   int64_t narrowest = 64;
-  if (target.is_cpu) {
-    tiling = {{fit(target, m, 256), fit(target, n, 256), 1}, fit(target, k, 256)};
+  if (target.is_cpu && m <= 4) {
+    // The right operand is read once, where it lies, so its tile follows memory as far as it can.
+    tiling = turns_b ? MatmulTiling{{m, fit(target, n, 32), 1}, fit(target, k, 4096)}
+                     : MatmulTiling{{m, fit(target, n, 4096 / m), 1}, fit(target, k, 32)};
+  } else if (target.is_cpu) {
+    tiling = {{fit(target, m, 512), fit(target, n, 256), 1}, fit(target, k, 256)};
   } else {
     // The largest fill L0C, and in two buffers three quarters of L1.
     const auto extent = [](int64_t size, int64_t most) {

@@ -60,11 +60,13 @@ enum class LineWork : uint8_t {
   Norm,
   /// Reads each line once.
   Reduction,
-  MatrixVector,
 };
 
 LineTiling line_tiling(const Target& target, LineWork work, int axis, int64_t lines,
                        int64_t length);
+
+/// The length of the pieces into which a reduction cuts its lines, to reduce their results again.
+int64_t reduction_piece(const Target& target, int64_t lines, int64_t length, bool is_dense);
 
 /// How many elements top-k sorts at once. It is at least 2k, or the length, if that can be.
 int64_t sort_window(int64_t length, int64_t k);
@@ -76,8 +78,13 @@ struct MatmulTiling {
   bool operator==(const MatmulTiling&) const = default;
 };
 
-MatmulTiling matmul_tiling(const Target& target, ElementType element, int64_t batch, int64_t m,
-                           int64_t n, int64_t k);
+struct MatmulSizes {
+  int64_t batch, m, n, k;
+};
+
+/// `turns_b` says that the right operand is dense along k.
+MatmulTiling matmul_tiling(const Target& target, ElementType element, const MatmulSizes& sizes,
+                           bool turns_b);
 
 /// It does not depend on the number of keys, so a growing cache needs no new kernel.
 struct AttentionTiling {

@@ -51,6 +51,7 @@ tilewright_test(runtime LINKS tilewright SOURCES
   runtime/arguments_test.cpp runtime/autotune_test.cpp
   runtime/cache_test.cpp runtime/kernel_file_test.cpp
   runtime/lifetime_test.cpp runtime/model_test.cpp runtime/stream_test.cpp)
+tilewright_test(ops LINKS tilewright)
 tilewright_test(local LONG LINKS tilewright SOURCES
   local/emitted_test.cpp local/faults_test.cpp local/known_faults_test.cpp
   local/operations_test.cpp local/random_test.cpp)
@@ -63,6 +64,7 @@ foreach(soc Ascend910B1 Ascend950PR_9599)
 endforeach()
 target_compile_options(language_test_objects PRIVATE -O0)
 target_compile_options(local_test_objects PRIVATE -O0)
+target_compile_options(ops_test_objects PRIVATE -O0)
 target_compile_options(runtime_test_objects PRIVATE -O0)
 # A deadlock should fail, not hang.
 set_tests_properties(unit.language unit.runtime PROPERTIES TIMEOUT 900)

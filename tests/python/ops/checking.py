@@ -3,6 +3,9 @@
 import os
 
 import torch
+from references import attention
+
+from tilewright import ops
 
 F32, F16, BF16 = TYPES = torch.float32, torch.float16, torch.bfloat16
 IS_LONG = bool(os.environ.get("TILEWRIGHT_TEST_LONG"))
@@ -37,3 +40,11 @@ def assert_close(result, expected, dtype, atol=2e-6):
 def check(operation, reference, *args, atol=2e-6, **options):
     expected = reference(*map(widened, args), **{k: widened(v) for k, v in options.items()})
     assert_close(operation(*args, **options), expected, args[0].dtype, atol)
+
+
+def check_attention(q, k, v, *args, **options):
+    # A chip rounds the weights to the values' type.
+    atol = {F32: 4e-6, F16: 1e-3, BF16: 8e-3}[q.dtype]
+    check(ops.attention, attention, q, k, v, *args, atol=atol, **options)
+
+

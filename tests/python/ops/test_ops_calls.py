@@ -1,4 +1,4 @@
-"""Kinds of arrays, mistakes, and random shapes."""
+"""Kinds of arrays, and mistakes."""
 
 import re
 
@@ -6,9 +6,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 import torch
-from checking import F16, IS_LONG, check, randn
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from checking import F16, randn
 
 import tilewright as tw
 from tilewright import ops
@@ -45,13 +43,16 @@ MISTAKES = [
     (lambda: ops.add(X, X.half()), "add: expected one element type, .*f32 and y is 4x8 f16"),
     (lambda: ops.add(X, [1]), "add: expected an array as y, got a list"),
     (lambda: ops.silu(X.int()), "silu: expected f32, f16 or bf16, but x is 4x8 i32"),
-    (lambda: ops.silu(X.double()), "silu: .*(f64|float64)"),
+    (lambda: ops.silu(X.double()), "silu: expected f32, .* x is 4x8 f64; convert it"),
     (lambda: ops.silu(X, out=X.T), "silu: expected room for 4x8 f32, but out is 8x4 f32"),
     (lambda: ops.silu(X, out=READ_ONLY), "silu: cannot write out, which is read-only"),
     (lambda: ops.silu(X, out=X[:1].expand(4, 8)), "silu: cannot write out, which is broadcast"),
     (lambda: ops.gelu(X, "fast"), "gelu: expected one of .* as approximate, got 'fast'"),
     (lambda: ops.softmax(X, 2), "softmax: expected an array with an axis 2, but x is 4x8 f32"),
-    (lambda: ops.softmax(X, "1"), "softmax: an option has the wrong type"),
+    (lambda: ops.softmax(X, "1"), "softmax: expected an integer as axis, got '1'"),
+    (lambda: ops.sum(X, [0.5]), r"sum: expected integers as axis, got \[0.5\]"),
+    (lambda: ops.layer_norm(X, eps=None), "layer_norm: expected a number as eps, got None"),
+    (lambda: ops.attention(X, X, X, X > 0), "attention: expected True or False as causal, got an"),
     (lambda: ops.layer_norm(X, X[:, 0]), "layer_norm: .* x is 4x8 f32 and weight is 4 f32"),
     (lambda: ops.max(X[:0], 0), "max: expected an element to choose, but x is 0x8 f32"),
     (lambda: ops.sum(X, (1, -1)), "sum: expected axis 1 only once"),
@@ -81,23 +82,3 @@ def test_a_mistake_names_the_operation_both_sides_and_the_line(mistake, message)
     assert (place.file, place.line) == (__file__, mistake.__code__.co_firstlineno)
 
 
-@st.composite
-def strided(draw, shape):
-    """An array of this shape, with its axes in any order in memory, and gaps between its rows."""
-    order = draw(st.permutations(range(len(shape))))
-    stored = randn(*(shape[axis] + draw(st.sampled_from([0, 0, 3])) for axis in order))
-    return stored.permute([order.index(axis) for axis in range(len(shape))])[
-        tuple(map(slice, shape))
-    ]
-
-
-@settings(max_examples=40 if IS_LONG else 6)
-@given(st.data(), st.lists(st.integers(1, 3), max_size=2), *[st.integers(0, 150)] * 3)
-def test_random_shapes_and_strides(target, data, batch, m, n, k):
-    a, b = data.draw(strided([*batch, m, k])), data.draw(strided([*batch[1:], k, n]))
-    axis = data.draw(st.integers(0, a.dim() - 1))
-    check(ops.matmul, torch.matmul, a, b, atol=1e-4)
-    check(ops.add, torch.add, a, data.draw(strided([m, k])))
-    check(ops.softmax, torch.softmax, a, axis)
-    check(ops.sum, torch.sum, a, axis, atol=1e-4)
-    assert torch.equal(ops.copy(a), a)

@@ -3,6 +3,7 @@ import functools
 import pytest
 import torch
 from checking import BF16, F16, INF, NAN, assert_close, cases, check, randn
+from references import rotated
 from torch.nn import functional
 
 import tilewright as tw
@@ -63,12 +64,6 @@ def test_swiglu_of_two_halves():
     check(ops.swiglu, lambda gate, up: functional.silu(gate) * up, gate, up)
 
 
-def rotated(x, cos, sin, interleaved):
-    a, b = (x[..., ::2], x[..., 1::2]) if interleaved else x.chunk(2, -1)
-    pair = a * cos - b * sin, b * cos + a * sin
-    return torch.stack(pair, -1).flatten(-2) if interleaved else torch.cat(pair, -1)
-
-
 @pytest.mark.parametrize("interleaved", [False, True])
 @pytest.mark.parametrize(
     ("shape", "angles", "dtype"),
@@ -116,8 +111,9 @@ def test_embedding(ids, width, index, dtype):
 def test_an_id_outside_the_table(bad):
     ids = torch.zeros(135, dtype=torch.int64)
     ids[100] = bad
-    with pytest.raises(tw.KernelError, match="embedding: an id lies outside the table"):
+    with pytest.raises(tw.KernelError, match="embedding: an id lies outside the table") as caught:
         ops.embedding(ids, randn(50, 77))
+    assert caught.value.location.file == __file__
 
 
 def test_the_result_may_overlap_the_input():
@@ -126,5 +122,9 @@ def test_the_result_may_overlap_the_input():
         expected = 2 * source.double()
         assert ops.add(source, source, out=place) is place
         assert_close(place, expected, x.dtype)
+    turned = randn(30, 70).T
+    check(functools.partial(ops.silu, out=turned), functional.silu, turned)
+    wide, angles = randn(3, 6002), randn(2, 3001)
+    check(functools.partial(ops.rotary_embedding, out=wide), rotated, wide, *angles, False)
     square = randn(100, 100)
     check(functools.partial(ops.transpose, out=square), lambda x: x.T, square)

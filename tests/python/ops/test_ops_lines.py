@@ -1,6 +1,7 @@
 import pytest
 import torch
 from checking import F16, F32, INF, NAN, assert_close, cases, check, randn
+from references import REDUCTIONS, layer_norm, rms_norm
 from torch.nn import functional
 
 import tilewright as tw
@@ -32,14 +33,6 @@ def test_softmax_of_what_is_not_finite(name, length):
     check(getattr(ops, name), getattr(torch, name), x, -1)
 
 
-def layer_norm(x, *args):
-    return functional.layer_norm(x, x.shape[-1:], *args)
-
-
-def rms_norm(x, weight=None, eps=1e-6):
-    return functional.rms_norm(x, x.shape[-1:], weight, eps)
-
-
 @pytest.mark.parametrize(
     ("shape", "dtype"), cases(((2, LONG),), ((3, 11, 777),), ((9, 4096),), ((70, 5),), ((0, 8),))
 )
@@ -55,9 +48,6 @@ def test_norms_without_weights_far_from_zero():
     x[0], x[1, 5], x[2, 7] = 0, NAN, INF
     check(ops.layer_norm, layer_norm, x, atol=3e-4)
     check(ops.rms_norm, rms_norm, x)
-
-
-REDUCTIONS = {"sum": torch.sum, "mean": torch.mean, "max": torch.amax, "min": torch.amin}
 
 
 @pytest.mark.parametrize(
@@ -78,6 +68,10 @@ def test_reductions(name, shape, axis, dtype):
     x = randn(*shape, dtype=dtype)
     for keepdims in False, True:
         check(getattr(ops, name), REDUCTIONS[name], x, axis, keepdims, atol=1e-4)
+
+
+def test_long_columns_lose_no_accuracy():
+    check(ops.mean, torch.mean, torch.full((300_000, 3), 0.1), 0, atol=1e-5)
 
 
 def test_prod_and_nan():

@@ -2,8 +2,8 @@ import json
 
 import pytest
 import torch
-from checking import BF16, F16, F32, INF, NAN, assert_close, cases, check, randn
-from torch.nn import functional
+from checking import F16, INF, NAN, assert_close, cases, check, check_attention, randn
+from references import ACTIVATIONS
 
 import tilewright as tw
 from tilewright import ops
@@ -25,15 +25,6 @@ from tilewright import ops
 )
 def test_matmul(target, a, b, dtype):
     check(ops.matmul, torch.matmul, randn(*a, dtype=dtype), randn(*b, dtype=dtype), atol=1e-4)
-
-
-ACTIVATIONS = {
-    None: lambda x: x,
-    "relu": torch.relu,
-    "gelu": functional.gelu,
-    "gelu_tanh": lambda x: functional.gelu(x, approximate="tanh"),
-    "silu": functional.silu,
-}
 
 
 @pytest.mark.parametrize(
@@ -61,22 +52,6 @@ def test_int8_is_exact(target, rows):
     a, b = (torch.randint(-128, 128, shape, dtype=torch.int8) for shape in ((rows, 300), (300, 45)))
     bias = torch.randint(-(10**5), 10**5, (45,), dtype=torch.int32)
     assert torch.equal(ops.matmul(a, b, bias, "relu"), (a.int() @ b.int() + bias).relu())
-
-
-def attention(q, k, v, causal=False, mask=None, scale=None, first_position=None):
-    if causal:
-        first = k.shape[-2] - q.shape[-2] if first_position is None else first_position
-        seen = torch.ones(q.shape[-2], k.shape[-2], dtype=torch.bool).tril(first)
-        mask = seen if mask is None else seen & mask
-    return functional.scaled_dot_product_attention(
-        q, k, v, mask, scale=scale, enable_gqa=q.dim() > 2
-    )
-
-
-def check_attention(q, k, v, *args, **options):
-    # A chip rounds the weights to the values' type.
-    atol = {F32: 4e-6, F16: 1e-3, BF16: 8e-3}[q.dtype]
-    check(ops.attention, attention, q, k, v, *args, atol=atol, **options)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +91,7 @@ def test_no_keys_give_zeros_and_nan_stays_in_its_row(target):
 
 
 def test_a_growing_cache_in_a_projection(target, tmp_path, monkeypatch):
-    """Heads lie side by side, what is beyond the cache's end is never seen, and nothing recompiles."""
+    """Heads lie side by side, nothing beyond the end is seen, and nothing compiles again."""
     cache = torch.full((300, 3, 4, 16), NAN)
     for start, end in (0, 9), (9, 10), (10, 11), (11, 22), (22, 200), (200, 201), (201, 215):
         if start == 200:
