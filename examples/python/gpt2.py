@@ -47,7 +47,7 @@ class Gpt2:
     def __init__(self, folder: Path) -> None:
         config = json.loads((folder / "config.json").read_text())
         if (config.get("model_type"), config.get("activation_function")) != ("gpt2", "gelu_new"):
-            raise ValueError(f"{folder} holds another kind of model than GPT-2")
+            raise ValueError("this is another kind of model than GPT-2")
         self.heads: int = config["n_head"]
         self.width: int = config["n_embd"]
         self.positions: int = config["n_positions"]
@@ -77,7 +77,7 @@ class Gpt2:
         """Of tokens that follow the first `start` positions, which must be in the cache."""
         end, heads = start + len(tokens), self.heads
         if not start < end <= self.positions:
-            raise ValueError(f"expected 1 to {self.positions} tokens, got {end}")
+            raise ValueError(f"the model takes 1 to {self.positions} tokens, not {end}")
         x = ops.embedding(np.array(tokens), self.weights["wte.weight"])
         x = ops.add(x, self.weights["wpe.weight"][start:end])
         mixed = np.empty_like(x)
@@ -167,8 +167,12 @@ def main() -> None:
             check_on_model(model, prompt, options.soc)
         else:
             write_text(model, prompt, options.tokens)
-    except (OSError, ValueError) as error:
-        sys.exit(f"error: {error}")
+    except tw.Error as error:
+        sys.exit(str(error))
+    except (OSError, ValueError, safetensors.SafetensorError) as error:
+        sys.exit(f"error: {options.model}: {error}")
+    except KeyError as error:
+        sys.exit(f"error: {options.model}: the model lacks {error}")
 
 
 if __name__ == "__main__":

@@ -102,9 +102,34 @@ def test_a_growing_cache_in_a_projection(target, tmp_path, monkeypatch):
     assert not list(tmp_path.iterdir())
 
 
-def test_cube_and_vector_cores_work_at_once():
-    tw.set_platform("Model", "Ascend910B1", trace=True)
+@pytest.mark.parametrize("soc", ["Ascend910B1", "Ascend950PR_9599"])
+def test_cube_and_vector_cores_work_at_once(soc):
+    tw.set_platform("Model", soc, trace=True)
     ops.attention(randn(128, 64, dtype=F16), *randn(2, 2048, 64, dtype=F16))
     (report,) = tw._native.ops.take_reports()
-    print(report.trace()[:1500], report.summary())
-    assert json.loads(report.trace())
+    events = json.loads(report.trace())["traceEvents"]
+    pipes = {(e["pid"], e["tid"]): e["args"]["name"] for e in events if e["name"] == "thread_name"}
+
+    def busy(pipe):
+        """The nanoseconds in which it works on some core."""
+        slices = (e for e in events if e["ph"] == "X" and pipes[e["pid"], e["tid"]] == pipe)
+        return {t for e in slices for t in range(int(1e3 * e["ts"]), int(1e3 * (e["ts"] + e["dur"])))}
+
+    assert len(busy("M") & busy("V")) > 0.3 * len(busy("M"))
+
+
+def test_attention_takes_memory_linear_in_the_length(run_script):
+    script = """
+        import resource
+        import numpy as np
+        from tilewright import ops
+
+        def peak_after(length):
+            q = np.ones((length, 16), np.float32)
+            assert np.allclose(ops.attention(q, q, q), 1)
+            return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+
+        print(-peak_after(512) + peak_after(8192))
+    """
+    # In KiB. The scores would take 256 MiB.
+    assert int(run_script(script, TILEWRIGHT_DEVICE="cpu")) < 16 << 10
