@@ -36,11 +36,7 @@ tilewright_layer(ascend MLIR
     cube/slices.cpp
     cube/sums.cpp
     dead_tiles.cpp
-    emit/asc/helpers.cpp
-    emit/asc/language.cpp
-    emit/asc/lanewise.cpp
-    emit/asc/sync.cpp
-    emit/asc/transfers.cpp
+    emit/asc/unfinished.cpp
     emit/control.cpp
     emit/cores.cpp
     emit/emitter.cpp

@@ -1,0 +1,7 @@
+#include "ascend/emit/emitter.h"
+
+namespace tw::ascend::emit {
+
+const Language& ascend_c() { throw UsageError("this build cannot emit Ascend C"); }
+
+}  // namespace tw::ascend::emit
