@@ -109,7 +109,7 @@ Value rewrite(Legalizer& to, CmpOp op) {
   const Value b = op.getRhs();
   if (predicate == Predicate::Eq || predicate == Predicate::Ne) {
     if (to.is_310p() && size_of(element_type_of(a)) == 4) {
-      const Value apart = to.cast(to.reinterpret(to.make<SubOp>(a, b), I32), F32);
+      const Value apart = to.cast(to.bitcast(to.make<SubOp>(a, b), I32), F32);
       return to.compare(predicate, apart, to.number_like(apart, 0));
     }
     if (element_type_of(a) != U16) return {};

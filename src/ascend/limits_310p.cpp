@@ -1,5 +1,6 @@
 #include "ascend/limits_310p.h"
 
+#include "ascend/plan/tiles.h"
 #include "ir/diagnostics.h"
 #include "ir/tile/ops.h"
 #include "support/text.h"
@@ -64,7 +65,8 @@ Lack find_lack(Operation* op) {
       return of_rounding(F32, F16, stringifyEnum(rounding));
     }
   }
-  if (const auto mode = op->getAttrOfType<RoundModeAttr>("rmode"); mode && llvm::isa<TCvtOp>(op)) {
+  if (const auto mode = op->getAttrOfType<RoundModeAttr>("rmode");
+      mode && plan::is_any_of(op, {chip::Opcode::TCvt})) {
     const ElementType from = tile::element_type_of(spec_of(op->getOperand(0)).element);
     const ElementType to = tile::element_type_of(spec_of(op->getOperands().back()).element);
     if (!rounds_on_310p(from, to, mode.getValue())) {
@@ -81,8 +83,8 @@ void refuse_beyond_310p(Operation* code, const chip::Chip& chip) {
   Operation* first = nullptr;
   code->walk([&](Operation* op) {
     // A matmul comes first, as no other change would help.
-    const bool outranks = first == nullptr || (llvm::isa<tile::MatmulOp>(op) &&
-                                               !llvm::isa<tile::MatmulOp>(first));
+    const bool outranks =
+        first == nullptr || (llvm::isa<tile::MatmulOp>(op) && !llvm::isa<tile::MatmulOp>(first));
     if (outranks && !find_lack(op).what.empty()) first = op;
   });
   if (first == nullptr) return;
@@ -99,7 +101,7 @@ bool rounds_on_310p(ElementType from, ElementType to, pto::RoundMode mode) {
   return size_of(to) > size_of(from) || (mode == Odd && from == F32);
 }
 
-bool may_be_ragged(pto::TStoreOp store) {
+bool may_be_ragged(Operation* store) {
   const pto::TileSpec spec = pto::spec_of(store->getOperand(0));
   const int64_t lanes = spec.is_row_major() ? spec.valid.cols : spec.valid.rows;
   return lanes == pto::dynamic || lanes * spec.element_bytes() % chip::block_bytes != 0;

@@ -13,6 +13,6 @@ void refuse_beyond_310p(mlir::Operation* code, const chip::Chip& chip);
 bool rounds_on_310p(ElementType from, ElementType to, pto::RoundMode mode);
 
 /// Whether a `tstore` may have rows that end inside a block.
-bool may_be_ragged(pto::TStoreOp store);
+bool may_be_ragged(mlir::Operation* store);
 
 }  // namespace tw::ascend

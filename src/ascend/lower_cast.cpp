@@ -8,7 +8,8 @@
 // A pair with no such way, such as i32 to bf16, which would round twice, goes lane by lane. The
 // 310P has fewer pairs and modes, and ways of its own:
 //
-//   f32 -> i8       f32 -> f16 -> i8               the first step rounds to odd, which loses nothing
+//   f32 -> i8       f32 -> f16 -> i8               the first step rounds to odd, which loses
+//   nothing
 
 #include "ascend/conversion.h"
 #include "ascend/limits_310p.h"
@@ -150,7 +151,7 @@ llvm::SmallVector<mlir::NamedAttribute> conversion_settings(Lowering& to, Elemen
 
 bool is_one_conversion(const Lowering& to, ElementType from, ElementType target,
                        Rounding rounding) {
-  return find_route(from, target).size() == 2 && has_conversion(to, from, target, rounding) &&
+  return find_route(to, from, target).size() == 2 && has_conversion(to, from, target, rounding) &&
          chip::conversions_from(from, to.chip().family()).contains(target);
 }
 

@@ -1,6 +1,7 @@
 // Operations that leave one element of each line.
 
 #include <algorithm>
+#include <numeric>
 
 #include "ops/lines.h"
 #include "support/text.h"
@@ -92,7 +93,8 @@ void cross_entropy_kernel(const LineTiling& tiling, AnyTensor logits, AnyTensor 
 /// `out` has x's shape, with 1 for the last size.
 void reduce_last(Call& call, Reduction reduction, Array x, Array out, float divisor) {
   const int64_t length = x.size(-1);
-  const int64_t piece_length = reduction_piece(call.target(), out.count(), length, x.axis(-1).stride == 1);
+  const int64_t piece_length =
+      reduction_piece(call.target(), out.count(), length, x.axis(-1).stride == 1);
   if (piece_length < length) {
     const int64_t pieces = length / piece_length;
     const int64_t rest = length % piece_length;
@@ -160,8 +162,9 @@ Array reduced_output(Call& call, Array& x, Sizes axes, bool keeps_axes, const Ou
 }
 
 Sizes all_axes(const Array& x) {
-  const auto axes = std::views::iota(int64_t{0}, x.rank());
-  return {axes.begin(), axes.end()};
+  Sizes axes(x.rank());
+  std::iota(axes.begin(), axes.end(), 0);
+  return axes;
 }
 
 }  // namespace

@@ -77,8 +77,8 @@ std::optional<std::string> mismatch(const Program& program, size_t index, const 
 
 [[noreturn]] void refuse_argument(const Program& program, size_t index, const std::string& cause) {
   const std::string& name = program.layout(index).name;
-  throw UsageError(
-      cat(program.name(), ": argument ", index, name.empty() ? "" : " (" + name + ")", ": ", cause));
+  throw UsageError(cat(program.name(), ": argument ", index, name.empty() ? "" : " (" + name + ")",
+                       ": ", cause));
 }
 
 double element_count(const RawView& view) {
@@ -122,15 +122,6 @@ void mark_streamed(const Program& program, std::span<cpu::abi::Argument> words) 
 
 std::string describe(const Parameter& parameter) {
   return cat(parameter.rank == 0 ? "a scalar of " : "a tensor of ", to_string(parameter.element));
-}
-
-bool is_row_major(const RawView& view) {
-  if (bytes_of(view).empty()) return true;
-  int64_t pitch = 1;
-  for (size_t axis = view.rank; axis-- > 0; pitch *= view.sizes[axis]) {
-    if (view.sizes[axis] > 1 && view.strides[axis] != pitch) return false;
-  }
-  return true;
 }
 
 /// Elements are surely apart if, from the finest axis up, each stride clears all below it.

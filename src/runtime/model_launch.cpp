@@ -22,6 +22,21 @@ model::Options options_of(const Device& device) {
           .instruction_budget = given.max_instructions};
 }
 
+/// The model advises on pipes and flags. A tile kernel's author has none: the compiler orders all
+/// that one block does, so what is left to go wrong lies between blocks.
+void advise_on_tiles(std::vector<Finding>& findings) {
+  for (Finding& finding : findings) {
+    if (finding.kind == Finding::Kind::Race) {
+      finding.fix =
+          "give each block its own elements, or put a barrier (in Python, sync_all) between the "
+          "two; values that are meant to add up must all be stored with atomic_add";
+    } else if (finding.kind == Finding::Kind::Flag ||
+               (finding.kind == Finding::Kind::Deadlock && !has_too_many_blocks(finding))) {
+      finding.fix = "have every block pass as many barriers (in Python, sync_all)";
+    }
+  }
+}
+
 using Run = std::function<model::Result(const model::Options&)>;
 
 Run translated_run(Report::Outcome& outcome, const Device& device, const Program& program,
@@ -59,21 +74,6 @@ Run native_run(const Report::Outcome& outcome, const Device& device, const Progr
           held = std::vector(arguments.begin(), arguments.end())](const model::Options& options) {
     return kernel->run(chip, values, blocks, options);
   };
-}
-
-/// The model advises on pipes and flags. A tile kernel's author has none: the compiler orders all
-/// that one block does, so what is left to go wrong lies between blocks.
-void advise_on_tiles(std::vector<Finding>& findings) {
-  for (Finding& finding : findings) {
-    if (finding.kind == Finding::Kind::Race) {
-      finding.fix =
-          "give each block its own elements, or put a barrier (in Python, sync_all) between the "
-          "two; values that are meant to add up must all be stored with atomic_add";
-    } else if (finding.kind == Finding::Kind::Flag ||
-               (finding.kind == Finding::Kind::Deadlock && !has_too_many_blocks(finding))) {
-      finding.fix = "have every block pass as many barriers (in Python, sync_all)";
-    }
-  }
 }
 
 }  // namespace

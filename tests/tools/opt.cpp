@@ -7,7 +7,7 @@
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
 
 #include "ascend/check/check.h"
-#include "ascend/emit/pto_cpp.h"
+#include "ascend/emit/cpp.h"
 #include "ascend/legalize.h"
 #include "ascend/pipeline.h"
 #include "ascend/plan/multi_buffer.h"

@@ -40,7 +40,7 @@ constexpr int64_t scratch_area_bytes = 8 * chip::kib;
 /// The count of a store from an open-ended tile that stages its last block in the scratch area
 /// unless that count fills it. Null for any other operation.
 Value count_of_staged_store(mlir::Operation* op, chip::Family family) {
-  if (!llvm::isa<pto::TStoreOp>(op) || !uses_hidden_scratch(op, family)) return {};
+  if (!plan::is_any_of(op, {chip::Opcode::TStore}) || !uses_hidden_scratch(op, family)) return {};
   auto part = op->getOperand(0).getDefiningOp<pto::SubviewOp>();
   return part && pto::is_open_ended(part.getSource()) ? part.getValidCols() : Value();
 }
@@ -167,7 +167,8 @@ void lay_end_to_end(llvm::ArrayRef<FuncOp> functions, const chip::Chip& chip) {
 
   llvm::SmallVector<mlir::Operation*> steps;
   function.walk([&](mlir::Operation* op) {
-    if (llvm::isa<pto::TStoreOp>(op) || llvm::is_contained(tiles, op)) steps.push_back(op);
+    if (plan::is_any_of(op, {chip::Opcode::TStore}) || llvm::is_contained(tiles, op))
+      steps.push_back(op);
   });
   Layer layer(function, room, chip);
   for (mlir::Operation* op : steps) {

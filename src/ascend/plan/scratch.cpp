@@ -235,8 +235,8 @@ void add_scratch(mlir::ModuleOp module, const chip::Chip& chip) {
 
 bool uses_hidden_scratch(Operation* op, chip::Family family) {
   if (family == chip::Family::A5) return false;
-  if (auto store = llvm::dyn_cast<pto::TStoreOp>(op)) {
-    return family == chip::Family::Ascend310P && may_be_ragged(store);
+  if (is_any_of(op, {TStore})) {
+    return family == chip::Family::Ascend310P && may_be_ragged(op);
   }
   // Bytes that do not start a block are extracted by way of f16.
   if (is_any_of(op, {TExtract})) {

@@ -8,6 +8,7 @@
 #include <future>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <thread>
 
 #include "cli/commands.h"
 #include "cli/inputs.h"
@@ -156,7 +157,8 @@ Json judge(const Case& tested, std::future<Prepared> preparing, const Device& de
       line.update({{"status", "skipped"}, {"message", prepared.obstacle}});
       return line;
     }
-    const Launch launch(device, *prepared.kernel, tested.blocks, tested.arguments(*prepared.kernel));
+    const Launch launch(device, *prepared.kernel, tested.blocks,
+                        tested.arguments(*prepared.kernel));
     launch.start();
     const std::vector<Array> results = launch.results();
     double worst = 0;
@@ -212,7 +214,8 @@ AnyKernel load_text(const std::string& file, std::string_view text) {
   namespace fs = std::filesystem;
   std::string folder = fs::temp_directory_path() / "tilewright-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) {
-    throw UsageError(cat("cannot make a temporary folder: ", std::strerror(errno), "; check TMPDIR"));
+    throw UsageError(
+        cat("cannot make a temporary folder: ", std::strerror(errno), "; check TMPDIR"));
   }
   const std::shared_ptr<void> cleanup(nullptr, [&](void*) { fs::remove_all(folder); });
   write_file(fs::path(folder) / file, text);

@@ -84,7 +84,7 @@ TEST_P(KnownFaults, GlobalMemoryRoundTrip) {
     const Local x(n);
     fill(sevens, 7, n);
     store(out, {0}, sevens, n);
-    load(x, view(out, {2, n / 2}), {1, 0}, n / 2);
+    load(x, view(out, 0, {2, n / 2}), {1, 0}, n / 2);
     add(x, x, 1, n / 2);
     store(out, {0}, x, n / 2);
     store(out, {n / 2}, x, n / 2);

@@ -187,7 +187,7 @@ TEST_P(Operations, Reduce) {
   for (float& value : values) value *= value;
   launch(floats, on_device(values), out);
   const double sum = std::accumulate(values.begin(), values.end(), 0.0);
-  EXPECT_THAT(out.to_host()[0], DoubleNear(sum, 13 * one_rounding * sum));
+  EXPECT_THAT(double{out.to_host()[0]}, DoubleNear(sum, 13 * one_rounding * sum));
   values[4321] = not_a_number;
   launch(floats, on_device(values), out);
   EXPECT_THAT(out.to_host(), testing::Each(testing::IsNan()));
