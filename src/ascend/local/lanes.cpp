@@ -27,6 +27,19 @@ scf::IfOp last_guard(Lowering& to, Value count) {
   return nullptr;
 }
 
+/// The types of which an instruction writes exactly its count. Before the 950, some take bytes too,
+/// but in pairs.
+chip::TypeSet exact_types(Opcode opcode, chip::Family family) {
+  using enum ElementType;
+  const chip::TypeSet all = chip::instruction(opcode).types(family);
+  if (family == chip::Family::A5) return all;
+  chip::TypeSet words;
+  for (const ElementType type : {I16, I32, U16, U32, F16, BF16, F32}) {
+    if (all.contains(type)) words = words | chip::TypeSet{type};
+  }
+  return words;
+}
+
 }  // namespace
 
 Lanes lanes_of(Lowering& to, Value buffer) {
@@ -80,8 +93,8 @@ void refuse_local(mlir::Operation* op, const std::string& reason) {
 }
 
 void require_instruction(const Lowering& to, mlir::Operation* op, Opcode opcode, ElementType type) {
-  if (to.has(opcode, type)) return;
-  const chip::TypeSet types = chip::instruction(opcode).types(to.chip().family());
+  const chip::TypeSet types = exact_types(opcode, to.chip().family());
+  if (types.contains(type)) return;
   if (types.empty()) refuse_local(op, cat(to.chip().name, " has no such instruction"));
   refuse_local(op, cat(to.chip().name, " has no instruction for ", to_string(type), ", only for ",
                        types.text(), "; cast the buffer first"));

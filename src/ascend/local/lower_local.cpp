@@ -52,8 +52,13 @@ constexpr Rule rules[] = {
 /// Operands of different types are allocated alike, in blocks of the narrowest.
 constexpr int64_t common_granule = chip::block_bytes;
 
-Value bytes_for_bits(Lowering& to, Value count) {
-  return to.compute<mlir::arith::DivSIOp>(to.add(count, to.index(7)), to.index(8));
+/// How many units of `size` bits hold a bit for each lane.
+Value units_for_bits(Lowering& to, Value count, int64_t size) {
+  return to.compute<mlir::arith::DivSIOp>(to.add(count, to.index(size - 1)), to.index(size));
+}
+
+Value bytes_in_whole_words(Lowering& to, Value count) {
+  return to.mul(units_for_bits(to, count, 16), to.index(2));
 }
 
 /// A source or the destination of an instruction that reads lanes as `type`.
@@ -63,7 +68,15 @@ Value operand_of(Lowering& to, Value value, ElementType type, Value count, int64
 }
 
 Value bits_of(Lowering& to, Value mask, Value count, int64_t bound) {
-  return first(to, lanes_of(to, mask), bytes_for_bits(to, count), bound);
+  return first(to, lanes_of(to, mask), units_for_bits(to, count, 8), bound);
+}
+
+/// The same as lanes of i16, the narrowest that the vector unit of every chip takes.
+Value words_of(Lowering& to, Value mask, Value count, int64_t bound) {
+  const Value bytes = first(to, lanes_of(to, mask), bytes_in_whole_words(to, count), bound);
+  const Extents shape = {1, bound / 2};
+  return to.corner(to.alias(bytes, {to.ops().getI16Type(), shape, shape}), to.index(1),
+                   units_for_bits(to, count, 16));
 }
 
 void lower(Lowering& to, local::AllocateOp op) {
@@ -78,7 +91,7 @@ void lower(Lowering& to, local::AllocateOp op) {
   const Value length = to[op.getLength()];
   auto tile = to.create<pto::AllocTileOp>(
       pto::TileBufType::get(to.ops().getContext(), {element, {1, most}, {1, pto::dynamic}}),
-      Value(), Value(), has_bits ? bytes_for_bits(to, length) : length);
+      Value(), Value(), has_bits ? bytes_in_whole_words(to, length) : length);
   tile->setAttr(pto::open_ended_attribute, to.ops().getUnitAttr());
   tile->setAttr(pto::manual_sync_attribute, to.ops().getUnitAttr());
   const auto earlier = llvm::make_range(op->getBlock()->begin(), op->getIterator());
@@ -122,6 +135,20 @@ void lower_transfer(Lowering& to, Op op, Opcode opcode) {
 void lower(Lowering& to, local::LoadOp op) { lower_transfer(to, op, TLoad); }
 void lower(Lowering& to, local::StoreOp op) { lower_transfer(to, op, TStore); }
 
+/// The PTO library of A2/A3 copies whole blocks, which would reach past the count.
+template <class Op>
+void copy_by_adding(Lowering& to, Op op) {
+  const ElementType type =
+      size_of(element_type_of(op.getTo())) == 2 ? ElementType::I16 : ElementType::I32;
+  const mlir::Type element = to.lane_type(type);
+  const Value count = to[op.getCount()];
+  if_any(to, count, [&] {
+    const int64_t bound = bound_on(to, count, element, lanes_per_block(element));
+    to.emit(TAddS, Values{operand_of(to, op.getSources()[0], type, count, bound),
+                          to.number(element, 0), operand_of(to, op.getTo(), type, count, bound)});
+  });
+}
+
 template <class Op>
 void lower_lanewise(Lowering& to, Op op, Function function) {
   const Rule& rule = *std::ranges::find(rules, function, &Rule::function);
@@ -130,6 +157,7 @@ void lower_lanewise(Lowering& to, Op op, Function function) {
   const ElementType held = element_type_of(op.getTo());
   const ElementType type = rule.reads_sign ? held : lane_element(held);
   require_instruction(to, op, opcode, type);
+  if (opcode == TMov && to.chip().family() == chip::Family::A2A3) return copy_by_adding(to, op);
   const mlir::Type element = to.lane_type(type);
   const Value count = to[op.getCount()];
   if_any(to, count, [&] {
@@ -206,16 +234,22 @@ void lower(Lowering& to, local::CompareOp op) {
   }
   const Opcode opcode = local::is_buffer(op.getSources()[1]) ? TCmp : TCmpS;
   require_instruction(to, op, opcode, type);
-  const pto::CmpMode mode =
-      pto::symbolizeCmpMode(stringifyEnum(op.getPredicate())).value_or(pto::CmpMode());
+  // For `ne`, the PTO library of A2/A3 inverts the mask's whole shape, which here is only a bound.
+  const bool inverts = op.getPredicate() == Ne && to.chip().family() == chip::Family::A2A3;
+  const pto::CmpMode mode = pto::symbolizeCmpMode(stringifyEnum(inverts ? Eq : op.getPredicate()))
+                                .value_or(pto::CmpMode());
   const Value count = to[op.getCount()];
   if_any(to, count, [&] {
     const int64_t bound = bound_on(to, count, to.lane_type(type), common_granule);
+    const Value words = inverts ? words_of(to, op.getTo(), count, bound) : Value();
+    // A word is undefined if half of it is.
+    if (inverts) to.emit(TExpands, {to.number(to.ops().getI16Type(), 0), words});
     to.emit(opcode,
             Values{operand_of(to, op.getSources()[0], type, count, bound),
                    operand_of(to, op.getSources()[1], type, count, bound),
                    bits_of(to, op.getTo(), count, bound)},
             to.setting<pto::CmpModeAttr>("cmpMode", mode));
+    if (inverts) to.emit(TNot, {words, words});
   });
 }
 

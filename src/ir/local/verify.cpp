@@ -138,8 +138,12 @@ LogicalResult LoadOp::verify() { return verify_transfer(*this); }
 LogicalResult StoreOp::verify() { return verify_transfer(*this); }
 
 LogicalResult MapOp::verify() {
-  return failure(failed(verify_sources(*this)) ||
-                 failed(verify_alike(*this, getTo(), getSources())));
+  if (failed(verify_sources(*this))) return failure();
+  if (getFunction() == Function::Reciprocal && getSources()[0] == getTo()) {
+    return reject(*this) << "it fills its result with ones before it reads, so it cannot work in "
+                            "place; give the result another buffer";
+  }
+  return verify_alike(*this, getTo(), getSources());
 }
 
 LogicalResult CastOp::verify() {
