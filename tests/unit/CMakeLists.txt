@@ -54,7 +54,7 @@ tilewright_test(runtime LINKS tilewright SOURCES
 tilewright_test(ops LINKS tilewright)
 tilewright_test(local LONG LINKS tilewright SOURCES
   local/emitted_test.cpp local/faults_test.cpp local/known_faults_test.cpp
-  local/operations_test.cpp local/random_test.cpp)
+  local/operations_test.cpp local/programs_test.cpp local/random_test.cpp)
 # The faults of tails and numerics must not arise on a chip either.
 foreach(soc Ascend910B1 Ascend950PR_9599)
   add_test(NAME unit.language.${soc} COMMAND language_test --gtest_brief=1
