@@ -66,6 +66,8 @@ std::string helpers_for(const File& file, llvm::StringRef code);
 
 // spare.cpp
 
+/// `user` calls helpers that use so many bytes from `tiles::Spare` on.
+void claim_spare(File& file, mlir::Operation* user, int64_t bytes);
 /// The constants that say which bytes of UB and which flag the helpers may use, as far as `code`
 /// needs them. Throws NoRoom.
 std::string spare_constants(const File& file, llvm::StringRef code);

@@ -48,6 +48,25 @@ Expr least(const Expr& a, const Expr& b);
 /// Rounded up, for a count that is not negative.
 Expr units_for(const Expr& count, int64_t unit);
 
+/// Some lines of a tile, and where they are in global memory.
+struct Transfer {
+  mlir::Operation* op = nullptr;
+  bool stores = false;
+  Matrix local;
+  /// A `GlobalTensor` that starts with the first line.
+  std::string global;
+  /// Between lines in global memory, in elements.
+  Expr stride;
+  /// What a load completes each line's last block with. Empty if that is left open.
+  std::string pad;
+};
+
+/// Prints the copies for one transfer, with `DataCopyPad` where lines end inside a block.
+void transfer_lines(Emitter& to, const Transfer& transfer);
+/// Moves a tile in UB that has no boxes from or to a window, slab by slab.
+void transfer_tile(Emitter& to, mlir::Operation* op, const Tile& tile, const View& window,
+                   bool stores);
+
 /// A tile's lanes, or a scalar of the same type.
 using Source = std::variant<Matrix, Expr>;
 

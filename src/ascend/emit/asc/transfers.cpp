@@ -47,19 +47,22 @@ __aicore__ inline DataCopyPadExtParams<T> PadWith(T value, int32_t cols) {
 
 namespace {
 
-/// Some lines of a tile, and where they are in global memory.
-struct Transfer {
-  bool stores = false;
-  Matrix local;
-  std::string global;
-  /// Between lines in global memory, in elements.
-  Expr stride;
-  /// What a load completes each line's last block with. Empty if that is left open.
-  std::string pad;
-};
+/// Visits each index of the axes before the last two, with the number of its slab.
+void for_each_slab(Emitter& to, View window, size_t axis, const Expr& slab,
+                   llvm::function_ref<void(const View&, const Expr&)> visit) {
+  if (axis + 2 == View::rank) return visit(window, slab);
+  const Expr start = window.offset;
+  for_each(to, window.sizes[axis], 1, "slab", [&](const Expr& index) {
+    window.offset = exact(start, '+', exact(index, '*', window.strides[axis]));
+    for_each_slab(to, window, axis + 1, exact(exact(slab, '*', window.sizes[axis]), '+', index),
+                  visit);
+  });
+}
 
-void move_lines(Emitter& to, const Transfer& transfer) {
-  const auto& [stores, local, global, stride, pad] = transfer;
+}  // namespace
+
+void transfer_lines(Emitter& to, const Transfer& transfer) {
+  const auto& [op, stores, local, global, stride, pad] = transfer;
   const int64_t size = local.lane_bytes();
   const std::string type = element_text(local.element);
   const std::optional<int64_t> cols = local.cols.constant();
@@ -96,21 +99,8 @@ void move_lines(Emitter& to, const Transfer& transfer) {
   to.invoke(stores ? "tiles::StoreRows" : "tiles::LoadRows", arguments, {type});
 }
 
-/// Visits each index of the axes before the last two, with the number of its slab.
-void for_each_slab(Emitter& to, View window, size_t axis, const Expr& slab,
-                   llvm::function_ref<void(const View&, const Expr&)> visit) {
-  if (axis + 2 == View::rank) return visit(window, slab);
-  const Expr start = window.offset;
-  for_each(to, window.sizes[axis], 1, "slab", [&](const Expr& index) {
-    window.offset = exact(start, '+', exact(index, '*', window.strides[axis]));
-    for_each_slab(to, window, axis + 1, exact(exact(slab, '*', window.sizes[axis]), '+', index),
-                  visit);
-  });
-}
-
-void transfer(Emitter& to, mlir::Operation* op, bool stores) {
-  const Tile tile = to.tile(op->getOperand(stores ? 0 : 1));
-  View window = to.view(op->getOperand(stores ? 1 : 0));
+void transfer_tile(Emitter& to, mlir::Operation* op, const Tile& tile, const View& window,
+                   bool stores) {
   if (tile.spec.box_order != pto::BoxOrder::None || window.layout == pto::Layout::Nz) {
     refuse(op->getLoc(), op->getName().stripDialect().str() + " of a boxed tile in UB");
   }
@@ -132,12 +122,10 @@ void transfer(Emitter& to, mlir::Operation* op, bool stores) {
     if (stores) count = least(lines, exact(all.rows, '-', first));
     if (is_one_slab && !lines.constant()) count = all.rows;
     const std::string pad = stores || tile.spec.pad == pto::Pad::Null ? "" : pad_of(tile.spec).text;
-    move_lines(to, {stores, all.part(first, literal(0), count, all.cols).as(window.element),
+    transfer_lines(to, {op, stores, all.part(first, literal(0), count, all.cols).as(window.element),
                     global_tensor(to, slab), window.strides[lines_are_rows ? 3 : 4], pad});
   });
 }
-
-}  // namespace
 
 std::string global_tensor(Emitter& to, const View& view) {
   std::string name = to.global_tensors.lookup(view.pointer.text);
@@ -169,7 +157,8 @@ bool emit_transfer(Emitter& to, mlir::Operation* op) {
   if (row == nullptr || (row->opcode != TLoad && row->opcode != TStore)) return false;
   const bool stores = row->opcode == TStore;
   if (pto::spec_of(op->getOperand(stores ? 0 : 1)).memory != pto::Memory::Vec) return false;
-  transfer(to, op, stores);
+  transfer_tile(to, op, to.tile(op->getOperand(stores ? 0 : 1)),
+                to.view(op->getOperand(stores ? 1 : 0)), stores);
   return true;
 }
 
