@@ -8,6 +8,7 @@
 #include "ascend/cube/access.h"
 #include "ascend/cube/cube.h"
 #include "ascend/dead_tiles.h"
+#include "ascend/emit/asc/spare.h"
 #include "ascend/legalize.h"
 #include "ascend/limits_310p.h"
 #include "ascend/local/lower_local.h"
@@ -199,9 +200,25 @@ std::string emit_pto(mlir::func::FuncOp kernel, const chip::Chip& chip, const Op
 
 std::string finish_as_cpp(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
                           const Options& options, const CppOptions& how) {
-  finish(module, name, chip, options);
-  verify(module);
-  std::string text = emit_cpp(module, chip, how);
+  const auto print_finished = [&](mlir::ModuleOp each) {
+    finish(each, name, chip, options);
+    emit::asc::give_back(each);
+    verify(each);
+    return emit_cpp(each, chip, how);
+  };
+  const mlir::OwningOpRef<mlir::ModuleOp> unplanned =
+      how.language == CppOptions::AscendC ? module.clone() : nullptr;
+  std::string text;
+  try {
+    text = print_finished(module);
+  } catch (const emit::asc::NoRoom& lack) {
+    emit::asc::set_aside(*unplanned, chip, lack.bytes());
+    try {
+      text = print_finished(*unplanned);
+    } catch (const CapacityError&) {
+      throw lack;
+    }
+  }
   dump_stage(name, how.language == CppOptions::Pto ? "7-pto.cpp" : "7-ascendc.asc", text);
   return text;
 }

@@ -21,6 +21,8 @@ bool emit_vector(Emitter& to, mlir::Operation* op);
 
 // language.cpp
 
+inline int64_t round_up(int64_t count, int64_t unit) { return (count + unit - 1) / unit * unit; }
+
 std::string element_text(mlir::Type element);
 /// "tensor[offset]", or just the tensor.
 std::string advanced(const std::string& tensor, const Expr& offset);

@@ -4,10 +4,14 @@
 
 #include <mlir/IR/Matchers.h>
 
+#include "ir/pto/open_ended.h"
 #include "support/text.h"
 
 namespace tw::ascend::emit::asc {
 namespace {
+
+/// Temporaries outside a scratch tile are kept to this size, where rows can go in batches.
+constexpr int64_t usual_spare_bytes = 8 * chip::kib;
 
 bool is_any_of(llvm::StringRef function, llvm::StringRef names) { return mentions(names, function); }
 
@@ -18,7 +22,10 @@ Expr typed(const Expr& value, mlir::Type element) {
 
 /// Whether calls for different rows could touch the same bytes.
 bool is_shifted_over(const Matrix& dst, const Matrix& src) {
-  if (!dst.address || !src.address) return false;
+  if (!dst.address || !src.address) {
+    return dst.starts_with(src) && !src.repeats_block &&
+           dst.pitch * dst.lane_bytes() != src.pitch * src.lane_bytes();
+  }
   const auto end = [](const Matrix& each) {
     const int64_t cols = each.repeats_block ? each.lanes_per_block() : each.cols.range.high;
     return *each.address + ((((each.rows.range.high - 1) * each.pitch) + cols) * each.lane_bytes());
@@ -47,7 +54,24 @@ Matrix Matrix::part(const Expr& row, const Expr& col, const Expr& height, const 
   const Expr offset = index(row, col);
   Matrix result{advanced(tensor, offset), element, height, length, pitch, repeats_block};
   if (address && offset.constant()) result.address = *address + (offset.range.low * lane_bytes());
+  if (offset.is(0)) result.start = start;
+  const auto is_whole = [&](const Expr& lanes) {
+    return lanes.constant() && lanes.range.low % lanes_per_block() == 0;
+  };
+  result.is_misaligned = is_misaligned || (!repeats_block && !is_whole(col)) ||
+                         (!is_whole(literal(pitch)) && !is_whole(exact(row, '*', literal(pitch))));
   return result;
+}
+
+Matrix Matrix::rows_from(const Expr& first, const Expr& count) const {
+  Matrix result = part(first, literal(0), count, cols);
+  if (!first.constant()) result.is_misaligned = is_misaligned;
+  return result;
+}
+
+Matrix Matrix::flat() const {
+  const Expr above = exact(exact(rows, '-', literal(1)), '*', literal(pitch));
+  return corner(literal(1), cols.is(pitch) ? exact(rows, '*', cols) : exact(above, '+', cols));
 }
 
 Matrix Matrix::corner(const Expr& height, const Expr& length) const {
@@ -59,6 +83,7 @@ Matrix Matrix::as(mlir::Type other) const {
   result.tensor = reinterpreted(tensor, element, other);
   result.element = other;
   const int64_t size = result.lane_bytes();
+  if (size == lane_bytes()) return result;
   result.pitch = pitch * lane_bytes() / size;
   result.cols = size <= lane_bytes() ? exact(cols, '*', literal(lane_bytes() / size))
                                      : units_for(cols, size / lane_bytes());
@@ -76,12 +101,22 @@ Expr Matrix::index(const Expr& row, const Expr& col) const {
 Matrix matrix_of(const Tile& tile) {
   Matrix matrix{tile.name, tile.spec.element, valid_rows(tile), valid_cols(tile),
                 tile.spec.shape.cols};
-  if (tile.address) matrix.address = tile.address->constant();
+  if (tile.address) {
+    matrix.address = tile.address->constant();
+    matrix.start = tile.address->text;
+    matrix.is_misaligned = matrix.address.value_or(0) % chip::block_bytes != 0;
+  }
   if (tile.spec.order == pto::BlockOrder::ColMajor) {
     std::swap(matrix.rows, matrix.cols);
     matrix.pitch = tile.spec.shape.rows;
   }
   return matrix;
+}
+
+Matrix column_of(const Tile& tile, const Expr& rows) {
+  Matrix column = matrix_of(tile).corner(rows, literal(1));
+  if (!tile.spec.is_row_major()) column.pitch = 1;
+  return column;
 }
 
 Expr pad_of(const pto::TileSpec& spec) {
@@ -113,6 +148,17 @@ Expr units_for(const Expr& count, int64_t unit) {
   Expr result = infix(exact(count, '+', literal(unit - 1)), "/", literal(unit));
   result.range = range;
   return result;
+}
+
+Expr parity_of(const Expr& count) {
+  if (count.constant()) return literal(count.range.low % 2);
+  Expr parity = infix(count, "%", literal(2));
+  parity.range = {0, 1};
+  return parity;
+}
+
+Expr doubled(const Expr& byte) {
+  return call("uint16_t", infix(call("uint8_t", byte), "*", Expr{"0x101"}));
 }
 
 Expansion::Expansion(Emitter& emitter, mlir::Operation* instruction)
@@ -172,7 +218,9 @@ Expr Expansion::scalar(size_t input, mlir::Type element, bool is_negated) const 
     return float_literal(-known, element);
   }
   value = type.isIntOrIndex() ? call("float", value) : as_float(value, type);
-  return from_float(is_negated ? prefix("-", value) : value, element);
+  if (is_negated) value = prefix("-", value);
+  if (element.isF32()) return value;
+  return call(element.isF16() ? "half" : "arith::to_bf16", value);
 }
 
 Expr Expansion::number(int64_t value, mlir::Type element) const {
@@ -195,21 +243,58 @@ mlir::Type Expansion::real(int64_t bytes) const {
   return bytes == 2 ? builder.getF16Type() : builder.getF32Type();
 }
 
+bool Expansion::is_scalar_work() const {
+  return row.pipe_for(to.file.chip.family(), pto::places_of(op->getOperandTypes())) == chip::Pipe::S;
+}
+
+/// The 950's scratch tiles are placeholders, and some others may lie over an operand.
+int64_t Expansion::scratch_bytes() const {
+  if (!scratch_ || is_a5()) return 0;
+  const Tile tile = to.tile(scratch_);
+  const pto::TileSpec own = pto::spec_of(scratch_);
+  if (own.shape.cols != tile.spec.shape.cols && own.shape.rows != 1) return 0;
+  for (const mlir::Value operand : llvm::concat<const mlir::Value>(inputs_, outputs_)) {
+    const bool is_tile = llvm::isa<pto::TileBufType>(operand.getType());
+    if (is_tile && matrix_of(to.tile(operand)).starts_with(matrix_of(tile))) return 0;
+  }
+  return own.bytes() - scratch_used_;
+}
+
+void Expansion::in_batches(const Expr& rows, int64_t row_bytes,
+                           llvm::function_ref<void(const Expr&, const Expr&)> body, int64_t unit,
+                           int64_t most) {
+  const int64_t room = std::max(scratch_bytes(), usual_spare_bytes);
+  int64_t at_once = std::min(room / std::max<int64_t>(row_bytes, 1), most);
+  if (rows.range.high <= std::max(at_once, unit)) {
+    return unless_empty(to, rows, [&] { body(literal(0), rows); });
+  }
+  // Whole blocks of a packed column, if possible.
+  if (at_once >= chip::block_bytes) unit = std::max(unit, chip::block_bytes);
+  at_once = std::max(at_once / unit, int64_t{1}) * unit;
+  for_each(to, rows, at_once, "first", [&](const Expr& first) {
+    Expr count = literal(at_once);
+    if (at_once > 1 && !(rows.constant() && rows.range.low % at_once == 0)) {
+      count = to.shorten(least(count, exact(rows, '-', first)), "count");
+      count.range = {1, at_once};
+    }
+    barrier();
+    follows_barrier_ = true;
+    body(first, count);
+  });
+}
+
 Matrix Expansion::temporary(mlir::Type element, const Expr& rows, const Expr& cols) {
   Matrix room{"", element, rows, cols};
   const auto most = [](const Expr& extent) { return std::max<int64_t>(extent.range.high, 1); };
-  room.pitch = static_cast<int64_t>(llvm::alignTo(most(cols), room.lanes_per_block()));
+  room.pitch = round_up(most(cols), room.lanes_per_block());
   const int64_t bytes = most(rows) * room.pitch * room.lane_bytes();
-  if (scratch_) {
+  if (bytes <= scratch_bytes()) {
     const Tile tile = to.tile(scratch_);
-    const pto::TileSpec own = pto::spec_of(scratch_);
-    const bool has_no_gaps = own.shape == tile.spec.shape || own.shape.rows == 1;
-    if (has_no_gaps && scratch_used_ + bytes <= own.bytes()) {
-      room.tensor = reinterpreted(advanced(tile.name, literal(scratch_used_ / own.element_bytes())),
-                                  own.element, element);
-      scratch_used_ += bytes;
-      return room;
-    }
+    room.tensor =
+        reinterpreted(advanced(tile.name, literal(scratch_used_ / tile.spec.element_bytes())),
+                      tile.spec.element, element);
+    scratch_used_ += bytes;
+    return room;
   }
   // The instruction before may still be using them.
   if (spare_used_ == 0 && !follows_barrier_) barrier();
@@ -219,10 +304,7 @@ Matrix Expansion::temporary(mlir::Type element, const Expr& rows, const Expr& co
                    spare_used_ == 0 ? "" : cat(spare_used_), ");"),
                room.tensor);
   spare_used_ += bytes;
-  if (spare_used_ > to.file.spare_bytes) {
-    to.file.spare_bytes = spare_used_;
-    to.file.largest_spare_user = op;
-  }
+  claim_spare(to.file, op, spare_used_);
   return room;
 }
 
@@ -230,25 +312,23 @@ void Expansion::barrier() {
   if (!is_a5()) to.invoke("PipeBarrier", {}, {"PIPE_V"});
 }
 
+void Expansion::order(const std::string& pipes) { to.invoke("tiles::Order", {}, {"HardEvent::" + pipes}); }
+
 void Expansion::helper(const std::string& name, llvm::ArrayRef<mlir::Type> typed,
                        llvm::ArrayRef<std::string> arguments) {
   to.invoke("tiles::" + name, arguments, llvm::map_to_vector(typed, element_text));
 }
 
 /// A count makes the vector unit change its mask, which takes as long as eight repeats of an add.
-/// The 950 does that behind the call before.
+/// That matters unless calls need no barrier, as on the 950, or there is only one.
 bool Expansion::takes_counts() const {
-  if (!to.file.takes_counts) {
-    int calls = 0;
-    bool has_buffers = false;
-    to.file.module.walk([&](mlir::Operation* each) {
-      const chip::Instruction* found = pto::instruction_of(each);
-      calls += found != nullptr && found->pipe == chip::Pipe::V ? 1 : 0;
-      has_buffers = has_buffers || each->hasAttr("pto.open_ended");
-    });
-    to.file.takes_counts = is_a5() || calls == 1 || has_buffers;
-  }
-  return *to.file.takes_counts;
+  const auto visit = [&](mlir::Operation* each) {
+    const chip::Instruction* found = pto::instruction_of(each);
+    return each != op && found != nullptr && found->pipe == chip::Pipe::V
+               ? mlir::WalkResult::interrupt()
+               : mlir::WalkResult::advance();
+  };
+  return is_a5() || !to.file.module.walk(visit).wasInterrupted();
 }
 
 void Expansion::apply(const std::string& function, const Matrix& dst, llvm::ArrayRef<Matrix> sources,
@@ -338,20 +418,48 @@ void Expansion::compute(const std::string& function, const Matrix& dst, const So
   apply(function, dst.as(type), {first, as_matrix(b)});
 }
 
+void Expansion::in_pairs(const Matrix& dst, llvm::function_ref<void(const Expr&)> pairs,
+                         llvm::function_ref<Expr(const Expr&, const Expr&)> single) {
+  // Our own tiles expect a copy or a fill to run on to the end of a block.
+  const bool may_run_on = to.file.options.is_tile_kernel &&
+                          !pto::is_open_ended(pto::underlying_buffer(outputs_[0]));
+  const Expr odd = may_run_on ? literal(0) : parity_of(dst.cols);
+  const Expr even = exact(dst.cols, '-', odd);
+  pairs(even);
+  unless_empty(to, odd, [&] {
+    for_each_lane(dst.corner(dst.rows, literal(1)), [&](const Expr& index, const Expr& /*col*/) {
+      set_lane(dst, index, even, single(index, even));
+    });
+  });
+}
+
+/// The 310P has no Copy. It adds 0 to integers instead, or takes the union of bytes with themselves.
 void Expansion::copy(const Matrix& dst, const Matrix& src) {
-  if (dst.tensor == src.tensor && dst.pitch == src.pitch && !src.repeats_block) return;
-  const bool is_plain = dst.element == src.element && dst.lane_bytes() % 2 == 0 && dst.lane_bytes() <= 4;
-  // The 310P has no Copy, and adds 0 to integers instead.
-  const bool adds = to.file.chip.family() == chip::Family::Ascend310P;
-  const mlir::Type type = is_plain && !adds ? dst.element : integer(dst.lane_bytes() >= 4 ? 4 : 2);
-  if (adds) return apply("Adds", dst.as(type), {src.as(type)}, {number(0, type).text});
+  const bool has_one_pitch = dst.pitch == src.pitch || dst.rows.range.high <= 1;
+  if (dst.starts_with(src) && has_one_pitch && !src.repeats_block) return;
+  if (dst.lane_bytes() == 1) {
+    const auto pairs = [&](const Expr& cols) {
+      const Matrix from = src.corner(dst.rows, cols).as(integer(2));
+      const Matrix words = dst.corner(dst.rows, cols).as(from.element);
+      return is_310p() ? apply("Or", words, {from, from}) : apply("Copy", words, {from});
+    };
+    return in_pairs(dst, pairs, [&](const Expr& index, const Expr& col) {
+      return get_lane(src, index, src.repeats_block ? literal(0) : col);
+    });
+  }
+  const bool is_plain = dst.element == src.element && dst.lane_bytes() <= 4 && !is_310p();
+  const mlir::Type type = is_plain ? dst.element : integer(dst.lane_bytes() >= 4 ? 4 : 2);
+  if (is_310p()) return apply("Adds", dst.as(type), {src.as(type)}, {number(0, type).text});
   apply("Copy", dst.as(type), {src.as(type)});
 }
 
 void Expansion::fill(const Matrix& dst, const Expr& value) {
   if (dst.lane_bytes() > 1 || is_a5()) return apply("Duplicate", dst, {}, {value.text});
-  const mlir::Type pair = integer(2, /*is_unsigned=*/true);
-  apply("Duplicate", dst.as(pair), {}, {"uint16_t(uint8_t(" + value.text + ") * 0x101)"});
+  const auto pairs = [&](const Expr& cols) {
+    apply("Duplicate", dst.corner(dst.rows, cols).as(integer(2, /*is_unsigned=*/true)), {},
+          {doubled(value).text});
+  };
+  in_pairs(dst, pairs, [&](const Expr& /*row*/, const Expr& /*col*/) { return value; });
 }
 
 void Expansion::convert(const Matrix& dst, const Matrix& src, pto::RoundMode mode) {
@@ -369,13 +477,11 @@ void Expansion::convert(const Matrix& dst, const Matrix& src, pto::RoundMode mod
 
 void Expansion::for_each_lane(const Matrix& lanes,
                               llvm::function_ref<void(const Expr&, const Expr&)> body) {
-  const bool is_vector_work =
-      row.pipe_for(to.file.chip.family(), pto::places_of(op->getOperandTypes())) != chip::Pipe::S;
-  if (is_vector_work) to.invoke("tiles::Order", {}, {"HardEvent::V_S"});
+  if (!is_scalar_work()) order("V_S");
   for_each(to, lanes.rows, 1, "row", [&](const Expr& row_index) {
     for_each(to, lanes.cols, 1, "col", [&](const Expr& col) { body(row_index, col); });
   });
-  if (is_vector_work) to.invoke("tiles::Order", {}, {"HardEvent::S_V"});
+  if (!is_scalar_work()) order("S_V");
 }
 
 void Expansion::set_lane(const Matrix& dst, const Expr& row_index, const Expr& col,
@@ -391,7 +497,7 @@ Expr Expansion::get_lane(const Source& source, const Expr& row_index, const Expr
 
 void Expansion::refuse(const std::string& form, const std::string& fix) const {
   emit::refuse(op->getLoc(), cat(row.spelling, form.empty() ? "" : " ", form),
-               fix.empty() ? "emit pto-cpp instead" : fix);
+               fix.empty() && !is_310p() ? "emit pto-cpp instead" : fix);
 }
 
 }  // namespace tw::ascend::emit::asc

@@ -24,14 +24,27 @@ struct Matrix {
   bool repeats_block = false;
   /// In bytes, if it is known.
   std::optional<int64_t> address;
+  /// The text of its address, known or not. Empty if that is not a tile's own.
+  std::string start;
+  /// It is known to start inside a block, or may.
+  bool is_misaligned = false;
 
   int64_t lane_bytes() const { return width_of(element) / 8; }
   int64_t lanes_per_block() const { return chip::block_bytes / lane_bytes(); }
   int64_t lanes_per_repeat() const { return repeat_bytes / lane_bytes(); }
   bool is_contiguous() const { return !repeats_block && (rows.is(1) || cols.is(pitch)); }
+  int64_t pitch_in_blocks() const { return rows.is(1) ? 0 : pitch / lanes_per_block(); }
+  bool starts_block() const { return !is_misaligned; }
+  bool starts_with(const Matrix& other) const {
+    return tensor == other.tensor || (!start.empty() && start == other.start);
+  }
 
   Matrix part(const Expr& row, const Expr& col, const Expr& height, const Expr& length) const;
   Matrix corner(const Expr& height, const Expr& length) const;
+  /// A `first` that is computed must keep a packed column aligned.
+  Matrix rows_from(const Expr& first, const Expr& count) const;
+  /// As one row, with the lanes between its rows. It must have a row.
+  Matrix flat() const;
   /// The same bytes as other lanes. A row that ends inside one of those takes all of it.
   Matrix as(mlir::Type other) const;
   /// As the helpers take it.
@@ -42,11 +55,17 @@ struct Matrix {
 
 /// The valid lanes of a tile that has no boxes.
 Matrix matrix_of(const Tile& tile);
+/// The first lane of each row of a tile in either order.
+Matrix column_of(const Tile& tile, const Expr& rows);
 /// What `tfillpad` writes.
 Expr pad_of(const pto::TileSpec& spec);
 Expr least(const Expr& a, const Expr& b);
 /// Rounded up, for a count that is not negative.
 Expr units_for(const Expr& count, int64_t unit);
+/// 0 or 1.
+Expr parity_of(const Expr& count);
+/// A `uint16_t` of two such bytes.
+Expr doubled(const Expr& byte);
 
 /// Some lines of a tile, and where they are in global memory.
 struct Transfer {
@@ -79,12 +98,16 @@ class Expansion {
   const chip::Instruction& row;
 
   bool is_a5() const { return to.file.is_a5(); }
+  bool is_310p() const { return to.file.chip.family() == chip::Family::Ascend310P; }
+  /// Whether PTO has ordered it as work of the scalar unit.
+  bool is_scalar_work() const;
 
   /// The inputs are counted without the scratch tile.
   size_t input_count() const { return inputs_.size(); }
   mlir::Value input(size_t index) const { return inputs_[index]; }
   bool is_tile(size_t input) const { return llvm::isa<pto::TileBufType>(inputs_[input].getType()); }
   bool has_scratch() const { return static_cast<bool>(scratch_); }
+  bool is_result_scratch() const { return scratch_ == outputs_[0]; }
   size_t output_count() const { return outputs_.size(); }
   Tile tile(size_t input) const { return unboxed(inputs_[input]); }
   Tile destination(size_t index = 0) const { return unboxed(outputs_[index]); }
@@ -106,9 +129,16 @@ class Expansion {
   /// Room for a matrix: in the instruction's scratch tile while that lasts, then in spare bytes.
   Matrix temporary(mlir::Type element, const Expr& rows, const Expr& cols);
   Matrix temporary_like(const Matrix& like) { return temporary(like.element, like.rows, like.cols); }
+  /// Prints `body` for as many rows at a time as temporaries of `row_bytes` each have room for: a
+  /// multiple of `unit`, and at most `most`. Its arguments are the first row, and how many.
+  void in_batches(const Expr& rows, int64_t row_bytes,
+                  llvm::function_ref<void(const Expr&, const Expr&)> body, int64_t unit = 1,
+                  int64_t most = max_repeats);
 
   /// What is printed next needs the results so far.
   void barrier();
+  /// The second pipe of a pair such as "V_S" waits for the first.
+  void order(const std::string& pipes);
   /// Prints a call of a helper, whose template takes the types of `typed`.
   void helper(const std::string& name, llvm::ArrayRef<mlir::Type> typed,
               llvm::ArrayRef<std::string> arguments);
@@ -136,6 +166,11 @@ class Expansion {
   /// A scalar as an operand for functions that take only tensors.
   Matrix spread(const Expr& value, const Matrix& like);
   bool takes_counts() const;
+  /// What is left of the scratch tile, if temporaries may lie there.
+  int64_t scratch_bytes() const;
+  /// Prints `pairs` for bytes that go two at a time, and `single` for the last of each odd row.
+  void in_pairs(const Matrix& dst, llvm::function_ref<void(const Expr&)> pairs,
+                llvm::function_ref<Expr(const Expr&, const Expr&)> single);
 
   llvm::SmallVector<mlir::Value> inputs_;
   llvm::SmallVector<mlir::Value> outputs_;
@@ -173,8 +208,8 @@ Recipe gather, gather_blocks, scatter, sort, merge;
 
 }  // namespace recipes
 
-/// Each lane of a column as a block, in the rows of `like`. At most 255 rows.
-Matrix spread_column(Expansion& op, const Matrix& column, const Matrix& like);
+/// Packs the lanes that a pattern of `GatherMask` names.
+void keep_lanes(Expansion& op, const Matrix& dst, const Matrix& src, int64_t pattern);
 /// The transpose, in a temporary.
 Matrix transposed(Expansion& op, const Matrix& src);
 

@@ -34,7 +34,10 @@ struct Rows {
     return first[row * pitch + col * step];
   }
   __aicore__ inline int32_t Blocks() const { return pitch * sizeof(T) / 32; }
-  __aicore__ inline bool HasNoGaps(int32_t cols) const { return pitch == cols && step == 1; }
+  __aicore__ inline bool HasNoGaps(int32_t cols) const { return pitch == cols * step; }
+  __aicore__ inline Rows From(int32_t col) const { return {At(0, col), pitch, step}; }
+  template <class U>
+  __aicore__ inline Rows<U> As() const { return {first.template ReinterpretCast<U>(), pitch, step}; }
 };
 
 // The few calls that cover a rectangle: each has `repeats` of `mask` lanes, from `row` and `col`.
@@ -127,7 +130,11 @@ class Collector {
     for (const llvm::StringRef line : llvm::split(llvm::StringRef(found->second).drop_back(), '\n')) {
       if (!needs_barriers_ && line.ends_with("PipeBarrier<PIPE_V>();")) continue;
       definition += line.str() + "\n";
-      for (llvm::StringRef rest = line.split("//").first; !rest.empty();) add(take_word(rest));
+      for (llvm::StringRef rest = line.split("//").first; !rest.empty();) {
+        rest = rest.drop_until(is_in_name);
+        add(rest.take_while(is_in_name));
+        rest = rest.drop_while(is_in_name);
+      }
     }
     text_ += definition;
   }

@@ -9,7 +9,7 @@ Helpers lanewise_helpers = R"(
 // Whole repeats need no change of the mask, and so start sooner than a count does.
 template <class T>
 __aicore__ inline bool IsWholeRepeats(int32_t count) {
-  return count * sizeof(T) % 256 == 0 && count * sizeof(T) <= 255 * 256;
+  return count > 0 && count * sizeof(T) % 256 == 0 && count * sizeof(T) <= 255 * 256;
 }
 
 $ Add Sub Mul Div Max Min And Or
@@ -176,21 +176,29 @@ void shift(Expansion& op, const std::string& function) {
   on_each_lane(op, function == "ShiftLeft" ? "arith::shl" : "arith::ashr");
 }
 
-/// (a | b) - (a & b), which never borrows.
+/// (a | b) & ~(a & b).
 void exclusive_or(Expansion& op, const std::string& /*function*/) {
   const Matrix dst = result(op);
   const Matrix a = op.matrix(0, dst);
   const Source b = op.source(1, dst);
-  const Matrix either = op.temporary_like(dst);
-  op.compute("Or", either, a, b);
-  const auto is_apart = [&](const Matrix* each) {
-    return each == nullptr || (each->address && dst.address && each->address != dst.address);
+  const auto both_ways = [&](const Expr& first, const Expr& count) {
+    const auto* other = std::get_if<Matrix>(&b);
+    const Source second = other != nullptr ? Source(other->rows_from(first, count)) : b;
+    const Matrix lanes = dst.rows_from(first, count);
+    const Matrix either = op.temporary_like(lanes);
+    op.compute("Or", either, a.rows_from(first, count), second);
+    op.barrier();
+    op.compute("And", lanes, a.rows_from(first, count), second);
+    op.barrier();
+    const Matrix words = lanes.as(op.integer(2));
+    // The difference never borrows, but a byte's neighbour may be undefined.
+    if (dst.lane_bytes() > 1) return op.apply("Sub", words, {either.as(words.element), words});
+    op.apply("Not", words, {words});
+    op.barrier();
+    op.compute("And", lanes, lanes, either);
   };
-  if (!is_apart(&a) || !is_apart(std::get_if<Matrix>(&b))) op.barrier();
-  op.compute("And", dst, a, b);
-  op.barrier();
-  const mlir::Type word = op.integer(2);
-  op.apply("Sub", dst.as(word), {either.as(word), dst.as(word)});
+  op.in_batches(dst.rows, round_up(dst.cols.range.high * dst.lane_bytes(), chip::block_bytes),
+                both_ways, 1, /*most=*/INT32_MAX);
 }
 
 void on_scalar_unit(Expansion& op, const std::string& function) {
@@ -257,7 +265,7 @@ void partial(Expansion& op, const std::string& function) {
   copy_if_larger(a);
   copy_if_larger(b);
   op.barrier();
-  copy_exactly(op, both, combined, literal(0));
+  op.copy(both, combined);
 }
 
 /// Casts to integers saturate unless they are told otherwise, and the entry has told f16 not to.
@@ -271,13 +279,22 @@ void convert(Expansion& op, const std::string& /*function*/) {
                          (src.element.isUnsignedInteger() || !dst.element.isUnsignedInteger());
   const bool differs = dst.element.isInteger() ? !saturates && !holds_all
                                                : saturates && dst.element.isF16();
+  if (differs && op.is_310p() && dst.element.isInteger()) {
+    op.refuse("that wraps", "give it satmode = #pto<saturation_mode ON>");
+  }
   const auto set = [&](bool value) {
-    if (!differs) return;
+    if (!differs || op.is_310p()) return;
     op.to.invoke("SetSaturationFlag", {value ? "true" : "false"},
                  {dst.element.isInteger() ? "SaturationMode::CAST" : "SaturationMode::FLOAT"});
   };
   set(saturates);
-  op.convert(dst, src, mode ? mode.getValue() : pto::RoundMode::Rint);
+  // In place, a narrower row lands on earlier rows of the source, so all must go in one sweep.
+  const pto::RoundMode rounding = mode ? mode.getValue() : pto::RoundMode::Rint;
+  if (dst.starts_with(src) && dst.pitch == src.pitch && dst.lane_bytes() < src.lane_bytes()) {
+    unless_empty(op.to, dst.rows, [&] { op.convert(dst.flat(), src.flat(), rounding); });
+  } else {
+    op.convert(dst, src, rounding);
+  }
   set(!saturates);
 }
 

@@ -2,6 +2,8 @@
 
 #include "ascend/emit/asc/asc.h"
 #include "ascend/emit/prelude.h"
+#include "chip/memories.h"
+#include "ir/pto/open_ended.h"
 #include "support/text.h"
 
 namespace tw::ascend::emit {
@@ -80,14 +82,13 @@ Expr extent_of(Emitter& to, mlir::Value tile, const Expr& given, int64_t most,
   return extent;
 }
 
-/// Whether the operation makes a tile that ends with its valid lanes, and not with its shape.
-bool is_open_ended(mlir::Operation* op) { return op != nullptr && op->hasAttr("pto.open_ended"); }
-
 Expr lanes_of(mlir::Value value, const Tile& tile) {
-  if (is_open_ended(value.getDefiningOp())) return valid_cols(tile);
+  if (pto::is_open_ended(value)) return valid_cols(tile);
   const auto several = llvm::dyn_cast<pto::MultiTileType>(value.getType());
   if (!several) return literal(tile.spec.shape.rows * tile.spec.shape.cols);
-  return literal(several.getCount() * slot_pitch(tile.spec) / tile.spec.element_bytes());
+  const int64_t pitch =
+      round_up(tile.spec.bytes(), chip::alignment_of(static_cast<chip::Place>(tile.spec.memory)));
+  return literal(several.getCount() * pitch / tile.spec.element_bytes());
 }
 
 /// A part of a tile's bytes, counted in its own elements.
@@ -123,7 +124,8 @@ constexpr std::array families = {emit_builtin, emit_sync, emit_transfer, emit_ve
 bool narrows_to_half(mlir::ModuleOp module) {
   const auto visit = [](mlir::Operation* op) {
     const chip::Instruction* row = pto::instruction_of(op);
-    const bool narrows = row != nullptr && row->opcode == chip::Opcode::TCvt &&
+    const bool narrows = row != nullptr &&
+                         (row->opcode == chip::Opcode::TCvt || row->opcode == chip::Opcode::TRowProd) &&
                          pto::spec_of(op->getOperands().back()).element.isF16() &&
                          pto::spec_of(op->getOperand(0)).element_bytes() > 1;
     return narrows ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();

@@ -1,61 +1,110 @@
 // Finds what the kernel leaves over for the helpers: some bytes of UB, and a flag.
 
+#include "ascend/emit/asc/spare.h"
+
 #include "ascend/emit/asc/asc.h"
 #include "ascend/plan/given.h"
+#include "ascend/plan/scratch.h"
 #include "chip/memories.h"
 #include "chip/rules.h"
 #include "ir/diagnostics.h"
+#include "ir/pto/open_ended.h"
 #include "support/text.h"
 
 namespace tw::ascend::emit::asc {
 namespace {
 
+using mlir::Operation;
+using plan::Range;
+
+/// On an operation whose calls use so many spare bytes.
+constexpr llvm::StringLiteral claim_attribute = "asc.spare_bytes";
+/// Of the buffers that `set_aside` reserves.
+constexpr llvm::StringLiteral reserved_name = "ascendc_spare";
+
 /// Ascend C's library keeps so much at the end of UB, and `Select` overwrites the start of it.
 constexpr int64_t library_bytes = 8 * chip::kib;
 constexpr int64_t bytes_of_select = 256;
 
-/// In order. Tiles whose addresses have no known bounds must leave the library's part alone.
-std::vector<plan::Range> find_taken(const File& file, int64_t capacity) {
-  std::vector<plan::Range> taken;
-  mlir::ModuleOp module = file.module;
+/// What the module's operations want beside their tiles.
+struct Needs {
+  int64_t bytes = 0;
+  Operation* largest_user = nullptr;
+  Operation* selection = nullptr;
+  /// The 310P's stores use the library's part of UB, at any time.
+  bool stages_stores = false;
+  bool has_open_ended_tiles = false;
+};
+
+Needs needs_of(mlir::ModuleOp module, chip::Family family) {
+  Needs needs;
+  module.walk([&](Operation* op) {
+    const auto claim = op->getAttrOfType<mlir::IntegerAttr>(claim_attribute);
+    if (claim && claim.getInt() > needs.bytes) {
+      needs.bytes = claim.getInt();
+      needs.largest_user = op;
+    }
+    if (family != chip::Family::A5 && llvm::isa<pto::TSelOp, pto::TSelSOp, pto::TPReluOp>(op)) {
+      needs.selection = op;
+    }
+    needs.stages_stores |= llvm::isa<pto::TStoreOp>(op) && uses_hidden_scratch(op, family);
+    needs.has_open_ended_tiles |= op->hasAttr(pto::open_ended_attribute);
+  });
+  return needs;
+}
+
+/// Tiles whose addresses have no known bounds must leave the library's part alone.
+std::vector<Range> find_taken(mlir::ModuleOp module, int64_t capacity) {
+  std::vector<Range> taken;
   for (auto function : module.getOps<mlir::func::FuncOp>()) {
     for (const plan::Given& given : plan::find_given(function)) {
       if (given.place != chip::Place::Vec) continue;
-      taken.push_back(given.bytes.value_or(plan::Range{0, capacity - library_bytes}));
+      taken.push_back(given.bytes.value_or(Range{0, capacity - library_bytes}));
     }
   }
-  std::ranges::sort(taken, {}, &plan::Range::begin);
   return taken;
 }
 
-int64_t find_spare_address(const File& file, bool selects) {
+int64_t find_spare_address(const File& file, const Needs& needs) {
   const int64_t capacity = chip::capacity_of(chip::Place::Vec, file.chip);
-  std::vector<plan::Range> taken = find_taken(file, capacity);
-  const auto fail = [&](mlir::Operation* user, const std::string& need) {
-    throw NoRoom(cat(user->getName().stripDialect().str(), ": in Ascend C it needs ", need,
-                     "; use smaller tiles, or emit pto-cpp"),
-                 ir::to_location(user->getLoc()), file.spare_bytes + (selects ? library_bytes : 0));
+  const int64_t library = capacity - library_bytes;
+  std::vector<Range> taken = find_taken(file.module, capacity);
+  const auto fail = [&](Operation* user, const std::string& need) {
+    throw NoRoom({cat(user->getName().stripDialect().str(), ": in Ascend C it needs ", need,
+                      "; use smaller tiles", file.chip.has_pto() ? ", or emit pto-cpp" : ""),
+                  ir::to_location(user->getLoc())},
+                 needs.bytes);
   };
-  if (selects) {
-    const int64_t start = capacity - library_bytes;
-    const auto is_in_the_way = [&](plan::Range each) {
-      return each.begin < start + bytes_of_select && each.end > start;
+  if (needs.selection != nullptr) {
+    const auto is_in_the_way = [&](Range each) {
+      return each.begin < library + bytes_of_select && each.end > library;
     };
     if (llvm::any_of(taken, is_in_the_way)) {
-      fail(file.first_select, "the last 8 KiB of UB, where a tile lies");
+      fail(needs.selection, "the last 8 KiB of UB, where a tile lies");
     }
-    taken.push_back({start, start + bytes_of_select});
-    std::ranges::sort(taken, {}, &plan::Range::begin);
+    taken.push_back({library, library + bytes_of_select});
   }
+  if (needs.stages_stores) taken.push_back({library, capacity});
+  std::ranges::sort(taken, {}, &Range::begin);
   int64_t address = 0;
-  for (const plan::Range each : taken) {
-    if (each.begin - address >= file.spare_bytes) return address;
+  for (const Range each : taken) {
+    if (each.begin - address >= needs.bytes) return address;
     address = std::max(address, static_cast<int64_t>(llvm::alignTo(each.end, chip::block_bytes)));
   }
-  if (file.spare_bytes > 0 && capacity - address < file.spare_bytes) {
-    fail(file.largest_spare_user, cat(file.spare_bytes, " bytes of UB that no tile has"));
+  if (needs.bytes > 0 && capacity - address < needs.bytes) {
+    fail(needs.largest_user, cat(needs.bytes, " bytes of UB that no tile has"));
   }
   return address;
+}
+
+void reserve(mlir::func::FuncOp function, Range bytes) {
+  if (bytes.begin < 0 || bytes.size() <= 0) return;
+  auto builder = mlir::OpBuilder::atBlockBegin(&function.front());
+  pto::ReserveBufferOp::create(
+      builder, function.getLoc(), builder.getI32Type(), builder.getStringAttr(reserved_name),
+      builder.getI32IntegerAttr(static_cast<int32_t>(bytes.size())),
+      pto::AddressSpaceAttr::get(builder.getContext(), pto::AddressSpace::Vec),
+      builder.getBoolAttr(false), builder.getI32IntegerAttr(static_cast<int32_t>(bytes.begin)));
 }
 
 /// The lowest id that no flag of the scalar unit has. One that is computed may be any but the last.
@@ -76,12 +125,36 @@ int find_spare_flag(mlir::ModuleOp module) {
 
 }  // namespace
 
+void set_aside(mlir::ModuleOp module, const chip::Chip& chip, int64_t bytes) {
+  const Needs needs = needs_of(module, chip.family());
+  const int64_t capacity = chip::capacity_of(chip::Place::Vec, chip);
+  const int64_t library = needs.selection != nullptr || needs.stages_stores ? library_bytes : 0;
+  // Open-ended tiles lie above all else, and stop short of the library's part by themselves.
+  const Range range =
+      needs.has_open_ended_tiles ? Range{0, bytes} : Range{capacity - library - bytes, capacity};
+  for (auto function : module.getOps<mlir::func::FuncOp>()) {
+    if (!function.isExternal()) reserve(function, range);
+  }
+}
+
+void give_back(mlir::ModuleOp module) {
+  module.walk([](pto::ReserveBufferOp op) {
+    if (op.getName() == reserved_name && op->use_empty()) op.erase();
+  });
+}
+
+void claim_spare(File& file, Operation* user, int64_t bytes) {
+  const auto claim = user->getAttrOfType<mlir::IntegerAttr>(claim_attribute);
+  if (claim && claim.getInt() >= bytes) return;
+  user->setAttr(claim_attribute, mlir::Builder(file.module.getContext()).getI64IntegerAttr(bytes));
+}
+
 std::string spare_constants(const File& file, llvm::StringRef code) {
-  const int64_t address = find_spare_address(file, file.first_select != nullptr && !file.is_a5());
+  const Needs needs = needs_of(file.module, file.chip.family());
+  const int64_t address = find_spare_address(file, needs);
   std::string text;
   if (mentions(code, "kSpareAddress")) {
-    text += cat("constexpr uint32_t kSpareAddress = ", address, ", kSpareBytes = ", file.spare_bytes,
-                ";\n");
+    text += cat("constexpr uint32_t kSpareAddress = ", address, ", kSpareBytes = ", needs.bytes, ";\n");
   }
   if (mentions(code, "kSpareFlag")) {
     text += cat("constexpr int32_t kSpareFlag = ", find_spare_flag(file.module), ";\n");

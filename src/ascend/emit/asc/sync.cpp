@@ -27,7 +27,10 @@ template <class Op>
 void emit_flag(Emitter& to, const char* function, Op op, const Expr& id) {
   const std::string pair = short_name(op.getSrcPipe()) + "_" + short_name(op.getDstPipe());
   if (!is_event(pair)) refuse(op.getLoc(), "a flag " + pair, "order those pipes through a third");
-  to.invoke(function, {flag_text(id, op.getLoc())}, {"HardEvent::" + pair});
+  if (id.constant() && !Range{0, 7}.contains(id.range)) {
+    refuse(op.getLoc(), "flag " + id.text + ", of a chip that has 0 to 7,");
+  }
+  to.invoke(function, {id.constant() ? cat("EVENT_ID", id.range.low) : id.text}, {"HardEvent::" + pair});
 }
 
 void emit(Emitter& to, pto::SetFlagOp op) {
@@ -44,9 +47,11 @@ void emit(Emitter& to, pto::WaitFlagDynOp op) {
   emit_flag(to, "WaitFlag", op, to[op.getEventId()]);
 }
 
+/// The hardware orders S, and on the 950 also V. CANN's compiler rejects a barrier there.
 void emit(Emitter& to, pto::BarrierOp op) {
   const Pipe pipe = op.getPipe().getValue();
-  if (!is_in_order(to.file, pipe)) to.invoke("PipeBarrier", {}, {cat(chip::to_string(pipe))});
+  if (pipe == Pipe::S || (pipe == Pipe::V && to.file.is_a5())) return;
+  to.invoke("PipeBarrier", {}, {cat(chip::to_string(pipe))});
 }
 
 /// It waits for nothing in PTO C++ either.
@@ -57,10 +62,10 @@ void emit(Emitter& /*to*/, pto::SetFftsOp /*op*/) {}
 
 void emit(Emitter& to, pto::SyncAllOp op) {
   const pto::SyncCores cores = op.getCoreTypeAttr().getValue();
-  if (op.getMode() != pto::SyncAllMode::Hard || cores == pto::SyncCores::AicOnly) {
+  if (op.getMode() != pto::SyncAllMode::Hard || cores == pto::SyncCores::CubeOnly) {
     refuse(op.getLoc(), "syncall through a workspace, or among cube cores alone,");
   }
-  to.lines.add(cores == pto::SyncCores::Mix ? "SyncAll<false>();" : "SyncAll();");
+  to.lines.add(cores == pto::SyncCores::Both ? "SyncAll<false>();" : "SyncAll();");
 }
 
 void emit(Emitter& to, pto::CacheInvalidOp op) {
