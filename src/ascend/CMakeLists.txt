@@ -36,7 +36,19 @@ tilewright_layer(ascend MLIR
     cube/slices.cpp
     cube/sums.cpp
     dead_tiles.cpp
-    emit/asc/unfinished.cpp
+    emit/asc/broadcasts.cpp
+    emit/asc/comparisons.cpp
+    emit/asc/expansion.cpp
+    emit/asc/helpers.cpp
+    emit/asc/indexing.cpp
+    emit/asc/lanewise.cpp
+    emit/asc/language.cpp
+    emit/asc/moves.cpp
+    emit/asc/reductions.cpp
+    emit/asc/spare.cpp
+    emit/asc/sync.cpp
+    emit/asc/transfers.cpp
+    emit/asc/vector.cpp
     emit/control.cpp
     emit/cores.cpp
     emit/emitter.cpp

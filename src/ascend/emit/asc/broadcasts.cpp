@@ -33,7 +33,8 @@ Matrix spread_column(Expansion& op, const Matrix& column, const Matrix& like) {
   return along_each_row(blocks, like);
 }
 
-/// Calls `use` for batches of rows, with the first's number and the column's lanes spread over them.
+/// Calls `use` for batches of rows, with the first's number and the column's lanes spread over
+/// them.
 void with_column(Expansion& op, const Tile& tile, const Matrix& like,
                  llvm::function_ref<void(const Expr&, const Matrix&)> use) {
   const Matrix column = column_of(tile, like.rows);

@@ -5,7 +5,7 @@
 // of the lanes do, padding and all, and one call serves all rows.
 
 #include "ascend/emit/asc/expansion.h"
-#include "support/text.h"
+#include "ascend/plan/tiles.h"
 
 namespace tw::ascend::emit::asc {
 
@@ -62,6 +62,7 @@ __aicore__ inline void ClearLastBits(const Rows<uint16_t>& bits, const LocalTens
 namespace recipes {
 namespace {
 
+using enum chip::Opcode;
 using mlir::Operation;
 using mlir::Value;
 using pto::CmpMode;
@@ -70,16 +71,17 @@ using pto::CmpMode;
 constexpr int64_t lanes_per_block_of_bits = 8 * chip::block_bytes;
 
 bool selects_by(Operation* op, Value bits) {
-  return llvm::isa<pto::TSelOp, pto::TSelSOp>(op) && op->getOperand(0) == bits;
+  return plan::is_any_of(op, {TSel, TSelS}) && op->getOperand(0) == bits;
 }
 
 bool compares_into(Operation* op, Value bits) {
-  return llvm::isa<pto::TCmpOp, pto::TCmpSOp>(op) && op->getOperands().back() == bits;
+  return plan::is_any_of(op, {TCmp, TCmpS}) && op->getOperands().back() == bits;
 }
 
 /// Whether nothing but selections reads the tile, so that nobody sees how it holds its bits.
 bool is_private(Value bits) {
-  return bits.getDefiningOp<pto::AllocTileOp>() && llvm::all_of(bits.getUsers(), [&](Operation* op) {
+  return bits.getDefiningOp<pto::AllocTileOp>() &&
+         llvm::all_of(bits.getUsers(), [&](Operation* op) {
            return selects_by(op, bits) || compares_into(op, bits);
          });
 }
@@ -100,7 +102,8 @@ bool may_spoil_padding(Operation* op) {
   if (spec.valid.cols == spec.shape.cols) return true;
   Operation* made = result.getDefiningOp();
   if (!llvm::isa_and_present<pto::AllocTileOp, pto::MultiTileGetOp>(made)) return false;
-  return made->getBlock() == op->getBlock() && llvm::all_of(result.getUsers(), [&](Operation* user) {
+  return made->getBlock() == op->getBlock() &&
+         llvm::all_of(result.getUsers(), [&](Operation* user) {
            return !op->getBlock()->findAncestorOpInBlock(*user)->isBeforeInBlock(op);
          });
 }
@@ -135,7 +138,8 @@ std::string row_text(const Source& source, const Expr& row) {
 }
 
 Matrix bits_for(const Expansion& op, const Tile& tile, const Matrix& lanes) {
-  return op.rows(tile).as(op.integer(1, /*is_unsigned=*/true))
+  return op.rows(tile)
+      .as(op.integer(1, /*is_unsigned=*/true))
       .corner(lanes.rows, units_for(lanes.cols, 8));
 }
 
@@ -197,8 +201,8 @@ void compare_into(Expansion& op, CmpMode mode, const Matrix& bits, const Matrix&
 void select_into(Expansion& op, const Matrix& dst, const Matrix& bits, const Matrix& a, Source b) {
   const mlir::Type type = op.is_a5() ? dst.element : op.real(dst.lane_bytes());
   const auto* other = std::get_if<Matrix>(&b);
-  const char* mode = other != nullptr ? "SELMODE::VSEL_TENSOR_TENSOR_MODE"
-                                      : "SELMODE::VSEL_TENSOR_SCALAR_MODE";
+  const char* mode =
+      other != nullptr ? "SELMODE::VSEL_TENSOR_TENSOR_MODE" : "SELMODE::VSEL_TENSOR_SCALAR_MODE";
   if (other != nullptr) {
     b = other->as(type);
   } else if (type != dst.element) {

@@ -13,7 +13,9 @@ namespace {
 /// Temporaries outside a scratch tile are kept to this size, where rows can go in batches.
 constexpr int64_t usual_spare_bytes = 8 * chip::kib;
 
-bool is_any_of(llvm::StringRef function, llvm::StringRef names) { return mentions(names, function); }
+bool is_any_of(llvm::StringRef function, llvm::StringRef names) {
+  return mentions(names, function);
+}
 
 Expr typed(const Expr& value, mlir::Type element) {
   return element.isSignlessInteger(32) && value.constant() ? value
@@ -50,7 +52,8 @@ bool comes_after_barrier(mlir::Operation* op) {
 
 }  // namespace
 
-Matrix Matrix::part(const Expr& row, const Expr& col, const Expr& height, const Expr& length) const {
+Matrix Matrix::part(const Expr& row, const Expr& col, const Expr& height,
+                    const Expr& length) const {
   const Expr offset = index(row, col);
   Matrix result{advanced(tensor, offset), element, height, length, pitch, repeats_block};
   if (address && offset.constant()) result.address = *address + (offset.range.low * lane_bytes());
@@ -124,11 +127,11 @@ Expr pad_of(const pto::TileSpec& spec) {
   const bool is_lowest = spec.pad == pto::Pad::Min;
   if (auto real = llvm::dyn_cast<mlir::FloatType>(spec.element)) {
     const llvm::fltSemantics& format = real.getFloatSemantics();
-    return float_literal(is_zero ? llvm::APFloat(format, 0) : llvm::APFloat::getInf(format, is_lowest),
-                         real);
+    return float_literal(
+        is_zero ? llvm::APFloat(format, 0) : llvm::APFloat::getInf(format, is_lowest), real);
   }
-  const Range all = spec.element.isUnsignedInteger() ? Range{0, -1}
-                                                     : Range::of_width(width_of(spec.element));
+  const Range all =
+      spec.element.isUnsignedInteger() ? Range{0, -1} : Range::of_width(width_of(spec.element));
   const int64_t limit = is_lowest ? all.low : all.high;
   return call(element_text(spec.element), literal(is_zero ? 0 : limit));
 }
@@ -136,8 +139,10 @@ Expr pad_of(const pto::TileSpec& spec) {
 Expr least(const Expr& a, const Expr& b) {
   if (a.text == b.text || a.range.high <= b.range.low) return a;
   if (b.range.high <= a.range.low) return b;
-  return {call("arith::smin", {a, b}).text, Binding::Call,
-          {std::min(a.range.low, b.range.low), std::min(a.range.high, b.range.high)}, true};
+  return {call("arith::smin", {a, b}).text,
+          Binding::Call,
+          {std::min(a.range.low, b.range.low), std::min(a.range.high, b.range.high)},
+          true};
 }
 
 Expr units_for(const Expr& count, int64_t unit) {
@@ -207,10 +212,12 @@ Expr Expansion::scalar(size_t input, mlir::Type element, bool is_negated) const 
   if (element.isInteger()) {
     if (!type.isIntOrIndex()) refuse("of integers with a float");
     if (!is_negated) return typed(value, element);
-    return typed(wrapped(value.constant() ? literal(static_cast<int64_t>(-static_cast<uint64_t>(value.range.low)))
-                                          : call("arith::sub", {literal(0), value}),
-                         element),
-                 element);
+    return typed(
+        wrapped(value.constant()
+                    ? literal(static_cast<int64_t>(-static_cast<uint64_t>(value.range.low)))
+                    : call("arith::sub", {literal(0), value}),
+                element),
+        element);
   }
   if (type == element && !is_negated) return value;
   llvm::APFloat known(0.0F);
@@ -234,8 +241,9 @@ bool Expansion::flag(llvm::StringRef attribute) const {
 }
 
 mlir::Type Expansion::integer(int64_t bytes, bool is_unsigned) const {
-  return mlir::IntegerType::get(op->getContext(), bytes * 8,
-                                is_unsigned ? mlir::IntegerType::Unsigned : mlir::IntegerType::Signless);
+  return mlir::IntegerType::get(
+      op->getContext(), bytes * 8,
+      is_unsigned ? mlir::IntegerType::Unsigned : mlir::IntegerType::Signless);
 }
 
 mlir::Type Expansion::real(int64_t bytes) const {
@@ -244,7 +252,8 @@ mlir::Type Expansion::real(int64_t bytes) const {
 }
 
 bool Expansion::is_scalar_work() const {
-  return row.pipe_for(to.file.chip.family(), pto::places_of(op->getOperandTypes())) == chip::Pipe::S;
+  return row.pipe_for(to.file.chip.family(), pto::places_of(op->getOperandTypes())) ==
+         chip::Pipe::S;
 }
 
 /// The 950's scratch tiles are placeholders, and some others may lie over an operand.
@@ -312,7 +321,9 @@ void Expansion::barrier() {
   if (!is_a5()) to.invoke("PipeBarrier", {}, {"PIPE_V"});
 }
 
-void Expansion::order(const std::string& pipes) { to.invoke("tiles::Order", {}, {"HardEvent::" + pipes}); }
+void Expansion::order(const std::string& pipes) {
+  to.invoke("tiles::Order", {}, {"HardEvent::" + pipes});
+}
 
 void Expansion::helper(const std::string& name, llvm::ArrayRef<mlir::Type> typed,
                        llvm::ArrayRef<std::string> arguments) {
@@ -331,8 +342,8 @@ bool Expansion::takes_counts() const {
   return is_a5() || !to.file.module.walk(visit).wasInterrupted();
 }
 
-void Expansion::apply(const std::string& function, const Matrix& dst, llvm::ArrayRef<Matrix> sources,
-                      llvm::ArrayRef<std::string> extras) {
+void Expansion::apply(const std::string& function, const Matrix& dst,
+                      llvm::ArrayRef<Matrix> sources, llvm::ArrayRef<std::string> extras) {
   if (dst.rows.range.high <= 0 || dst.cols.range.high <= 0) return;
   const auto arguments_of = [&](auto text_of, std::initializer_list<std::string> last) {
     std::vector<std::string> texts = {text_of(dst)};
@@ -355,8 +366,8 @@ void Expansion::apply(const std::string& function, const Matrix& dst, llvm::Arra
     const Expr count = exact(dst.rows, '*', dst.cols);
     const int64_t width = dst.lanes_per_repeat();
     const bool is_uniform = sources.empty() || sources[0].lane_bytes() == dst.lane_bytes();
-    const bool has_whole_repeats = count.constant() && count.range.low % width == 0 &&
-                                   count.range.low <= max_repeats * width;
+    const bool has_whole_repeats =
+        count.constant() && count.range.low % width == 0 && count.range.low <= max_repeats * width;
     if (has_counts && (takes_counts() || is_shifted || !has_repeats ||
                        (count.constant() && is_uniform && !has_whole_repeats))) {
       return to.invoke(function, arguments_of(whole, {count.text}));
@@ -375,7 +386,9 @@ void Expansion::apply(const std::string& function, const Matrix& dst, llvm::Arra
                   arguments_of(std::mem_fn(&Matrix::text), {dst.rows.text, dst.cols.text}));
   }
   for_each(to, dst.rows, 1, "row", [&](const Expr& index) {
-    const auto line = [&](const Matrix& each) { return each.part(index, literal(0), literal(1), each.cols); };
+    const auto line = [&](const Matrix& each) {
+      return each.part(index, literal(0), literal(1), each.cols);
+    };
     if (is_shifted) barrier();
     apply(function, line(dst), llvm::map_to_vector(sources, line), extras);
   });
@@ -421,8 +434,8 @@ void Expansion::compute(const std::string& function, const Matrix& dst, const So
 void Expansion::in_pairs(const Matrix& dst, llvm::function_ref<void(const Expr&)> pairs,
                          llvm::function_ref<Expr(const Expr&, const Expr&)> single) {
   // Our own tiles expect a copy or a fill to run on to the end of a block.
-  const bool may_run_on = to.file.options.is_tile_kernel &&
-                          !pto::is_open_ended(pto::underlying_buffer(outputs_[0]));
+  const bool may_run_on =
+      to.file.options.is_tile_kernel && !pto::is_open_ended(pto::underlying_buffer(outputs_[0]));
   const Expr odd = may_run_on ? literal(0) : parity_of(dst.cols);
   const Expr even = exact(dst.cols, '-', odd);
   pairs(even);
@@ -433,7 +446,8 @@ void Expansion::in_pairs(const Matrix& dst, llvm::function_ref<void(const Expr&)
   });
 }
 
-/// The 310P has no Copy. It adds 0 to integers instead, or takes the union of bytes with themselves.
+/// The 310P has no Copy. It adds 0 to integers instead, or takes the union of bytes with
+/// themselves.
 void Expansion::copy(const Matrix& dst, const Matrix& src) {
   const bool has_one_pitch = dst.pitch == src.pitch || dst.rows.range.high <= 1;
   if (dst.starts_with(src) && has_one_pitch && !src.repeats_block) return;

@@ -12,7 +12,8 @@ namespace tw::ascend::emit::asc {
 inline constexpr int64_t repeat_bytes = 256;
 inline constexpr int64_t max_repeats = 255;
 
-/// Lanes in UB as rows at a pitch. The rows of a column-major tile's matrix are that tile's columns.
+/// Lanes in UB as rows at a pitch. The rows of a column-major tile's matrix are that tile's
+/// columns.
 struct Matrix {
   std::string tensor;
   mlir::Type element;
@@ -128,7 +129,9 @@ class Expansion {
 
   /// Room for a matrix: in the instruction's scratch tile while that lasts, then in spare bytes.
   Matrix temporary(mlir::Type element, const Expr& rows, const Expr& cols);
-  Matrix temporary_like(const Matrix& like) { return temporary(like.element, like.rows, like.cols); }
+  Matrix temporary_like(const Matrix& like) {
+    return temporary(like.element, like.rows, like.cols);
+  }
   /// Prints `body` for as many rows at a time as temporaries of `row_bytes` each have room for: a
   /// multiple of `unit`, and at most `most`. Its arguments are the first row, and how many.
   void in_batches(const Expr& rows, int64_t row_bytes,

@@ -127,7 +127,8 @@ class Collector {
     const auto found = catalogue.find(name);
     if (found == catalogue.end() || !seen_.insert(name).second) return;
     std::string definition;
-    for (const llvm::StringRef line : llvm::split(llvm::StringRef(found->second).drop_back(), '\n')) {
+    for (const llvm::StringRef line :
+         llvm::split(llvm::StringRef(found->second).drop_back(), '\n')) {
       if (!needs_barriers_ && line.ends_with("PipeBarrier<PIPE_V>();")) continue;
       definition += line.str() + "\n";
       for (llvm::StringRef rest = line.split("//").first; !rest.empty();) {

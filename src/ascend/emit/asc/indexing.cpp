@@ -8,10 +8,10 @@ namespace tw::ascend::emit::asc {
 void keep_lanes(Expansion& op, const Matrix& dst, const Matrix& src, int64_t pattern) {
   const std::string kept = op.to.names.variable("kept");
   op.to.lines.add("uint64_t " + kept + " = 0;");
-  op.to.invoke("GatherMask",
-               {dst.tensor, src.as(dst.element).tensor, cat("uint8_t(", pattern, ")"), "true",
-                src.cols.text,
-                cat("GatherMaskParams(1, ", src.rows.text, ", ", src.pitch_in_blocks(), ", 0)"), kept});
+  op.to.invoke(
+      "GatherMask",
+      {dst.tensor, src.as(dst.element).tensor, cat("uint8_t(", pattern, ")"), "true", src.cols.text,
+       cat("GatherMaskParams(1, ", src.rows.text, ", ", src.pitch_in_blocks(), ", 0)"), kept});
 }
 
 namespace recipes {
@@ -30,7 +30,9 @@ struct Pattern {
   int64_t step;
   bool picks_rows;
 
-  Expr count_in(const Expr& lanes) const { return units_for(exact(lanes, '-', literal(first)), step); }
+  Expr count_in(const Expr& lanes) const {
+    return units_for(exact(lanes, '-', literal(first)), step);
+  }
 
   Matrix rows_of(const Matrix& all, const Expr& count) const {
     Matrix rows = all.rows_from(literal(first), count);
@@ -67,7 +69,8 @@ void gather_by_pattern(Expansion& op) {
   unless_empty(op.to, {src.rows, src.cols}, [&] {
     if (is_packed) return keep_lanes(op, dst, src, pattern.number);
     for_each(op.to, src.rows, 1, "row", [&](const Expr& row) {
-      keep_lanes(op, dst.rows_from(row, literal(1)), src.rows_from(row, literal(1)), pattern.number);
+      keep_lanes(op, dst.rows_from(row, literal(1)), src.rows_from(row, literal(1)),
+                 pattern.number);
     });
   });
 }
@@ -142,7 +145,8 @@ void gather(Expansion& op, const std::string& /*function*/) {
     const Matrix offsets = op.temporary(word, count, dst.cols);
     Matrix indices = op.matrix(1, dst).rows_from(first, count);
     if (indices.lane_bytes() < offsets.lane_bytes()) {
-      op.convert(indices.element.isUnsignedInteger() ? offsets.as(op.integer(4, true)) : offsets, indices);
+      op.convert(indices.element.isUnsignedInteger() ? offsets.as(op.integer(4, true)) : offsets,
+                 indices);
       op.barrier();
       indices = offsets;
     }
@@ -168,7 +172,8 @@ void gather_blocks(Expansion& op, const std::string& /*function*/) {
   const Expr block = literal(dst.lanes_per_block());
   const Matrix blocks = offsets.corner(dst.rows, units_for(dst.cols, dst.lanes_per_block()));
   op.for_each_lane(blocks, [&](const Expr& row, const Expr& col) {
-    const Expr start = infix(Expansion::get_lane(offsets, row, col), "/", literal(dst.lane_bytes()));
+    const Expr start =
+        infix(Expansion::get_lane(offsets, row, col), "/", literal(dst.lane_bytes()));
     op.copy(dst.part(row, exact(col, '*', block), literal(1), block),
             table.part(literal(0), start, literal(1), block));
   });
@@ -195,7 +200,8 @@ void scatter(Expansion& op, const std::string& /*function*/) {
     return op.copy(pattern.rows_of(dst.corner(src.rows, src.cols), src.rows), src);
   }
   op.for_each_lane(src, [&](const Expr& row, const Expr& col) {
-    op.set_lane(dst, row, exact(exact(col, '*', literal(pattern.step)), '+', literal(pattern.first)),
+    op.set_lane(dst, row,
+                exact(exact(col, '*', literal(pattern.step)), '+', literal(pattern.first)),
                 Expansion::get_lane(src, row, col));
   });
 }

@@ -113,7 +113,8 @@ Matrix result(const Expansion& op) { return matrix_of(op.destination()); }
 /// dst = function(a, b), for operands from `first` on. Ascend C adds scalars, and subtracts none.
 void combine(Expansion& op, const std::string& function, const Matrix& dst) {
   if (function == "Sub" && !op.is_tile(1)) {
-    return op.compute("Add", dst, op.source(0, dst), op.scalar(1, dst.element, /*is_negated=*/true));
+    return op.compute("Add", dst, op.source(0, dst),
+                      op.scalar(1, dst.element, /*is_negated=*/true));
   }
   op.compute(function, dst, op.source(0, dst), op.source(1, dst));
 }
@@ -230,7 +231,8 @@ void then_add(Expansion& op, const std::string& function) {
 void multiply_add(Expansion& op, const std::string& function) {
   const Matrix dst = result(op);
   const Matrix src = op.matrix(0, dst);
-  if (!dst.element.isBF16()) return op.apply(function, dst, {src}, {op.scalar(1, src.element).text});
+  if (!dst.element.isBF16())
+    return op.apply(function, dst, {src}, {op.scalar(1, src.element).text});
   const Matrix product = op.temporary_like(dst);
   op.compute("Mul", product, src, op.scalar(1, src.element));
   op.compute("Add", dst, dst, product);
@@ -256,7 +258,8 @@ void partial(Expansion& op, const std::string& function) {
   op.compute(function, combined, lhs, rhs);
   const auto copy_if_larger = [&](const Matrix& src) {
     if (src.rows.text == both.rows.text && src.cols.text == both.cols.text) return;
-    const Expr beyond = exact(exact(src.rows, '-', both.rows), '+', exact(src.cols, '-', both.cols));
+    const Expr beyond =
+        exact(exact(src.rows, '-', both.rows), '+', exact(src.cols, '-', both.cols));
     unless_empty(op.to, beyond, [&] {
       op.barrier();
       op.copy(dst.corner(src.rows, src.cols), src);
@@ -277,8 +280,8 @@ void convert(Expansion& op, const std::string& /*function*/) {
   const bool saturates = saturation && saturation.getValue() == pto::Saturation::On;
   const bool holds_all = src.element.isInteger() && dst.lane_bytes() > src.lane_bytes() &&
                          (src.element.isUnsignedInteger() || !dst.element.isUnsignedInteger());
-  const bool differs = dst.element.isInteger() ? !saturates && !holds_all
-                                               : saturates && dst.element.isF16();
+  const bool differs =
+      dst.element.isInteger() ? !saturates && !holds_all : saturates && dst.element.isF16();
   if (differs && op.is_310p() && dst.element.isInteger()) {
     op.refuse("that wraps", "give it satmode = #pto<saturation_mode ON>");
   }

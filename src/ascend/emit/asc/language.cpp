@@ -124,10 +124,11 @@ constexpr std::array families = {emit_builtin, emit_sync, emit_transfer, emit_ve
 bool narrows_to_half(mlir::ModuleOp module) {
   const auto visit = [](mlir::Operation* op) {
     const chip::Instruction* row = pto::instruction_of(op);
-    const bool narrows = row != nullptr &&
-                         (row->opcode == chip::Opcode::TCvt || row->opcode == chip::Opcode::TRowProd) &&
-                         pto::spec_of(op->getOperands().back()).element.isF16() &&
-                         pto::spec_of(op->getOperand(0)).element_bytes() > 1;
+    const bool narrows =
+        row != nullptr &&
+        (row->opcode == chip::Opcode::TCvt || row->opcode == chip::Opcode::TRowProd) &&
+        pto::spec_of(op->getOperands().back()).element.isF16() &&
+        pto::spec_of(op->getOperand(0)).element_bytes() > 1;
     return narrows ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
   };
   return module.walk(visit).wasInterrupted();
@@ -164,7 +165,8 @@ class AscendC final : public Language {
     if (linkage == Linkage::Entry) {
       to.invoke("InitSocState", {});
       if (to.file.chip.family() != chip::Family::Ascend310P && narrows_to_half(to.file.module)) {
-        to.lines.add("SetSaturationFlag<SaturationMode::FLOAT>(false);  // Halves overflow to inf.");
+        to.lines.add(
+            "SetSaturationFlag<SaturationMode::FLOAT>(false);  // Halves overflow to inf.");
       }
     }
     for (FuncOp function : to.callers) {

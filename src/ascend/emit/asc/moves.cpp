@@ -88,7 +88,8 @@ void copy_transposed(Expansion& op, const Matrix& dst, const Matrix& src) {
   const int64_t block = src.lanes_per_block();
   const int64_t group = std::max<int64_t>(block, 16);
   const auto turn = [&](const Expr& first, const Expr& count) {
-    op.copy(dst.rows_from(first, count), transposed(op, src.part(literal(0), first, src.rows, count)));
+    op.copy(dst.rows_from(first, count),
+            transposed(op, src.part(literal(0), first, src.rows, count)));
   };
   unless_empty(op.to, src.rows, [&] {
     op.in_batches(src.cols, round_up(src.rows.range.high, group) * src.lane_bytes(), turn, block,
@@ -166,7 +167,8 @@ void concatenate(Expansion& op, const std::string& /*function*/) {
   const Tile to = op.destination();
   const Expr middle = valid_cols(op.tile(0));
   copy_rectangle(op, {to}, {op.tile(0)}, valid_rows(to), middle);
-  copy_rectangle(op, {to, literal(0), middle}, {op.tile(1)}, valid_rows(to), valid_cols(op.tile(1)));
+  copy_rectangle(op, {to, literal(0), middle}, {op.tile(1)}, valid_rows(to),
+                 valid_cols(op.tile(1)));
 }
 
 void fill(Expansion& op, const std::string& /*function*/) {
@@ -212,7 +214,8 @@ void triangle(Expansion& op, const std::string& /*function*/) {
     Expr cols = op.to.shorten(least(end, dst.cols), "cols");
     cols.range = {0, dst.cols.range.high};
     unless_empty(op.to, cols, [&] {
-      op.fill(dst.part(row, literal(0), literal(1), cols), op.number(is_upper ? 0 : 1, dst.element));
+      op.fill(dst.part(row, literal(0), literal(1), cols),
+              op.number(is_upper ? 0 : 1, dst.element));
     });
   });
 }
@@ -223,7 +226,8 @@ void sequence(Expansion& op, const std::string& /*function*/) {
   const Matrix dst = given.corner(literal(1), given.cols).as(op.integer(given.lane_bytes()));
   const bool descends = op.flag("descending");
   op.order("S_V");
-  op.to.invoke("CreateVecIndex", {dst.tensor, op.scalar(0, dst.element, descends).text, dst.cols.text});
+  op.to.invoke("CreateVecIndex",
+               {dst.tensor, op.scalar(0, dst.element, descends).text, dst.cols.text});
   if (descends) {
     op.barrier();
     op.compute("Mul", dst, dst, op.number(-1, dst.element));

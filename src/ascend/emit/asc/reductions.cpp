@@ -108,7 +108,8 @@ bool has_whole_reduce(const Expansion& op, const std::string& function, const Ma
 
 /// A column with no gaps as a row, or a row as a column.
 Matrix turned(const Matrix& line, bool gives_row) {
-  Matrix result = gives_row ? line.corner(literal(1), line.rows) : line.corner(line.cols, literal(1));
+  Matrix result =
+      gives_row ? line.corner(literal(1), line.rows) : line.corner(line.cols, literal(1));
   result.pitch = gives_row ? 0 : 1;
   return result;
 }
@@ -122,7 +123,8 @@ Expr number_at(const Matrix& lanes, const Expr& row, const Expr& col) {
 
 Expr declare_number(Expansion& op, const std::string& wish, const Matrix& like, const Expr& value) {
   const std::string name = op.to.names.variable(wish);
-  op.to.lines.add(cat(like.element.isInteger() ? "int64_t " : "float ", name, " = ", value.text, ";"));
+  op.to.lines.add(
+      cat(like.element.isInteger() ? "int64_t " : "float ", name, " = ", value.text, ";"));
   return {name};
 }
 
@@ -141,7 +143,8 @@ void reduce_by_scalars(Expansion& op, const std::string& function, const Matrix&
     const Expr total = declare_number(op, "total", src, number_at(src, row, zero));
     after_first(op, src.cols, "col", [&](const Expr& col) {
       const Expr lane = number_at(src, row, col);
-      const Expr next = src.element.isInteger() ? call(step, {total, lane}) : infix(total, "*", lane);
+      const Expr next =
+          src.element.isInteger() ? call(step, {total, lane}) : infix(total, "*", lane);
       op.to.lines.add(total.text + " = " + next.text + ";");
     });
     op.set_lane(dst, row, zero, call(element_text(dst.element), total));
@@ -169,7 +172,8 @@ void reduce_down(Expansion& op, const std::string& function, const Matrix& dst, 
 /// The library multiplies the lanes of a row in order, as f32.
 void multiply_rows(Expansion& op, const Matrix& dst, const Matrix& src) {
   const int64_t bytes = round_up(src.rows.range.high, 16) * src.cols.range.high * 4;
-  if (bytes > max_transposed_bytes || !is_packed(dst)) return reduce_by_scalars(op, "Mul", dst, src);
+  if (bytes > max_transposed_bytes || !is_packed(dst))
+    return reduce_by_scalars(op, "Mul", dst, src);
   const Matrix results = turned(dst, /*gives_row=*/true);
   if (src.element.isF32()) return reduce_down(op, "Mul", results, transposed(op, src));
   const Matrix wide = op.temporary(op.real(4), src.rows, src.cols);
@@ -184,15 +188,16 @@ void multiply_rows(Expansion& op, const Matrix& dst, const Matrix& src) {
 /// The best lane of each row, which is at most a repeat, and then its index.
 void find_pairs(Expansion& op, const std::string& function, const std::string& pairs,
                 const Matrix& src) {
-  op.to.invoke("WholeReduce" + function,
-               {pairs, src.tensor, src.cols.text, src.rows.text, "1", "1", cat(src.pitch_in_blocks())});
+  op.to.invoke("WholeReduce" + function, {pairs, src.tensor, src.cols.text, src.rows.text, "1", "1",
+                                          cat(src.pitch_in_blocks())});
 }
 
 /// Copies the first or the second lane of each pair to a column.
 void keep_of_pairs(Expansion& op, const Matrix& dst, const Matrix& pairs, int64_t which) {
   op.barrier();
   if (is_packed(dst)) {
-    return keep_lanes(op, dst, pairs.corner(literal(1), exact(dst.rows, '*', literal(2))), which + 1);
+    return keep_lanes(op, dst, pairs.corner(literal(1), exact(dst.rows, '*', literal(2))),
+                      which + 1);
   }
   op.for_each_lane(dst, [&](const Expr& row, const Expr& zero) {
     const Expr place = exact(exact(row, '*', literal(2)), '+', literal(which));
@@ -209,9 +214,13 @@ void reduce_repeats(Expansion& op, const std::string& function, const Matrix& ds
     find_pairs(op, function, pairs.tensor, src);
     return keep_of_pairs(op, dst, pairs, 0);
   }
-  std::vector<std::string> arguments = {dst.tensor,     src.tensor, src.cols.text,
-                                        src.rows.text,  cat(dst.rows.is(1) ? 1 : dst.pitch),
-                                        "1",            cat(src.pitch_in_blocks())};
+  std::vector<std::string> arguments = {dst.tensor,
+                                        src.tensor,
+                                        src.cols.text,
+                                        src.rows.text,
+                                        cat(dst.rows.is(1) ? 1 : dst.pitch),
+                                        "1",
+                                        cat(src.pitch_in_blocks())};
   if (function != "Add") arguments.emplace_back("ReduceOrder::ORDER_ONLY_VALUE");
   op.to.invoke(function == "Add" ? "WholeReduceSum" : "WholeReduce" + function, arguments);
 }
@@ -239,7 +248,8 @@ void fold(Expansion& op, const std::string& function, const Matrix& src, int64_t
     op.to.lines.reopen("else");
   }
   if (adds_as_tree(function, src)) {
-    op.helper("AddStripsAsTree", src.element, {work.text(), src.text(), src.rows.text, src.cols.text});
+    op.helper("AddStripsAsTree", src.element,
+              {work.text(), src.text(), src.rows.text, src.cols.text});
   } else {
     op.to.invoke("tiles::" + function + "Strips",
                  {work.text(), src.text(), src.rows.text, src.cols.text, cat(width)},
@@ -271,8 +281,9 @@ void reduce_by_blocks(Expansion& op, const std::string& function, const Matrix& 
     if (cols != src.pitch) op.barrier();
     if (cols == block || cols >= block * block) {
       cols /= block;
-      op.to.invoke(function == "Add" ? "BlockReduceSum" : "BlockReduce" + function,
-                   {cols == 1 ? dst.tensor : work.tensor, lanes, cat(repeats), cat(width), "1, 1, 8"});
+      op.to.invoke(
+          function == "Add" ? "BlockReduceSum" : "BlockReduce" + function,
+          {cols == 1 ? dst.tensor : work.tensor, lanes, cat(repeats), cat(width), "1, 1, 8"});
     } else {
       cols /= 2;
       op.to.invoke(function, {work.tensor, lanes, advanced(lanes, literal(block)), cat(width),
@@ -281,7 +292,8 @@ void reduce_by_blocks(Expansion& op, const std::string& function, const Matrix& 
   }
 }
 
-/// Prints a search among `count` lanes, and gives the index of the first that is best. NaN beats all.
+/// Prints a search among `count` lanes, and gives the index of the first that is best. NaN beats
+/// all.
 Expr first_best(Expansion& op, const std::string& function, const Matrix& like, const Expr& count,
                 llvm::function_ref<Expr(const Expr&)> lane_at) {
   if (count.range.high <= 1) return literal(0);
@@ -309,8 +321,9 @@ void find_by_repeats(Expansion& op, const std::string& function, const Matrix& d
   const Matrix indices = pairs.as(op.integer(src.lane_bytes()));
   for_each(op.to, strips, 1, "strip", [&](const Expr& strip) {
     const Expr col = exact(strip, '*', literal(width));
-    find_pairs(op, function, pairs.rows_from(strip, literal(1)).tensor,
-               src.part(literal(0), col, src.rows, least(literal(width), exact(src.cols, '-', col))));
+    find_pairs(
+        op, function, pairs.rows_from(strip, literal(1)).tensor,
+        src.part(literal(0), col, src.rows, least(literal(width), exact(src.cols, '-', col))));
   });
   if (strips.range.high == 1 && dst.lane_bytes() == src.lane_bytes()) {
     return keep_of_pairs(op, dst.as(indices.element), indices, 1);
@@ -385,7 +398,8 @@ void reduce_rows(Expansion& op, const std::string& function) {
       return unless_empty(op.to, src.rows, [&] { multiply_rows(op, dst, src); });
     }
     const int64_t lanes = src.cols.range.high > width ? lanes_to_fold(function, src, width) : 1;
-    op.in_batches(src.rows, lanes * src.lane_bytes(), reduce, is_real(src) ? 1 : src.lanes_per_block());
+    op.in_batches(src.rows, lanes * src.lane_bytes(), reduce,
+                  is_real(src) ? 1 : src.lanes_per_block());
   });
 }
 
@@ -396,7 +410,8 @@ void reduce_columns(Expansion& op, const std::string& function) {
     if (!op.flag("isBinary") || src.element.isInteger()) return reduce_down(op, function, dst, src);
     if (src.element.isBF16()) op.refuse("of bf16 as a tree", "drop isBinary");
     const Matrix work = op.temporary(src.element, units_for(src.rows, 2), src.cols);
-    op.helper("AddRowsAsTree", src.element, {work.text(), src.text(), src.rows.text, src.cols.text});
+    op.helper("AddRowsAsTree", src.element,
+              {work.text(), src.text(), src.rows.text, src.cols.text});
     op.barrier();
     op.copy(dst, work.corner(literal(1), src.cols));
   });

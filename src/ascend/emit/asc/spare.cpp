@@ -5,6 +5,7 @@
 #include "ascend/emit/asc/asc.h"
 #include "ascend/plan/given.h"
 #include "ascend/plan/scratch.h"
+#include "ascend/plan/tiles.h"
 #include "chip/memories.h"
 #include "chip/rules.h"
 #include "ir/diagnostics.h"
@@ -14,6 +15,7 @@
 namespace tw::ascend::emit::asc {
 namespace {
 
+using enum chip::Opcode;
 using mlir::Operation;
 using plan::Range;
 
@@ -44,10 +46,10 @@ Needs needs_of(mlir::ModuleOp module, chip::Family family) {
       needs.bytes = claim.getInt();
       needs.largest_user = op;
     }
-    if (family != chip::Family::A5 && llvm::isa<pto::TSelOp, pto::TSelSOp, pto::TPReluOp>(op)) {
+    if (family != chip::Family::A5 && plan::is_any_of(op, {TSel, TSelS, TPRelu})) {
       needs.selection = op;
     }
-    needs.stages_stores |= llvm::isa<pto::TStoreOp>(op) && uses_hidden_scratch(op, family);
+    needs.stages_stores |= plan::is_any_of(op, {TStore}) && uses_hidden_scratch(op, family);
     needs.has_open_ended_tiles |= op->hasAttr(pto::open_ended_attribute);
   });
   return needs;
@@ -70,10 +72,9 @@ int64_t find_spare_address(const File& file, const Needs& needs) {
   const int64_t library = capacity - library_bytes;
   std::vector<Range> taken = find_taken(file.module, capacity);
   const auto fail = [&](Operation* user, const std::string& need) {
-    throw NoRoom({cat(user->getName().stripDialect().str(), ": in Ascend C it needs ", need,
-                      "; use smaller tiles", file.chip.has_pto() ? ", or emit pto-cpp" : ""),
-                  ir::to_location(user->getLoc())},
-                 needs.bytes);
+    throw NoRoom(cat(user->getName().stripDialect().str(), ": in Ascend C it needs ", need,
+                     "; use smaller tiles", file.chip.has_pto() ? ", or emit pto-cpp" : ""),
+                 ir::to_location(user->getLoc()), needs.bytes);
   };
   if (needs.selection != nullptr) {
     const auto is_in_the_way = [&](Range each) {
@@ -116,7 +117,8 @@ int find_spare_flag(mlir::ModuleOp module) {
                              set.getDstPipe().getValue() == chip::Pipe::S;
       if (is_scalar) taken |= ids;
     };
-    if (auto set = llvm::dyn_cast<pto::SetFlagOp>(op)) add(set, 1U << (set.getEventId().getValue() & 7));
+    if (auto set = llvm::dyn_cast<pto::SetFlagOp>(op))
+      add(set, 1U << (set.getEventId().getValue() & 7));
     // Inserted sync leaves id 0 alone.
     if (auto set = llvm::dyn_cast<pto::SetFlagDynOp>(op)) add(set, 0x7E);
   });
@@ -154,7 +156,8 @@ std::string spare_constants(const File& file, llvm::StringRef code) {
   const int64_t address = find_spare_address(file, needs);
   std::string text;
   if (mentions(code, "kSpareAddress")) {
-    text += cat("constexpr uint32_t kSpareAddress = ", address, ", kSpareBytes = ", needs.bytes, ";\n");
+    text +=
+        cat("constexpr uint32_t kSpareAddress = ", address, ", kSpareBytes = ", needs.bytes, ";\n");
   }
   if (mentions(code, "kSpareFlag")) {
     text += cat("constexpr int32_t kSpareFlag = ", find_spare_flag(file.module), ";\n");

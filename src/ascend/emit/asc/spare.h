@@ -12,7 +12,8 @@ namespace tw::ascend::emit::asc {
 /// The plan leaves too few bytes free.
 class NoRoom : public CompileError {
  public:
-  NoRoom(const CompileError& error, int64_t spare_bytes) : CompileError(error), bytes_(spare_bytes) {}
+  NoRoom(const std::string& message, const Location& location, int64_t spare_bytes)
+      : CompileError(message, location), bytes_(spare_bytes) {}
   int64_t bytes() const { return bytes_; }
 
  private:

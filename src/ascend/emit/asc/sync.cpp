@@ -30,7 +30,8 @@ void emit_flag(Emitter& to, const char* function, Op op, const Expr& id) {
   if (id.constant() && !Range{0, 7}.contains(id.range)) {
     refuse(op.getLoc(), "flag " + id.text + ", of a chip that has 0 to 7,");
   }
-  to.invoke(function, {id.constant() ? cat("EVENT_ID", id.range.low) : id.text}, {"HardEvent::" + pair});
+  to.invoke(function, {id.constant() ? cat("EVENT_ID", id.range.low) : id.text},
+            {"HardEvent::" + pair});
 }
 
 void emit(Emitter& to, pto::SetFlagOp op) {

@@ -67,8 +67,9 @@ void transfer_lines(Emitter& to, const Transfer& transfer) {
   const std::string type = element_text(local.element);
   const std::optional<int64_t> cols = local.cols.constant();
   const bool has_whole_blocks = cols && *cols * size % chip::block_bytes == 0;
-  const std::string padding =
-      pad.empty() || has_whole_blocks ? "" : cat("tiles::PadWith(", pad, ", ", local.cols.text, ")");
+  const std::string padding = pad.empty() || has_whole_blocks
+                                  ? ""
+                                  : cat("tiles::PadWith(", pad, ", ", local.cols.text, ")");
   std::vector<std::string> arguments = {local.tensor, global};
   if (stores) std::swap(arguments[0], arguments[1]);
 
@@ -83,12 +84,14 @@ void transfer_lines(Emitter& to, const Transfer& transfer) {
                               local.rows.range.high <= chip::max_transfer_rows;
   if (is_one_line || has_fixed_gaps) {
     std::array<int64_t, 2> gaps{};
-    if (!is_one_line) gaps = {(*pitch - *cols) * size, (local.pitch - *cols) * size / chip::block_bytes};
+    if (!is_one_line)
+      gaps = {(*pitch - *cols) * size, (local.pitch - *cols) * size / chip::block_bytes};
     if (stores) std::swap(gaps[0], gaps[1]);
     arguments.push_back(cat("DataCopyExtParams(", is_one_line ? "1" : local.rows.text, ", ",
-                            exact(local.cols, '*', literal(size)).text, ", ", gaps[0], ", ", gaps[1],
-                            ", 0)"));
-    if (!stores) arguments.push_back(padding.empty() ? "DataCopyPadExtParams<" + type + ">()" : padding);
+                            exact(local.cols, '*', literal(size)).text, ", ", gaps[0], ", ",
+                            gaps[1], ", 0)"));
+    if (!stores)
+      arguments.push_back(padding.empty() ? "DataCopyPadExtParams<" + type + ">()" : padding);
     unless_empty(to, {local.rows, local.cols}, [&] { to.invoke("DataCopyPad", arguments); });
     return;
   }
@@ -118,19 +121,21 @@ void transfer_tile(Emitter& to, mlir::Operation* op, const Tile& tile, const Vie
   for_each_slab(to, window, 0, literal(0), [&](const View& slab, const Expr& number) {
     const Expr first = exact(number, '*', lines);
     // A load fills as many lines as the window has, and a store reads only valid ones.
-    Expr count = least(lines, literal(lines_are_rows ? tile.spec.shape.rows : tile.spec.shape.cols));
+    Expr count =
+        least(lines, literal(lines_are_rows ? tile.spec.shape.rows : tile.spec.shape.cols));
     if (stores) count = least(lines, exact(all.rows, '-', first));
     if (is_one_slab && !lines.constant()) count = all.rows;
     const std::string pad = stores || tile.spec.pad == pto::Pad::Null ? "" : pad_of(tile.spec).text;
     transfer_lines(to, {op, stores, all.part(first, literal(0), count, all.cols).as(window.element),
-                    global_tensor(to, slab), window.strides[lines_are_rows ? 3 : 4], pad});
+                        global_tensor(to, slab), window.strides[lines_are_rows ? 3 : 4], pad});
   });
 }
 
 std::string global_tensor(Emitter& to, const View& view) {
   std::string name = to.global_tensors.lookup(view.pointer.text);
   if (name.empty()) {
-    name = to.names.variable(view.pointer.binding == Binding::Word ? view.pointer.text + "_gm" : "gm");
+    name =
+        to.names.variable(view.pointer.binding == Binding::Word ? view.pointer.text + "_gm" : "gm");
     to.lines.add("GlobalTensor<" + element_text(view.element) + "> " + name + ";", name);
     to.lines.add(name + ".SetGlobalBuffer(" + view.pointer.text + ");", name);
   }
