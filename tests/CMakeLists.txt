@@ -12,6 +12,7 @@ endfunction()
 
 add_subdirectory(tools)
 add_subdirectory(ascendc)
+add_subdirectory(ascendc_output)
 add_subdirectory(check)
 add_subdirectory(docs)
 add_subdirectory(instructions)

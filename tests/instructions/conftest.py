@@ -13,15 +13,17 @@ def pytest_addoption(parser):
         metavar="N",
         help="Runs kernels also as their emitted C++: one test in N, or ten in a long run.",
     )
+    parser.addoption("--through-ascendc", type=int, metavar="N", help="The same, as Ascend C.")
 
 
 def pytest_collection_modifyitems(config, items):
-    step = config.getoption("through_cpp") or 1
+    step = config.getoption("through_cpp") or config.getoption("through_ascendc") or 1
     items[:] = items[:: max(step // 10, 1) if os.environ.get("TILEWRIGHT_TEST_LONG") else step]
 
 
 def pytest_configure(config):
     Kernel.goes_through_cpp = config.getoption("through_cpp") is not None
+    Kernel.goes_through_ascend_c = config.getoption("through_ascendc") is not None
     # Overflow and NaN are ordinary results here.
     np.seterr(all="ignore")
 

@@ -123,6 +123,7 @@ def run(file, *arguments, soc=A2A3, strict=True, folder):
 
 class Kernel:
     goes_through_cpp = False
+    goes_through_ascend_c = False
 
     def __init__(self, folder, soc):
         self.folder = folder
@@ -276,7 +277,20 @@ class Kernel:
         # With this warning the .pto does what it says, and the C++ what the library would.
         if self.goes_through_cpp and result.status == 0 and "unsupported" not in result.warnings:
             self.compare_with_cpp(kernel, result, *arguments, *saves, **options)
+        if self.goes_through_ascend_c and result.status == 0 and self.expectations:
+            self.rerun_as_ascend_c(kernel, *arguments, *saves, **options)
         return result
+
+    def rerun_as_ascend_c(self, kernel, *arguments, **options):
+        """Leaves its results in the place of the PTO's, for `check`."""
+        source = kernel.with_suffix(".asc")
+        emit = [COMMAND, "compile", kernel, "--soc", self.soc, "--emit", "ascendc", "-o", source]
+        done = subprocess.run(emit, capture_output=True, text=True)
+        if "has no form in Ascend C" in done.stderr:
+            pytest.skip(done.stderr.splitlines()[0])
+        assert done.returncode == 0, done.stderr
+        result = run(source, *arguments, "--cce-auto-sync", "off", **options)
+        assert result.status == 0, result.output[:4000]
 
     def compare_with_cpp(self, kernel, expected, *arguments, **options):
         def saved():
