@@ -13,5 +13,6 @@
 #include "tw/asc/moves.h"
 #include "tw/asc/queues.h"
 #include "tw/asc/reductions.h"
+#include "tw/asc/rows.h"
 #include "tw/asc/scalars.h"
 #include "tw/asc/sync.h"

@@ -121,8 +121,10 @@ void Core::wait_flag(const Site& site, Pipe from, Pipe to, int64_t id) {
 
 void Core::barrier(const Site& site, Pipe pipe) {
   state_.step(site);
-  // The scalar unit keeps its own order, and a pipe that the core lacks has nothing to wait for.
-  if (pipe == Pipe::All || (pipe != Pipe::S && has_pipe(kind(), pipe))) {
+  // No barrier is compiled for a pipe that keeps its own order, or that the core lacks.
+  const bool is_ordered =
+      pipe == Pipe::S || (pipe == Pipe::V && chip().family() == chip::Family::A5);
+  if (pipe == Pipe::All || (!is_ordered && has_pipe(kind(), pipe))) {
     state_.pipes.issue({Step::Kind::Barrier, state_.context.actor(site, pipe)});
   }
 }

@@ -47,12 +47,7 @@ npu::Cores cores_of(llvm::ArrayRef<FuncOp> parts, const chip::Chip& chip) {
   const model::BlockShape shape =
       interpreter::block_shape(parts, chip.family() == chip::Family::A5);
   if (shape.cores() > 1) return npu::Cores::Mixed;
-  if (shape.kind == model::CoreKind::Whole && chip.has_pto()) {
-    throw CompileError(
-        "a card has separate cube and vector cores, and this kernel does not say which does what; "
-        "put its work in pto.section.cube and pto.section.vector",
-        ir::to_location(parts.front()->getLoc()));
-  }
+  require_real_cores(parts, chip);
   return shape.kind == model::CoreKind::Cube ? npu::Cores::Cube : npu::Cores::Vector;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/pto_output.h"
 
 #include "ascend/pipeline.h"
+#include "interpreter/kernels.h"
 #include "ir/diagnostics.h"
 #include "ir/pto/ops.h"
 #include "support/text.h"
@@ -48,6 +49,16 @@ void check_level(mlir::ModuleOp module, const EmitOptions& options) {
 
 }  // namespace
 
+void require_real_cores(llvm::ArrayRef<mlir::func::FuncOp> parts, const chip::Chip& chip) {
+  const model::BlockShape shape =
+      interpreter::block_shape(parts, chip.family() == chip::Family::A5);
+  if (shape.kind != model::CoreKind::Whole || !chip.has_pto()) return;
+  throw CompileError(
+      "a card has separate cube and vector cores, and this kernel does not say which does what; "
+      "put its work in pto.section.cube and pto.section.vector",
+      ir::to_location(parts.front()->getLoc()));
+}
+
 std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage stage,
                              const chip::Chip& chip, const EmitOptions& options) {
   if (stage == Stage::Tile || stage == Stage::Llvm) {
@@ -63,6 +74,12 @@ std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage
   if (stage == Stage::Pto) {
     ascend::finish(module, name, chip, how);
     return ascend::print(module);
+  }
+  // ptoas, which alone gives a level, prints any kernel.
+  if (options.addresses == Addresses::Any) {
+    for (const std::string& kernel : interpreter::kernel_names(module)) {
+      require_real_cores(interpreter::parts_of_kernel(module, kernel), chip);
+    }
   }
   return ascend::finish_as_cpp(module, name, chip, how,
                        {.language = language_of(stage),

@@ -1,6 +1,7 @@
 // From PTO that someone wrote to finished PTO or C++.
 #pragma once
 
+#include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/IR/BuiltinOps.h>
 
 #include "ascend/emit/cpp.h"
@@ -13,6 +14,9 @@ namespace tw::runtime {
 inline ascend::CppOptions::Library language_of(Stage stage) {
   return stage == Stage::AscendC ? ascend::CppOptions::AscendC : ascend::CppOptions::Pto;
 }
+
+/// Throws CompileError for a kernel that only the model can run, as one core with every pipe.
+void require_real_cores(llvm::ArrayRef<mlir::func::FuncOp> parts, const chip::Chip& chip);
 
 /// Gives the module what it lacks, and prints it. `name` is for the files of its stages. Throws
 /// CompileError.

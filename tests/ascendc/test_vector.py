@@ -133,6 +133,52 @@ for dtype, tolerance in ((F16, 1e-3), (F32, 2e-6)):
         tolerance=tolerance,
     )
 
+
+def softmax_of(rows, pitch):
+    """Also the rows' sums and maxima, a block of each, from lanes 640 and 768."""
+
+    def fill(d):
+        (count, length), block = rows.shape, 32 // d.itemsize
+        powers = np.exp(rows - rows.max(1, keepdims=True))
+        d[: count * pitch].reshape(count, pitch)[:, :length] = powers / powers.sum(1)[:, None]
+        d[640:][: count * block] = powers.sum(1).repeat(block)
+        d[768:][: count * block] = rows.max(1).repeat(block)
+
+    return fill
+
+
+for dtype, tolerance in ((F16, 2e-3), (F32, 1e-5)):
+    a = random(N, dtype)
+    rows = a[:480].reshape(6, 80)[:, :75].astype(float)
+    case(
+        "const uint32_t shape[] = {6, 75}; using namespace Pattern::Reduce;"
+        + each(
+            *("Sum(d, a, {6, 80, 75})", "Mean(d, a, w.ReinterpretCast<uint8_t>(), {6, 80, 75})"),
+            *("ReduceMax<T, AR>(d, a, shape, true)", "ReduceMin<T, RA>(d, a, shape, true)"),
+        ),
+        a,
+        None,
+        stacked(rows.sum(1), rows.mean(1), rows.max(1), rows.min(0)),
+        tolerance=tolerance,
+    )
+    case(
+        "SoftMax(d, d[640], d[768], a, SoftMaxTiling(), {6, 80, 6, 75})",
+        a,
+        None,
+        softmax_of(rows, 80),
+        tolerance=tolerance,
+    )
+
+a = random(2 * 4200, F32)
+case(
+    "const uint32_t wide[] = {2, 4200}, tall[] = {100, 80}; using namespace Pattern::Reduce;"
+    + each("ReduceSum<T, AR, true>(d, a, wide, true)", "ReduceMean<T, RA>(d, a, tall, true)"),
+    a,
+    None,
+    stacked(a.reshape(2, -1).sum(1, float), a[:8000].reshape(100, 80).mean(0, float)),
+    tolerance=1e-4,
+)
+
 h, g = random(N, F16), random(N, F16, seed=1)
 f, e = random(N, F32), random(N, F32, seed=1)
 u, v = random(N, U16, 0, 65535), random(N, U16, 0, 65535, seed=1)

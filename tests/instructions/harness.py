@@ -301,9 +301,6 @@ class Kernel:
         done = subprocess.run(emit, capture_output=True, text=True)
         if done.returncode != 0:
             pytest.skip(done.stderr.splitlines()[0])
-        text = source.read_text()
-        if "TileType::Vec" in text and "TileType::Mat" in text and "get_subblockid" not in text:
-            pytest.skip("as C++, both vector cores would run all of it")
         values = saved()
         result = run(source, *arguments, **options)
         assert result.status == 0, result.output[:4000]

@@ -93,6 +93,31 @@ def test_the_compilers_errors_are_shown(each_shell):
     assert "vmadd" in errors
 
 
+def test_the_compilers_own_functions_give_way_to_others(each_shell):
+    each_shell.write(
+        "own.cpp",
+        """
+        #include <algorithm>
+        #include <cmath>
+        #include "lib/matmul_intf.h"
+        using namespace matmul;
+        float standard(float a) { using namespace std; return min(a, 1.5f) + sqrt(abs(a)); }
+        int max(int, int) { return 100; }
+        __global__ void k(__gm__ float* out, int64_t n, float x) {
+          const auto spare = min(n, uint32_t{9}) + max(block_num, n) + max(1, 2);
+          cce::printf("%d %g %g\\n", int(spare), standard(x), abs(x));
+        #ifdef USES_MATMUL
+          Matmul<float> product;
+        #endif
+        }
+        """,
+    )
+    arguments = ["own.cpp", "zeros:1:f32", -3, -4]
+    assert each_shell.run(*arguments).stdout.startswith("98 -2 4\n")
+    errors = each_shell.run(*arguments, "-DUSES_MATMUL", status=1).stderr
+    assert "Tilewright lacks the high-level Matmul" in errors
+
+
 def test_a_function_without_a_definition_is_named(shell):
     shell.write("k.cpp", "void elsewhere();\n__global__ void k() { elsewhere(); }\n")
     assert "elsewhere()" in shell.run("k.cpp", status=1).stderr

@@ -194,6 +194,32 @@ inline void set_ctrl(uint64_t bits) { tw::compat::builtins::set_control(bits); }
 constexpr uint64_t sbitset0(uint64_t bits, int64_t bit) { return bits & ~(uint64_t{1} << bit); }
 constexpr uint64_t sbitset1(uint64_t bits, int64_t bit) { return bits | (uint64_t{1} << bit); }
 
+constexpr int64_t clz(uint64_t bits) { return bits == 0 ? 64 : __builtin_clzll(bits); }
+
+// The empty packs make these lose to any other function of the name, such as `std::min`.
+template <class A, class B, class... None>
+constexpr auto min(A a, B b, None... /*none*/) -> std::common_type_t<A, B> {
+  using Common = std::common_type_t<A, B>;
+  static_assert(sizeof...(None) == 0, "min takes two values");
+  return Common(b) < Common(a) ? Common(b) : Common(a);
+}
+template <class A, class B, class... None>
+constexpr auto max(A a, B b, None... /*none*/) -> std::common_type_t<A, B> {
+  using Common = std::common_type_t<A, B>;
+  static_assert(sizeof...(None) == 0, "max takes two values");
+  return Common(a) < Common(b) ? Common(b) : Common(a);
+}
+template <class T, class... None>
+  requires(std::is_arithmetic_v<T> && sizeof...(None) == 0)
+constexpr T abs(T value, None... /*none*/) {
+  return value <= 0 ? 0 - value : value;
+}
+template <class T, class... None>
+  requires(std::is_same_v<T, float> && sizeof...(None) == 0)
+T sqrt(T value, None... /*none*/) {
+  return __builtin_sqrtf(value);
+}
+
 [[noreturn]] inline void trap(tw::compat::Where where = {}) {
   tw::compat::trap("the kernel has called trap", where);
 }

@@ -9,5 +9,6 @@ target_sources(tw_native PRIVATE
   moves.cpp
   queues.cpp
   reductions.cpp
+  rows.cpp
   sync.cpp
 )

@@ -35,6 +35,7 @@ std::string type_text(const Operand& operand);
 std::pair<Pipe, Pipe> pipes_of(HardEvent event);
 Space space_of(TPosition position, Family family);
 model::Rounding rounding_of(AscendC::RoundMode mode);
+model::Reduction reduction_of(AscendC::ReduceType type);
 
 class Call {
  public:

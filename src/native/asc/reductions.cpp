@@ -15,12 +15,6 @@ using model::Reduction;
 using model::VectorReduce;
 using Result = VectorReduce::Result;
 
-Reduction reduction_of(ReduceType type) {
-  return type == ReduceType::SUM   ? Reduction::Sum
-         : type == ReduceType::MAX ? Reduction::Max
-                                   : Reduction::Min;
-}
-
 struct Whole {
   Reduction reduction;
   ElementType type;
@@ -91,6 +85,12 @@ void store_results(Call& call, Address to, int64_t size, std::initializer_list<A
 }
 
 }  // namespace
+
+Reduction reduction_of(ReduceType type) {
+  return type == ReduceType::SUM   ? Reduction::Sum
+         : type == ReduceType::MAX ? Reduction::Max
+                                   : Reduction::Min;
+}
 
 void reduce_groups(At at, Group group, ReduceType type, AscendC::ReduceOrder order,
                    const Operand& dst, const Operand& src, Lanes lanes) {

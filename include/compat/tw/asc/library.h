@@ -61,6 +61,13 @@ inline Lanes first(int64_t count) {
   return {Lanes::Form::Count, static_cast<uint64_t>(count < 0 ? 0 : count)};
 }
 
+/// A matrix in UB. `pitch` counts elements.
+struct Rows {
+  int64_t count = 0;
+  int64_t length = 0;
+  int64_t pitch = 0;
+};
+
 /// A stretch of one memory that buffers are taken from.
 struct Pool {
   /// 0 for the `TPipe`'s, which has a stretch in each memory, and below that if it has none yet.
@@ -230,6 +237,12 @@ void evaluate(At at, const Operand& dst, const Operand& a, const Operand& b, Lan
 /// Each shape has two extents.
 void broadcast_to(At at, const Operand& dst, const Operand& src, const uint32_t* dst_shape,
                   const uint32_t* src_shape);
+/// Gives a value for each row, or for each column. The name says whether sums become means.
+void reduce_matrix(At at, AscendC::ReduceType type, const Operand& dst, const Operand& src,
+                   Rows rows, bool is_by_column);
+/// `sums` and `maxima` may be unset. Each takes a block for each row.
+void softmax(At at, const Operand& dst, const Operand& sums, const Operand& maxima,
+             const Operand& src, Rows rows);
 /// Only asks whether the chip has the call.
 void require(At at, ElementType type);
 

@@ -121,6 +121,13 @@ struct Expression {
 
 }  // namespace tw_
 
+struct TBuffAddr {
+  uint32_t dataLen = 0;
+  uint32_t bufferAddr = 0;
+  const void* bufferHandle = nullptr;
+  uint8_t logicPos = 0;
+};
+
 template <class T>
 class LocalTensor : public tw_::Tensor<T> {
  public:
@@ -153,6 +160,11 @@ class LocalTensor : public tw_::Tensor<T> {
   uint32_t GetSize() const { return tw_view.bytes * 8 / tw_view.operand.bits; }
   uint32_t GetLength() const { return tw_view.bytes; }
   void SetSize(uint32_t count) { tw_view.bytes = tw_view.bytes_of(count); }
+  /// Kernels often give no length, and the tensor then has no end.
+  void SetAddr(const TBuffAddr& place) {
+    tw_view.cover({{}, static_cast<TPosition>(place.logicPos), place.bufferAddr, place.dataLen});
+    if (place.dataLen == 0) tw_view.operand.end = INT32_MAX;
+  }
   void SetBufferLen(uint32_t bytes) { tw_view.bytes = bytes; }
   // The tag is the buffer's, so it goes through queues.
   void SetUserTag(TTagType tag, TW_WHERE) { tw_::set_tag(TW_AT(SetUserTag), tw_view.handle, tag); }

@@ -1,0 +1,4 @@
+// In CANN, a part of kernel_operator.h.
+#pragma once
+
+#include "kernel_operator.h"

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "pto/npu/a2a3/custom/TSyncCVID.hpp"
