@@ -108,6 +108,7 @@ class Source::Scanner {
   std::optional<Cores> cores_at(size_t i) const;
   size_t callee_before(size_t chevrons) const;
   size_t read_launch(size_t chevrons);
+  void read_assembly(size_t keyword);
 
   Source& source_;
   std::vector<Token> tokens_;
@@ -350,6 +351,23 @@ size_t Source::Scanner::read_launch(size_t chevrons) {
   return end + 2;
 }
 
+/// Kernels time themselves with `asm volatile("MOV %0, SYS_CNT" : "+l"(count))`, and read PC to
+/// preload their code. Any other assembly is left for the compiler to judge.
+void Source::Scanner::read_assembly(size_t keyword) {
+  const size_t open = keyword + (is_word(keyword + 1) ? 2 : 1);
+  if (at(open) != "(" || at(open + 2) != ":" || !is_one_of(at(open + 3), {R"("+l")", R"("=l")"}) ||
+      at(open + 4) != "(" || closing(open + 4) + 1 != closing(open)) {
+    return;
+  }
+  StringRef instruction = StringRef(at(open + 1)).trim('"');
+  instruction.consume_back("\\n");
+  if (!instruction.consume_front("MOV %0,")) return;
+  const StringRef name = instruction.trim();
+  if (name != "SYS_CNT" && name != "PC") return;
+  replace(keyword, open + 3, "void(");
+  insert(offset(closing(open)), name == "PC" ? " = 0" : " = ::get_sys_cnt()");
+}
+
 void Source::Scanner::scan() {
   for (size_t i = 0; i < tokens_.size(); ++i) {
     const std::string_view text = at(i);
@@ -371,6 +389,8 @@ void Source::Scanner::scan() {
       replace(i, i + 2);
     } else if (text == "<" && spells(i, "<<<") && at(i - 1) != "operator") {
       i = read_launch(i);
+    } else if (is_users && is_one_of(text, {"asm", "__asm", "__asm__"})) {
+      read_assembly(i);
     } else if (is_users && is_word(i) && at(i + 1) == "(" &&
                !llvm::is_contained(scopes_, std::nullopt)) {
       // The device needs the templates that main launches, but none of its code.

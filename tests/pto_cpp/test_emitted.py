@@ -82,9 +82,7 @@ def compare(cases, soc, folder):
         outcome = program.launch(f"case{i}::entry", *case.arguments, *workspace, blocks=case.blocks)
         assert outcome.status == 0, outcome.messages
         assert {k: outcome.arrays[k].tobytes() for k in arrays} == arrays, case.file
-        # The C++ leaves out such barriers, as CANN's compiler rejects them on the 950.
-        if soc != A5 or not re.search(r"barrier.*PIPE_V", case.file.read_text()):
-            assert outcome.cycles == round(cycles), case.file
+        assert outcome.cycles == round(cycles), case.file
 
 
 @pytest.mark.parametrize("soc", [A2A3, A5])

@@ -118,6 +118,23 @@ def test_the_compilers_own_functions_give_way_to_others(each_shell):
     assert "Tilewright lacks the high-level Matmul" in errors
 
 
+def test_assembly_that_reads_the_clock_runs(each_shell):
+    each_shell.write(
+        "clock.cpp",
+        r"""
+        __global__ void k() {
+          uint64_t ticks[2] = {}, pc = 1;
+          asm volatile("MOV %0, SYS_CNT\n" : "+l"(ticks[0]));
+          __asm__("MOV %0, SYS_CNT"
+                  : "=l"(ticks[1]));
+          asm volatile("MOV %0, PC\n" : "+l"(pc));
+          cce::printf("%d %d on line %d\n", ticks[1] > ticks[0], int(pc), __builtin_LINE());
+        }
+        """,
+    )
+    assert each_shell.run("clock.cpp").stdout.startswith("1 0 on line 7\n")
+
+
 def test_a_function_without_a_definition_is_named(shell):
     shell.write("k.cpp", "void elsewhere();\n__global__ void k() { elsewhere(); }\n")
     assert "elsewhere()" in shell.run("k.cpp", status=1).stderr
