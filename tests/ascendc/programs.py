@@ -111,7 +111,8 @@ class Program:
     def clean(self, *arguments, **options):
         """The values of a run that has nothing to report."""
         result = self.run(*arguments, **options)
-        assert result.findings + result.warnings == []
+        complaints = [each["message"] for each in result.findings + result.warnings]
+        assert not complaints, complaints
         return result.out
 
     def text_at(self, finding):
