@@ -3,14 +3,37 @@
 #include "runtime/allocation.h"
 #include "runtime/device.h"
 #include "runtime/kernel_file.h"
+#include "runtime/stream.h"
+#include "support/environment.h"
 #include "support/text.h"
 
 namespace tw::detail {
+namespace {
+
+/// Null on a machine that only builds.
+const chip::Chip* chip_of_first_card() try {
+  return &npu::Card::open(0)->chip(nullptr);
+} catch (const UsageError& error) {
+  log_line(error.message());
+  return nullptr;
+}
+
+}  // namespace
 
 int count_cards() { return npu::count_cards(); }
 
 std::shared_ptr<runtime::Allocation> borrow_on_card(int card, void* address) {
   return std::make_shared<runtime::Allocation>(npu::Card::open(card), address);
+}
+
+std::chrono::duration<double> time_launch(const Stream& stream, const AnyKernel& kernel,
+                                          int64_t blocks, std::span<const Argument> arguments) {
+  runtime::NpuStream* on_card = Impl::of(stream)->npu();
+  if (on_card != nullptr) on_card->time_kernels();
+  const Event start = stream.record();
+  launch(stream, kernel, blocks, arguments, {});
+  const std::chrono::duration<double> whole = stream.record().since(start);
+  return on_card != nullptr ? on_card->last_kernel_time() : whole;
 }
 
 std::vector<std::string> build_kernels(const std::string& path,
@@ -20,13 +43,16 @@ std::vector<std::string> build_kernels(const std::string& path,
   const runtime::Route route = runtime::Route::from_environment();
   const std::optional<npu::Cann> cann = npu::Cann::find();
   const bool can_build = cann && cann->find_compiler();
+  const chip::Chip* detected = cann && named == nullptr ? chip_of_first_card() : nullptr;
 
   std::vector<runtime::SavedKernel> saved;
   std::vector<std::string> lines;
   for (const AnyKernel& kernel : kernels) {
     auto& [program, code] = saved.emplace_back(runtime::SavedKernel{Impl::of(kernel)});
     if (program->source()) continue;  // The file refuses it.
-    const chip::Chip& chip = runtime::chip_for(*program, named);
+    const bool names_own = program->is_pto() && !soc_named_in(program->text()).empty();
+    const chip::Chip& chip =
+        runtime::chip_for(*program, named != nullptr || names_own ? named : detected);
     try {
       code = runtime::NpuCode::generate(*program, chip, options, route);
     } catch (const CompileError& error) {

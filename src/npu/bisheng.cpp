@@ -65,14 +65,14 @@ Cores cores_of(compat::Cores cores) {
 Words target_flags(const Cann& cann, const chip::Chip& chip, Language language, Cores cores) {
   // An entry in Ascend C says which cores it wants, and bisheng finds those headers itself.
   if (language == Language::AscendC) {
-    return {"-xasc", cat("--npu-arch=dav-", toolchain::npu_arch_of(chip))};
+    return {"-xasc", cat("--npu-arch=dav-", toolchain::npu_arch_of(chip)), "-O2", "-std=c++17"};
   }
   if (!chip.has_pto()) {
     throw UsageError(cat(chip.name, " has no PTO; use Ascend C, with TILEWRIGHT_CODEGEN=ascendc"));
   }
   const char* kind = std::array{"-vec", "-cube", ""}[static_cast<size_t>(cores)];
   Words words{"-xcce", cat("--cce-aicore-arch=", chip.architecture->name, kind),
-              chip.family() == chip::Family::A5 ? "-DREGISTER_BASE" : "-DMEMORY_BASE"};
+              chip.family() == chip::Family::A5 ? "-DREGISTER_BASE" : "-DMEMORY_BASE", "-O2", "-std=c++17"};
   for (const char* option :
        {"stack-size=0x8000", "function-stack-size=0x8000", "record-overflow=true", "addr-transform",
         "dcci-insert-for-scalar=false"}) {
@@ -80,7 +80,7 @@ Words target_flags(const Cann& cann, const chip::Chip& chip, Language language, 
   }
   llvm::append_values(words, "-Wno-macro-redefined", "-Wno-ignored-attributes", "-I",
                       cann.pto_headers());
-  for (const char* folder : {"include", "pkg_inc", "pkg_inc/profiling", "pkg_inc/runtime"}) {
+  for (const char* folder : {"include", "pkg_inc", "pkg_inc/profiling", "pkg_inc/runtime", "pkg_inc/runtime/runtime"}) {
     llvm::append_values(words, "-I", cann.root() / folder);
   }
   return words;
@@ -96,7 +96,7 @@ std::string build(const Cann& cann, const Source& source) {
       start(cann.compiler(), "source CANN's set_env.sh, or install it again");
   Words flags = target_flags(cann, *source.chip, source.language, source.cores);
   // A kernel may have the name of a function that the process already has.
-  llvm::append_values(flags, "-O2", "-std=c++17", "-fPIC", "-shared", "-Wl,-Bsymbolic");
+  llvm::append_values(flags, "-fPIC", "-shared", "-Wl,-Bsymbolic");
   const llvm::StringRef text = source.text;
   if (is_pto && (text.contains("cce::printf(") || text.contains("TPRINT"))) {
     llvm::append_values(flags, "-D_DEBUG", "--cce-enable-print");

@@ -68,19 +68,26 @@ bool run(std::span<const std::string> arguments) {
   }
   Flags flags = toolchain::parse_flags(arguments);
   if (flags.device.chip == nullptr) flags.device.chip = &chip::default_chip();
-  std::erase_if(flags.inputs, [](const Flags::Input& input) {
+  const size_t other_inputs = std::erase_if(flags.inputs, [](const Flags::Input& input) {
     return input.kind == Flags::Input::Kind::ForLinker || input.kind == Flags::Input::Kind::Other;
   });
   if (flags.inputs.size() > 1) {
     throw UsageError("with --npu, compile one source file at a time, and link the objects");
   }
-  // What the user gives comes later, and so wins.
   Words words = flags.inputs.empty() ? Words() : compile_flags(cann, flags, flags.inputs.front());
   Words given = for_bisheng(arguments);
-  // CMake says this of a file whose name it does not know.
-  if (const auto said = std::ranges::search(given, Words{"-x", "c++"}); !words.empty()) {
+  if (!words.empty()) {
+    // CMake says this of a file whose name it does not know.
+    const auto said = std::ranges::search(given, Words{"-x", "c++"});
     given.erase(said.begin(), said.end());
+    // A language holds for all the files after it, objects included.
+    const auto source = std::ranges::find(given, flags.inputs.front().text);
+    if (other_inputs > 0 && source != given.end()) {
+      llvm::append_values(words, *source, "-x", "none");
+      given.erase(source);
+    }
   }
+  // What the user gives comes later, and so wins.
   llvm::append_range(words, given);
   if (flags.has_files && flags.stop.empty()) llvm::append_range(words, link_flags(cann));
   return bisheng.run_in_the_open(words);

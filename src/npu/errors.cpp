@@ -49,6 +49,10 @@ const Meaning& meaning_of(int code) {
       {{207020, 500004, 507899},
        "the driver is missing, or has failed",
        "install the driver that suits this CANN, and see whether `npu-smi info` works"},
+      // Without a driver, CANN's set_env.sh supplies a dummy of its library, so ACL loads.
+      {{500000, 507000},
+       "ACL has failed inside, as it does without the card's driver",
+       "see whether `npu-smi info` works, and read CANN's log in ~/ascend/log"},
       {{507008}, "CANN does not know this chip", "install the driver and the CANN that suit it"},
       {{507033}, "the card cannot be set up", "see in `npu-smi info` whether another user has it"},
       {{507010, 507053, 507054, 507055}, "the card or its memory has failed", see_cards},
@@ -65,7 +69,7 @@ const Meaning& meaning_of(int code) {
        use_model,
        true},
   };
-  static const Meaning other{{}, "CANN's rt_error_codes.h has its name", see_log};
+  static const Meaning other{{}, "its meaning is in CANN's acl/error_codes/rt_error_codes.h", see_log};
   const auto has_code = [&](const Meaning& row) { return llvm::is_contained(row.codes, code); };
   const Meaning* found = llvm::find_if(table, has_code);
   return found == std::end(table) ? other : *found;

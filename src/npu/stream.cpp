@@ -50,10 +50,13 @@ void Stream::record(const Event& event) {
 }
 
 void Stream::synchronize() {
-  if (std::exchange(is_idle_, true)) return;
+  if (is_idle_) return;
   const std::vector<std::string> suspects = std::exchange(running_, {});
   try {
-    card_->enter([&] { Acl::get().synchronize_stream(handle_); });
+    card_->enter([&] {
+      is_idle_ = true;
+      Acl::get().synchronize_stream(handle_);
+    });
   } catch (const KernelError& error) {
     throw KernelError(cat(suspects.empty() ? "a kernel" : list_text(suspects, " or "), " on card ",
                           card_->index(), ": ", error.message()));

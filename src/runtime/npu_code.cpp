@@ -138,10 +138,7 @@ void enable_flags(NpuCode& code, npu::Entry& entry, const Signals& signals) {
     code.slots.push_back({Kind::SyncAddress});
   }
   if (source.cores == npu::Cores::Cube) source.cores = npu::Cores::Mixed;
-  if (source.cores == npu::Cores::Vector) {
-    source.text += cat("\n#ifdef PTO_SYNCALL_AIV_KERNEL_META\nPTO_SYNCALL_AIV_KERNEL_META(",
-                       entry.name, ");\n#endif\n");
-  }
+  if (source.cores == npu::Cores::Vector) npu::start_as_mixed(source.text, entry);
 }
 
 void describe_pto(NpuCode& code, const Program& program, const Route& route) {

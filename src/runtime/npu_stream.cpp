@@ -78,7 +78,7 @@ RawView Staging::on_card(const RawView& view) const {
 }
 
 struct Launch {
-  void operator()(npu::Stream& stream) const;
+  void operator()(npu::Stream& stream);
 
   std::shared_ptr<const npu::Card> card;
   std::shared_ptr<const NpuKernel> kernel;
@@ -89,9 +89,11 @@ struct Launch {
   std::shared_ptr<const npu::Memory> workspace;
   /// May be null.
   std::shared_ptr<const NpuStream::Stopwatch> stopwatch;
+  /// After a failure it stays, since the kernel may still be running.
+  std::shared_ptr<const Staging> staging;
 };
 
-void Launch::operator()(npu::Stream& stream) const {
+void Launch::operator()(npu::Stream& stream) {
   const std::span<const Tensor> tensors = bound->tensors();
   // Copies by the host wait for no kernel, so then the host does.
   const bool has_copies = bound->has_copies() || llvm::any_of(tensors, [](const Tensor& tensor) {
@@ -99,7 +101,7 @@ void Launch::operator()(npu::Stream& stream) const {
                           });
   if (has_copies) stream.synchronize();
   bound->copy_in();
-  const Staging staging(card, tensors);
+  staging = std::make_shared<const Staging>(card, tensors);
 
   std::vector<uint64_t> words = supplied;
   std::vector<void*> values;
@@ -118,7 +120,7 @@ void Launch::operator()(npu::Stream& stream) const {
       values.back() = structs.emplace_back(allocate_pages(bytes.size())).get();
       given->view.allocation->read(values.back(), bytes);
     } else if (!bytes.empty()) {
-      word = reinterpret_cast<uintptr_t>(first_element(staging.on_card(given->view)));
+      word = reinterpret_cast<uintptr_t>(first_element(staging->on_card(given->view)));
     }
   }
   if (stopwatch) stream.record(stopwatch->start);
@@ -128,8 +130,9 @@ void Launch::operator()(npu::Stream& stream) const {
 
   stream.synchronize();
   for (const auto& [view, is_written, is_struct] : tensors) {
-    if (is_written && needs_staging(view)) copy_view(staging.on_card(view), view);
+    if (is_written && needs_staging(view)) copy_view(staging->on_card(view), view);
   }
+  staging.reset();
   bound->copy_out();
 }
 
@@ -145,8 +148,7 @@ Queue::Ticket NpuStream::launch(const Program& program, int64_t blocks,
 
   // Cores that signal each other must all run at once, or the card hangs.
   const npu::Cores cores = launch.kernel->cores;
-  const int at_once =
-      cores == npu::Cores::Vector ? launch.card->vector_cores(chip) : launch.card->cube_cores(chip);
+  const int at_once = cores == npu::Cores::Vector ? device_.cores() : launch.card->cube_cores(chip);
   const bool takes_turns = std::ranges::count(slots, Kind::Blocks, &Slot::kind) > 0;
   std::string_view reason;
   if (cores == npu::Cores::Mixed && !takes_turns) reason = " for a kernel on cube and vector cores";

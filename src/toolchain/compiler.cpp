@@ -100,7 +100,11 @@ std::string Compiler::scratch_file(std::string_view suffix) const {
 int Compiler::execute(const Words& arguments, const std::string* log) const {
   llvm::SmallVector<llvm::StringRef> words(command_.begin(), command_.end());
   words.append(arguments.begin(), arguments.end());
-  log_line(llvm::join(words, " "));
+  std::string line;
+  llvm::raw_string_ostream quoted(line);
+  const auto add = [&](llvm::StringRef word) { llvm::sys::printArg(quoted, word, /*Quote=*/false); };
+  llvm::interleave(words, quoted, add, " ");
+  log_line(line);
   llvm::SmallVector<std::optional<llvm::StringRef>> streams;
   if (log != nullptr) streams = {"", *log, *log};
   return llvm::sys::ExecuteAndWait(program_, words, std::nullopt, streams);

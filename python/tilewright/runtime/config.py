@@ -84,9 +84,10 @@ def set_platform(
 ) -> None:
     """Chooses the device and the chip for all threads, in place of TILEWRIGHT_DEVICE.
 
-    `soc` is short for `soc_version`; with neither, the chip is TILEWRIGHT_SOC or Ascend910B1.
-    Without `check`, a missing device is reported by the first launch. `device_id` picks the card
-    for arrays of the host, and means nothing to the cpu and the model. The other keywords are the model's options.
+    `soc` is short for `soc_version`; with neither, the chip is TILEWRIGHT_SOC, else the card's,
+    else Ascend910B1. Without `check`, a missing device is reported by the first launch. `device_id`
+    picks the card for arrays of the host, and means nothing to the cpu and the model. The other
+    keywords are the model's options.
     """
     device = backend.value if isinstance(backend, Backend) else backend
     if not isinstance(device, str) or device.lower() not in ("cpu", "model", "npu"):

@@ -18,7 +18,8 @@
 #include "support/files.h"
 #include "support/text.h"
 #include "support/thread_pool.h"
-#include "tilewright/stream.h"
+#include "tilewright/detail/attending.h"
+#include "tilewright/detail/npu.h"
 
 namespace tw::cli {
 namespace {
@@ -35,6 +36,8 @@ class Launch {
  public:
   Launch(const Device& device, AnyKernel kernel, int64_t blocks, Values values)
       : stream_(device), kernel_(std::move(kernel)), blocks_(blocks), values_(std::move(values)) {
+    // What a kernel prints would break the table.
+    detail::attend(stream_);
     for (const Case::Value& value : values_) {
       const auto* array = std::get_if<Array>(&value);
       if (array == nullptr) {
@@ -65,9 +68,7 @@ class Launch {
   double least_microseconds() const {
     double least = HUGE_VAL;
     for (int round = 0; round < timed_launches; ++round) {
-      const Event before = stream_.record();
-      start();
-      least = std::min(least, stream_.record().since(before).count() * 1e6);
+      least = std::min(least, detail::time_launch(stream_, kernel_, blocks_, arguments_).count() * 1e6);
     }
     return least;
   }
@@ -100,8 +101,9 @@ double error_of(const Array& actual, const Array& expected) {
   double scale = std::numeric_limits<double>::min();
   double worst = 0;
   for (size_t i = 0; i < wanted.size(); ++i) {
+    if (std::isfinite(wanted[i])) scale = std::max(scale, std::fabs(wanted[i]));
+    if (got[i] == wanted[i] || (std::isnan(got[i]) && std::isnan(wanted[i]))) continue;
     const double difference = std::fabs(got[i] - wanted[i]);
-    scale = std::max(scale, std::fabs(wanted[i]));
     worst = std::max(worst, std::isnan(difference) ? HUGE_VAL : difference);
   }
   return worst / scale;

@@ -1,0 +1,121 @@
+"""Finding CANN, the command lines that its tools get, and the cache."""
+
+import numpy as np
+import pytest
+from stand_in import (
+    BUILD,
+    PROJECT,
+    commands_in,
+    make_cann,
+    when_long,
+    words_in,
+    write_refusing_tool,
+)
+
+
+@pytest.mark.parametrize("folder", ["cann", "ascend-toolkit/latest", "nnrt/latest"])
+def test_cann_is_found_in_its_usual_folders(shell, folder):
+    make_cann(shell.folder / "Ascend" / folder)
+    listed = shell.tilewright("devices", ASCEND_HOME_PATH=None, HOME=shell.folder).stdout
+    assert "npu:0: Ascend910B1, 24 cube and 48 vector cores\n  npu:1: " in listed
+
+
+def test_an_older_cann_has_other_names_and_fewer_calls(shell):
+    root = make_cann(shell.folder / "old", "libascendcl.so")
+    (root / "compiler/ccec_compiler").mkdir(parents=True)
+    (root / "bin").rename(root / "compiler/ccec_compiler/bin")
+    done = shell.add(ASCEND_HOME_PATH=None, ASCEND_TOOLKIT_HOME=root)
+    assert "lib64/libascendcl.so" in done.stderr
+    assert "compiler/ccec_compiler/bin/bisheng" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("variables", "described"),
+    [
+        ({"STAND_IN_SOC": "Ascend910B3"}, "Ascend910B3, 20 cube and 40 vector"),
+        ({"STAND_IN_SOC": "Ascend910_9599"}, "Ascend950PR_9599"),
+        ({"STAND_IN_SOC": "Ascend310P1"}, "Ascend310P3"),
+        ({"STAND_IN_SOC": "Ascend999", "TILEWRIGHT_SOC": "Ascend910B4"}, "Ascend910B4"),
+        ({"STAND_IN_CUBE_CORES": 5}, "Ascend910B1, 5 cube and 10 vector"),
+    ],
+)
+def test_the_chip_is_detected_or_named(shell, variables, described):
+    assert f"npu:0: {described}" in shell.tilewright("devices", **variables).stdout
+
+
+@pytest.mark.parametrize(
+    ("soc", "route", "flags"),
+    [
+        ("Ascend910B2", None, "-xcce --cce-aicore-arch=dav-c220-vec -DMEMORY_BASE"),
+        ("Ascend910_9391", "pto", "-xcce --cce-aicore-arch=dav-c220-vec -DMEMORY_BASE"),
+        ("Ascend950PR_9589", None, "-xcce --cce-aicore-arch=dav-c310-vec -DREGISTER_BASE"),
+        ("Ascend910B2", "ascendc", "-xasc --npu-arch=dav-2201"),
+        ("Ascend950PR_9589", "ascendc", "-xasc --npu-arch=dav-3510"),
+        ("Ascend310P3", None, "-xasc --npu-arch=dav-2002"),
+    ],
+)
+def test_the_chip_and_the_route_decide_the_flags(shell, own_cann, soc, route, flags):
+    write_refusing_tool(own_cann / "bin/bisheng")
+    message = shell.refusal(status=1, STAND_IN_SOC=soc, TILEWRIGHT_CODEGEN=route, TILEWRIGHT_LOG=1)
+    words = words_in(message)
+    assert " ".join(words).startswith(flags)
+    assert {"-O2", "-std=c++17", "-fPIC", "-shared"} <= set(words)
+    assert ("kernel_operator.h" in message) == ("-xasc" in flags)
+    # Each path has arrived whole, and the log has the same line, fit to paste.
+    assert (str(own_cann / "include") in words) == ("-xcce" in flags)
+    assert [[word.replace("\\$", "$") for word in c] for c in commands_in(message, "bisheng")] == [
+        words
+    ]
+    assert not any(str(ours) in word for word in words for ours in (PROJECT, BUILD))
+
+
+def test_the_named_pto_headers_come_first(shell, own_cann):
+    write_refusing_tool(own_cann / "bin/bisheng")
+    named = make_cann(shell.folder / "pto isa")
+    words = words_in(shell.refusal(status=1, TILEWRIGHT_PTO_ISA_PATH="pto isa"))
+    assert words[words.index("-I") + 1] == str(named / "include")
+
+
+def test_the_cache_follows_the_tools_and_the_headers(shell, own_cann):
+    def builds():
+        return len(commands_in(shell.add().stderr, "bisheng"))
+
+    assert [builds(), builds()] == [1, 0]
+    (own_cann / "bin/bisheng").rename(shell.folder / "bisheng")
+    write_refusing_tool(own_cann / "bin/bisheng")
+    assert "cannot build" in shell.refusal(status=1)
+    (shell.folder / "bisheng").replace(own_cann / "bin/bisheng")
+    assert builds() == 0
+    (own_cann / "include/pto/new.hpp").touch()
+    assert builds() == 1
+
+
+def test_ptoas_takes_the_place_of_our_passes(shell, cann):
+    done = shell.add(TILEWRIGHT_PTOAS_PATH=cann / "bin/ptoas")
+    assert len(commands_in(done.stderr, "ptoas")) == 1
+
+
+def test_a_users_file_runs_with_its_own_includes_and_struct(shell):
+    (shell.folder / "tiling.h").write_text("struct Tiling { int count; int step; };")
+    (shell.folder / "my kernel.cpp").write_text(
+        """#include "tiling.h"
+        template <class T>
+        __global__ __aicore__ void ramp(__gm__ T* out, Tiling tiling, float start) {
+          for (int i = 0; i < tiling.count; ++i) out[i] = SIGN(start + i * tiling.step);
+        }"""
+    )
+    arguments = [np.ones(4, np.float32), np.array([3, 10], np.int32), 0.5]
+    flags = "--kernel", "ramp<float>", "-DSIGN=-"
+    done, result = shell.run("my kernel.cpp", arguments, *flags, saved=0)
+    assert result.tolist() == [-0.5, -10.5, -20.5, 1]
+    assert len(commands_in(done.stderr, "bisheng")) == 1
+
+
+@pytest.mark.parametrize("route", when_long("pto", "ascendc") or ["pto"])
+def test_a_pto_file_whose_cores_share_a_queue(shell, route):
+    rng = np.random.default_rng(1)
+    a, b = (rng.standard_normal(shape).astype(np.float16) for shape in [(192, 32), (32, 32)])
+    arguments = [a, b, np.zeros((192, 32), np.float32), np.zeros(2048, np.float32)]
+    file = PROJECT / "tests/kernels/queue_matmul_relu.pto"
+    _, result = shell.run(file, arguments, saved=2, TILEWRIGHT_CODEGEN=route)
+    np.testing.assert_allclose(result, np.maximum(a.astype(np.float64) @ b, 0), atol=1e-4)
