@@ -31,7 +31,9 @@ std::string cards_text() {
 void list_devices() {
   const std::string cpu = Device("cpu").description();
   const std::string model = Device("model").description();
-  std::cout << "Devices\n  " << cpu << "\n  " << model << "\n" << cards_text() << "\n" << chip::chip_table();
+  std::cout << "Devices\n  " << cpu << "\n  " << model << "\n"
+            << cards_text() << "\n"
+            << chip::chip_table();
 }
 
 }  // namespace tw::cli

@@ -72,7 +72,8 @@ Words target_flags(const Cann& cann, const chip::Chip& chip, Language language, 
   }
   const char* kind = std::array{"-vec", "-cube", ""}[static_cast<size_t>(cores)];
   Words words{"-xcce", cat("--cce-aicore-arch=", chip.architecture->name, kind),
-              chip.family() == chip::Family::A5 ? "-DREGISTER_BASE" : "-DMEMORY_BASE", "-O2", "-std=c++17"};
+              chip.family() == chip::Family::A5 ? "-DREGISTER_BASE" : "-DMEMORY_BASE", "-O2",
+              "-std=c++17"};
   for (const char* option :
        {"stack-size=0x8000", "function-stack-size=0x8000", "record-overflow=true", "addr-transform",
         "dcci-insert-for-scalar=false"}) {
@@ -80,7 +81,8 @@ Words target_flags(const Cann& cann, const chip::Chip& chip, Language language, 
   }
   llvm::append_values(words, "-Wno-macro-redefined", "-Wno-ignored-attributes", "-I",
                       cann.pto_headers());
-  for (const char* folder : {"include", "pkg_inc", "pkg_inc/profiling", "pkg_inc/runtime", "pkg_inc/runtime/runtime"}) {
+  for (const char* folder :
+       {"include", "pkg_inc", "pkg_inc/profiling", "pkg_inc/runtime", "pkg_inc/runtime/runtime"}) {
     llvm::append_values(words, "-I", cann.root() / folder);
   }
   return words;
@@ -107,13 +109,12 @@ std::string build(const Cann& cann, const Source& source) {
 
   const std::optional<fs::path> headers =
       is_pto ? cann.pto_headers() / "pto" : cann.find_ascend_c_headers();
-  const std::string key =
-      toolchain::digest({toolchain::build_identity(), bisheng->identity(), stamp_of(cann.compiler()),
-                         headers ? stamp_of(*headers) : "", list_text(flags, "\n"), source.text,
-                         source.included});
+  const std::string key = toolchain::digest(
+      {toolchain::build_identity(), bisheng->identity(), stamp_of(cann.compiler()),
+       headers ? stamp_of(*headers) : "", list_text(flags, "\n"), source.text, source.included});
   if (std::optional<std::string> cached = toolchain::read_cache(key)) {
-    log_line(cat(source.kernel, ": loaded the code for ", source.chip->name,
-                 " from the disk cache"));
+    log_line(
+        cat(source.kernel, ": loaded the code for ", source.chip->name, " from the disk cache"));
     return std::move(*cached);
   }
   try {

@@ -63,7 +63,8 @@ std::optional<Cann::Path> Cann::first_of(std::initializer_list<const char*> file
 
 std::optional<Cann::Path> Cann::find_compiler() const {
   return first_of({"bin/bisheng", "tools/bisheng_compiler/bin/bisheng",
-                   "tools/ccec_compiler/bin/bisheng", "ccec_compiler/bin/bisheng", "compiler/ccec_compiler/bin/bisheng", "compiler/ccec_compiler/bin/ccec"});
+                   "tools/ccec_compiler/bin/bisheng", "ccec_compiler/bin/bisheng",
+                   "compiler/ccec_compiler/bin/bisheng", "compiler/ccec_compiler/bin/ccec"});
 }
 
 std::optional<Cann::Path> Cann::find_ascend_c_headers() const {

@@ -69,7 +69,8 @@ const Meaning& meaning_of(int code) {
        use_model,
        true},
   };
-  static const Meaning other{{}, "its meaning is in CANN's acl/error_codes/rt_error_codes.h", see_log};
+  static const Meaning other{
+      {}, "its meaning is in CANN's acl/error_codes/rt_error_codes.h", see_log};
   const auto has_code = [&](const Meaning& row) { return llvm::is_contained(row.codes, code); };
   const Meaning* found = llvm::find_if(table, has_code);
   return found == std::end(table) ? other : *found;

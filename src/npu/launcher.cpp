@@ -33,7 +33,6 @@ std::vector<Entry> entries_of_generated(std::string_view text) {
   for (llvm::StringRef rest = text; head.match(rest, &parts);
        rest = rest.drop_front(parts[0].end() - rest.begin())) {
     Entry& entry = entries.emplace_back(Entry{parts[1].str()});
-    entry.name_end = parts[1].end() - text.data();
     entry.parameters_end = parts[2].end() - text.data();
     entry.body = parts[0].end() - text.data();
     for (llvm::StringRef parameter : llvm::split(parts[2], ',')) {
@@ -51,15 +50,6 @@ void add_sync_address(std::string& text, Entry& entry) {
   text.insert(entry.parameters_end,
               cat(entry.parameter_types.empty() ? "" : ", ", "uint64_t tilewright_ffts"));
   entry.parameter_types.emplace_back("uint64_t");
-}
-
-void start_as_mixed(std::string& text, Entry& entry) {
-  // CANN's loader refuses such an entry unless its name says which half it is.
-  constexpr std::string_view half = "_mix_aiv";
-  text.insert(entry.name_end, half);
-  entry.name += half;
-  text += cat("\n#ifdef PTO_SYNCALL_AIV_KERNEL_META\nPTO_SYNCALL_AIV_KERNEL_META(", entry.name,
-              ");\n#endif\n");
 }
 
 std::string launcher_text(const Entry& entry) {

@@ -21,8 +21,7 @@ struct Entry {
   std::string name;
   /// As C++.
   std::vector<std::string> parameter_types;
-  /// Where in the text its name and its parameters end, and its body begins.
-  size_t name_end = 0;
+  /// Where in the text its parameters end, and its body begins.
   size_t parameters_end = 0;
   size_t body = 0;
 };
@@ -32,10 +31,6 @@ std::vector<Entry> entries_of_generated(std::string_view text);
 
 /// Gives the entry a last parameter, from which it sets the address for signals between cores.
 void add_sync_address(std::string& text, Entry& entry);
-
-/// Has CANN start an entry of PTO C++ that is for vector cores alone as a mixed one. It comes last,
-/// since it moves the entry's places.
-void start_as_mixed(std::string& text, Entry& entry);
 
 /// To go after the entry.
 std::string launcher_text(const Entry& entry);

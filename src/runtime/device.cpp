@@ -24,8 +24,8 @@ Choice parse_choice(std::string_view given) {
     choice.name = "npu";
   }
   if (llvm::is_contained({"cpu", "model", "npu"}, choice.name)) return choice;
-  throw UsageError(
-      cat("unknown device '", text, "'", choice.origin, "; use cpu or model, or for a card npu or npu:N"));
+  throw UsageError(cat("unknown device '", text, "'", choice.origin,
+                       "; use cpu or model, or for a card npu or npu:N"));
 }
 
 std::shared_ptr<const npu::Card> open_card(const Choice& choice) try {
@@ -68,7 +68,9 @@ Device::Device(std::string_view name, std::string_view soc, const ModelOptions& 
       named_chip_(named_chip(soc)),
       card_(open_card(parse_choice(name))),
       route_(card_ ? Route::from_environment() : Route()),
-      chip_(card_ ? card_->chip(named_chip_) : named_chip_ != nullptr ? *named_chip_ : chip::default_chip()),
+      chip_(card_                    ? card_->chip(named_chip_)
+            : named_chip_ != nullptr ? *named_chip_
+                                     : chip::default_chip()),
       target_(cpu::Target::host()),
       cores_(thread_count()) {
   // On the 310P, kernels run on the cores that have both units.

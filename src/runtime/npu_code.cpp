@@ -80,12 +80,13 @@ std::string through_ptoas(const Program& program, mlir::ModuleOp module, const N
   npu::Words flags{cat("--pto-arch=", chip.pto_arch)};
   // Only our passes know the rules of a buffer-level kernel. Printing the finished text also
   // refuses the atomics that ptoas lacks.
-  const bool must_finish = (has_placed && has_unplaced) || has_extreme || program.has_local_buffers();
+  const bool must_finish =
+      (has_placed && has_unplaced) || has_extreme || program.has_local_buffers();
   if (has_placed || must_finish) flags.emplace_back("--pto-level=level3");
   if (must_finish) {
-    const std::string text = program.is_pto()
-                           ? finish_and_print(module, program.name(), Stage::Pto, chip, code.options)
-                           : program.emit_pto(Stage::Pto, chip, code.options);
+    const std::string text =
+        program.is_pto() ? finish_and_print(module, program.name(), Stage::Pto, chip, code.options)
+                         : program.emit_pto(Stage::Pto, chip, code.options);
     return npu::run_ptoas(ptoas, program.name(), text, flags);
   }
   // Its own sync takes different pointers to be disjoint.
@@ -138,7 +139,13 @@ void enable_flags(NpuCode& code, npu::Entry& entry, const Signals& signals) {
     code.slots.push_back({Kind::SyncAddress});
   }
   if (source.cores == npu::Cores::Cube) source.cores = npu::Cores::Mixed;
-  if (source.cores == npu::Cores::Vector) npu::start_as_mixed(source.text, entry);
+  if (source.cores != npu::Cores::Vector) return;
+  // CANN's loader refuses an entry with this mark unless its name says which half it is.
+  constexpr std::string_view half = "_mix_aiv";
+  source.text.insert(source.text.rfind('(', entry.parameters_end - 1), half);
+  entry.name += half;
+  source.text += cat("\n#ifdef PTO_SYNCALL_AIV_KERNEL_META\nPTO_SYNCALL_AIV_KERNEL_META(",
+                     entry.name, ");\n#endif\n");
 }
 
 void describe_pto(NpuCode& code, const Program& program, const Route& route) {
@@ -167,8 +174,7 @@ void describe_pto(NpuCode& code, const Program& program, const Route& route) {
     source.text = through_ptoas(program, module, code, route.ptoas);
   });
   if (route.ptoas.empty()) {
-    source.text =
-        program.emit_pto(is_pto ? Stage::PtoCpp : Stage::AscendC, chip, code.options);
+    source.text = program.emit_pto(is_pto ? Stage::PtoCpp : Stage::AscendC, chip, code.options);
   }
 
   std::vector<npu::Entry> entries = npu::entries_of_generated(source.text);
@@ -260,15 +266,13 @@ bool NpuKernels::can_use_stored(const chip::Chip& chip, const EmitOptions& optio
   const npu::Source& source = stored_->source;
   if (source.chip->family() != chip.family()) {
     if (stored_->binary.empty()) return false;
-    throw UsageError(
-        cat(source.kernel, " was compiled for ", source.chip->name, " (",
-            source.chip->architecture->name, "), but the card is an ", chip.name, " (",
-            chip.architecture->name, "); compile it again with --soc ", chip.name),
-        {file_});
+    throw UsageError(cat(source.kernel, " was compiled for ", source.chip->name, " (",
+                         source.chip->architecture->name, "), but the card is an ", chip.name, " (",
+                         chip.architecture->name, "); compile it again with --soc ", chip.name),
+                     {file_});
   }
-  return stored_->options.sync >= options.sync &&
-         stored_->options.may_alias >= options.may_alias && route.ptoas.empty() &&
-         route.language.value_or(source.language) == source.language;
+  return stored_->options.sync >= options.sync && stored_->options.may_alias >= options.may_alias &&
+         route.ptoas.empty() && route.language.value_or(source.language) == source.language;
 }
 
 std::shared_ptr<const NpuKernel> NpuKernels::load(const Program& program, const chip::Chip& chip,
@@ -285,8 +289,9 @@ std::shared_ptr<const NpuKernel> NpuKernels::load(const Program& program, const 
                      ? *stored_
                      : NpuCode::generate(program, chip, options, route);
   if (code.host != npu::host_processor()) code.build(npu::Cann::get());
-  const auto kernel = std::make_shared<const NpuKernel>(NpuKernel{
-      program.name(), code.source.cores, std::move(code.slots), code.has_barrier, npu::load_launcher(code.binary)});
+  const auto kernel = std::make_shared<const NpuKernel>(
+      NpuKernel{program.name(), code.source.cores, std::move(code.slots), code.has_barrier,
+                npu::load_launcher(code.binary)});
   variants_.push_back({&chip, options.sync, options.may_alias, route, kernel});
   return kernel;
 }

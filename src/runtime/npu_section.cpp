@@ -45,10 +45,10 @@ size_t count_arguments(const Program& program) {
 }  // namespace
 
 std::string source_section(const NpuCode& code) {
-  std::string line = cat(code.source.chip->name, " ", name_of(code.source.language, languages), " ",
-                         name_of(code.source.cores, cores), " ", name_of(code.options.sync, syncs),
-                         " ", name_of(code.options.may_alias, overlaps), " ",
-                         name_of(code.has_barrier, barriers));
+  std::string line =
+      cat(code.source.chip->name, " ", name_of(code.source.language, languages), " ",
+          name_of(code.source.cores, cores), " ", name_of(code.options.sync, syncs), " ",
+          name_of(code.options.may_alias, overlaps), " ", name_of(code.has_barrier, barriers));
   for (const Slot& slot : code.slots) {
     line += cat(" ", name_of(slot.kind, slots), slot.bytes > 0 ? cat("=", slot.bytes) : "");
   }

@@ -174,7 +174,8 @@ Queue::Ticket NpuStream::launch(const Program& program, int64_t blocks,
     uint64_t& word = launch.supplied.emplace_back();
     if (slot.kind == Kind::Blocks) word = blocks;
     if (slot.kind == Kind::Workspace) word = std::exchange(next, next + bytes_for(slot));
-    const bool is_sync = slot.kind == Kind::SyncAddress || slot.kind == Kind::SyncAddressForArgument;
+    const bool is_sync =
+        slot.kind == Kind::SyncAddress || slot.kind == Kind::SyncAddressForArgument;
     if (is_sync && chip.family() == chip::Family::A2A3) word = launch.card->sync_address();
   }
   launch.stopwatch = stopwatch_;

@@ -1,5 +1,5 @@
-// Stands in for CANN's ACL library. The model's does the work, and this makes it more like a card's:
-// calls can fail, and the host crashes if it reads or writes the card's memory itself.
+// Stands in for CANN's ACL library. The model's does the work, and this makes it more like a
+// card's: calls can fail, and the host crashes if it reads or writes the card's memory itself.
 
 #include "stand_in_acl.h"
 

@@ -7,7 +7,8 @@
 
 #define STAND_IN_API extern "C" __attribute__((visibility("default")))
 
-/// Of the calls whose names start so, the one after the next `passes` fails. A kernel's is "launch".
+/// Of the calls whose names start so, the one after the next `passes` fails. A kernel's is
+/// "launch".
 STAND_IN_API void stand_in_fail(const char* call, int passes, int code);
 /// The call that has failed, or "" if none has. Then none will.
 STAND_IN_API const char* stand_in_take_failure();

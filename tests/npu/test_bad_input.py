@@ -15,7 +15,9 @@ def test_no_cann(shell):
     message = shell.refusal(**bare)
     assert "cannot find CANN" in message
     assert "source its set_env.sh, or use the model" in message
-    assert "(from TILEWRIGHT_DEVICE)" in shell.refusal("--blocks=1", TILEWRIGHT_DEVICE="npu", **bare)
+    assert "(from TILEWRIGHT_DEVICE)" in shell.refusal(
+        "--blocks=1", TILEWRIGHT_DEVICE="npu", **bare
+    )
     assert "cannot find CANN" in shell.tilewright("selftest", status=2, **bare).stderr
     assert "cannot find CANN" in shell.tilewright("cc", "--npu", "a.asc", status=2, **bare).stderr
     assert "npu: none: cannot find CANN" in shell.tilewright("devices", **bare).stdout
@@ -114,7 +116,9 @@ def test_a_ptoas_that_fails(shell):
 
 def test_a_kernel_that_faults(shell):
     message = shell.refusal(status=1, STAND_IN_FAIL="aclrtSynchronizeStream 507035")
-    assert "vector_add on card 0: aclrtSynchronizeStream has failed with ACL error 507035" in message
+    assert (
+        "vector_add on card 0: aclrtSynchronizeStream has failed with ACL error 507035" in message
+    )
     assert "run the same launch on the model" in message
 
 

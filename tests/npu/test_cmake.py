@@ -44,7 +44,9 @@ def project(tmp_path, monkeypatch):
     (shell.folder / "launch.cpp").write_text(
         """struct Tiling { int count; };
         extern "C" __global__ __aicore__ void scale(__gm__ float*, Tiling, float, long);
-        void launch(float* out, void* stream) { scale<<<1, nullptr, stream>>>(out, {2}, 2.5, 3); }"""
+        void launch(float* out, void* stream) {
+          scale<<<1, nullptr, stream>>>(out, {2}, 2.5, 3);
+        }"""
     )
     (shell.folder / "main.cpp").write_text(
         """#include <acl/acl.h>

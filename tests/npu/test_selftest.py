@@ -26,7 +26,9 @@ def test_it_compares_a_card_with_the_model(shell):
 
 
 def test_it_goes_on_after_a_failure(shell):
-    cases = selftest(shell, "--only=vector_add,softmax_buffer", status=1, STAND_IN_FAIL="launch 507899")
+    cases = selftest(
+        shell, "--only=vector_add,softmax_buffer", status=1, STAND_IN_FAIL="launch 507899"
+    )
     assert [case["status"] for case in cases.values()] == ["failed"] * 2
     assert "the launch of vector_add has failed" in cases["vector_add"]["message"]
 

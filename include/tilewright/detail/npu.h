@@ -13,11 +13,13 @@ TILEWRIGHT_API std::shared_ptr<runtime::Allocation> borrow_on_card(int card, voi
 
 /// Launches at least one block, and waits. On a card, the time is the kernel's own by the card's
 /// clock, without the host's delays.
-TILEWRIGHT_API std::chrono::duration<double> time_launch(const Stream& stream, const AnyKernel& kernel, int64_t blocks, std::span<const Argument> arguments);
+TILEWRIGHT_API std::chrono::duration<double> time_launch(const Stream& stream,
+                                                         const AnyKernel& kernel, int64_t blocks,
+                                                         std::span<const Argument> arguments);
 
 /// `save_kernels`, with each kernel's source for the chip, and its binary if CANN is there. If no
-/// chip is named, it is the first card's or the default one, and a kernel that it cannot run is saved
-/// without. Returns a line for each kernel that says what the file has of it.
+/// chip is named, it is the first card's or the default one, and a kernel that it cannot run is
+/// saved without. Returns a line for each kernel that says what the file has of it.
 TILEWRIGHT_API std::vector<std::string> build_kernels(const std::string& path,
                                                       const std::vector<AnyKernel>& kernels,
                                                       std::string_view soc,

@@ -21,22 +21,22 @@ std::string_view text_of(const std::string& file) {
 /// The arguments are as for `tilewright run`.
 Case make_case(std::string name, std::function<AnyKernel()> load, int64_t blocks,
                const Texts& texts) {
-  return {std::move(name), std::move(load), blocks, [texts](const AnyKernel& kernel) {
-            std::vector<Case::Value> values;
-            for (const std::string& text : texts) {
-              Input input = read_argument(text, kernel, values.size());
-              if (auto* array = std::get_if<HostArray>(&input)) {
-                const std::span<const std::byte> bytes = array->bytes();
-                values.emplace_back(
-                    Array{array->type(),
-                          array->shape(),
-                          {reinterpret_cast<const char*>(bytes.data()), bytes.size()}});
-              } else {
-                values.emplace_back(std::get<detail::Literal>(input));
-              }
-            }
-            return values;
-          }};
+  return {
+      std::move(name), std::move(load), blocks, [texts](const AnyKernel& kernel) {
+        std::vector<Case::Value> values;
+        for (const std::string& text : texts) {
+          Input input = read_argument(text, kernel, values.size());
+          if (auto* array = std::get_if<HostArray>(&input)) {
+            const std::span<const std::byte> bytes = array->bytes();
+            values.emplace_back(Array{array->type(),
+                                      array->shape(),
+                                      {reinterpret_cast<const char*>(bytes.data()), bytes.size()}});
+          } else {
+            values.emplace_back(std::get<detail::Literal>(input));
+          }
+        }
+        return values;
+      }};
 }
 
 Case example(const std::string& file, int64_t blocks, const Texts& arguments) {

@@ -35,7 +35,9 @@ class Sample : PtoWriter {
   Tile indices(ElementType element, int height, int width, const Fill& fill) {
     return load(tile(element, height, width), fill);
   }
-  Tile bits() { return indices(U8, rows, cols / 8, [](int i) { return i * 37 % 256; }); }
+  Tile bits() {
+    return indices(U8, rows, cols / 8, [](int i) { return i * 37 % 256; });
+  }
   Value number() { return scalar(type_, is_integer(type_) ? 3 : 1.25); }
 
   /// Runs the instruction under test, and stores its result.
@@ -68,9 +70,9 @@ Sample::Sample(const chip::Instruction& instruction, const chip::Chip& chip)
 
 /// Each call gives others. They stay where every instruction is defined, and a product is finite.
 Fill Sample::numbers(ElementType element) {
-  const bool has_signs = std::ranges::count(
-      std::array{Opcode::TAbs, Opcode::TRelu, Opcode::TLRelu, Opcode::TPRelu, Opcode::TAddRelu},
-      row_.opcode) > 0;
+  const bool has_signs = std::ranges::count(std::array{Opcode::TAbs, Opcode::TRelu, Opcode::TLRelu,
+                                                       Opcode::TPRelu, Opcode::TAddRelu},
+                                            row_.opcode) > 0;
   return [element, has_signs, salt = ++fills_](int i) {
     const int draw = ((i * (131 + (2 * salt))) + (salt * 977)) % 1021;
     const double size = is_integer(element) ? 1 + (draw % 7) : 0.5 + (draw / 1024.0);
@@ -184,10 +186,10 @@ void Sample::write_element_access() {
   if (row_.opcode == Opcode::LoadScalar || row_.opcode == Opcode::StoreScalar) {
     const Value from = pointer(type_, cols, numbers(type_));
     const Value to = pointer(type_, cols, numbers(type_));
-    const Value lane =
-        define(cat("pto.load_scalar ", from.name, "[", index(5).name, "]"), from.type + " -> " + type);
-    add(cat("pto.store_scalar ", lane.name, ", ", to.name, "[", index(9).name, "] : ", to.type, ", ",
-            type));
+    const Value lane = define(cat("pto.load_scalar ", from.name, "[", index(5).name, "]"),
+                              from.type + " -> " + type);
+    add(cat("pto.store_scalar ", lane.name, ", ", to.name, "[", index(9).name, "] : ", to.type,
+            ", ", type));
     return;
   }
   const Tile both = input();

@@ -68,7 +68,8 @@ class Launch {
   double least_microseconds() const {
     double least = HUGE_VAL;
     for (int round = 0; round < timed_launches; ++round) {
-      least = std::min(least, detail::time_launch(stream_, kernel_, blocks_, arguments_).count() * 1e6);
+      least =
+          std::min(least, detail::time_launch(stream_, kernel_, blocks_, arguments_).count() * 1e6);
     }
     return least;
   }
