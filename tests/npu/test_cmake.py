@@ -27,7 +27,8 @@ def project(tmp_path, monkeypatch):
     root = make_cann(tmp_path / "my cann")
     # A host program makes calls that only the model's own library has.
     (root / "lib64/libacl_rt.so").unlink()
-    (root / "lib64/libacl_rt.so").symlink_to(BUILD / "lib/libtilewright_acl.so")
+    for name in ("libacl_rt.so", "libtilewright_acl.so"):
+        (root / "lib64" / name).symlink_to(BUILD / "lib/libtilewright_acl.so")
     monkeypatch.setenv("ASCEND_HOME_PATH", str(root))
     monkeypatch.delenv("TMPDIR")
     (shell.folder / "CMakeLists.txt").write_text(

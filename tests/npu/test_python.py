@@ -45,7 +45,7 @@ def test_each_kind_of_kernel_runs(acl, cann, monkeypatch, route, kind):
 )
 def test_other_chips_are_detected(shell, soc, kind, flag):
     script = (
-        f"import sys; sys.path.append({str(HERE)!r}); import kernels; kernels.CHECKS[{kind!r}]()"
+        f"import sys; sys.path.insert(0, {str(HERE)!r}); import kernels; kernels.CHECKS[{kind!r}]()"
     )
     done = shell(
         sys.executable, "-Bc", script, TILEWRIGHT_DEVICE="npu", STAND_IN_SOC=soc, TILEWRIGHT_LOG=1
