@@ -83,11 +83,7 @@ class Autotuner:
         return self.fn.emit(stage, *args, **self._keywords(config, kwargs))
 
     def _keywords(self, config: Config, given: dict[str, object]) -> dict[str, object]:
-        if clashes := sorted(given.keys() & config.keys()):
-            raise UsageError(
-                f"{self.__name__}: the configurations choose {', '.join(clashes)}, so leave that"
-                f" out, or launch {self.__name__}.fn to choose it yourself"
-            )
+        """The configuration wins. AscTile programs pass values that it replaces."""
         return given | {name: value for name, value in config.items() if name in self._known}
 
     def _blocks(self, grid: Any, config: Config) -> int | None:

@@ -244,10 +244,12 @@ def test_a_fault_is_not_skipped_and_changes_nothing():
     assert not out.any()
 
 
-def test_a_launch_cannot_set_what_is_tuned():
+def test_a_configuration_replaces_a_keyword_of_the_launch():
     x = np.ones(256, "f4")
-    with pytest.raises(tw.UsageError, match=r"choose tile.*scale\.fn"):
-        tw.autotune(tile=[64, 128])(scale)[1](x, x, x.size, tile=32)
+    tuned = tw.autotune(tile=[64])(scale)
+    tuned[1](x, x, x.size, tile=32)
+    assert (x == 2).all()
+    assert "64xf32" in tuned.emit("tile", x, x, x.size, tile=32)
 
 
 def test_read_only_memory_is_not_restored():
