@@ -5,7 +5,7 @@ import os
 
 import numpy as np
 from fuzz.check import assert_agreement
-from fuzz.elements import BF16, F16, F32, I8, I16, I32, U8
+from fuzz.elements import BF16, F16, F32, F64, I8, I16, I32, U8, sum_type
 from fuzz.products import generate_product, load, loop, matmul, small_numbers, store
 from fuzz.program import Program
 
@@ -32,13 +32,14 @@ def test_each_way_on_ragged_tensors(device):
                 rhs = load(p, b, [k, 0], (37, columns))
             return [matmul(p, load(p, a, [0, k], (rows, 37)), rhs, total)]
 
-        start = p.constant(1, F32 if element in (F32, F16, BF16) else I32, (rows, columns))
+        start = p.constant(1, sum_type(element), (rows, columns))
         store(p, small_numbers(p, start.element, sizes), [0, 0], *loop(p, 50, 37, [start], trip))
         return p
 
     elements = itertools.cycle([F32, I8, BF16, U8, F16])
-    shapes = itertools.product([1, 3, 4, 5, 29], [1, 43], [False, True])
-    assert_agreement(device, [case(*shape, next(elements)) for shape in shapes])
+    shapes = list(itertools.product([1, 3, 4, 5, 29], [1, 43], [False, True]))
+    cases = [case(*shape, next(elements)) for shape in shapes]
+    assert_agreement(device, cases + [case(*shape, F64) for shape in shapes[1::3]])
 
 
 def test_several_slabs_of_columns(device):

@@ -7,7 +7,7 @@ import numpy as np
 from fuzz.arithmetic import ON_INTEGERS, PREDICATES
 from fuzz.check import assert_agreement
 from fuzz.data import edge_values
-from fuzz.elements import ELEMENTS, FLOATS, I64, INTEGERS, MASK, ROUNDINGS
+from fuzz.elements import ANY_ELEMENT, ELEMENTS, F64, FLOATS, I64, INTEGERS, MASK, ROUNDINGS
 from fuzz.program import Program
 from fuzz.rules.elementwise import EXACT_ON_FLOATS, ON_MASKS, UNARY
 
@@ -30,8 +30,8 @@ def sweep(element, inputs, shape, compute):
     return p
 
 
-def casts(p, x):
-    for target in ELEMENTS:
+def casts(p, x, targets=ELEMENTS):
+    for target in targets:
         rounds = x.element in FLOATS or target in FLOATS
         for rounding in ROUNDINGS if rounds else [None]:
             if rounding != "odd" or target in FLOATS:
@@ -59,17 +59,30 @@ def test_casts(any_device):
     assert_agreement(any_device, [program(e, shape) for e in ELEMENTS for shape in ((TILE,), ())])
 
 
-def test_operations(any_device):
-    def program(element, shape):
-        rng = np.random.default_rng(0)
-        if element in FLOATS:
-            corners = [0.0, -0.0, 1, -1, np.inf, -np.inf, np.nan]
-        else:
-            width = 8 * element.size
-            corners = [0, 1, -1, width - 1, width, 2 ** (width - 1) - 1, 2 ** (width - 1)]
-        pairs = np.meshgrid(*[element.encode(corners)] * 2)
-        others = (thinned(rng.choice(edge_values(element), 500), shape) for _ in pairs)
-        inputs = [np.append(a, b) for a, b in zip(pairs, others, strict=True)]
-        return sweep(element, inputs, shape, operations)
+def on_pairs(element, shape):
+    rng = np.random.default_rng(0)
+    if element in FLOATS:
+        corners = [0.0, -0.0, 1, -1, np.inf, -np.inf, np.nan]
+    else:
+        width = 8 * element.size
+        corners = [0, 1, -1, width - 1, width, 2 ** (width - 1) - 1, 2 ** (width - 1)]
+    pairs = np.meshgrid(*[element.encode(corners)] * 2)
+    others = (thinned(rng.choice(edge_values(element), 500), shape) for _ in pairs)
+    inputs = [np.append(a, b) for a, b in zip(pairs, others, strict=True)]
+    return sweep(element, inputs, shape, operations)
 
-    assert_agreement(any_device, [program(e, shape) for e in ELEMENTS for shape in ((TILE,), ())])
+
+def test_operations(any_device):
+    assert_agreement(any_device, [on_pairs(e, shape) for e in ELEMENTS for shape in ((TILE,), ())])
+
+
+def test_f64(device):
+    def casts_of_f64(p, x):
+        return casts(p, x, ELEMENTS if x.element is F64 else [F64])
+
+    for shape in ((TILE,), ()):
+        programs = [
+            sweep(element, [thinned(edge_values(element), shape)], shape, casts_of_f64)
+            for element in ANY_ELEMENT
+        ]
+        assert_agreement(device, [*programs, on_pairs(F64, shape)])

@@ -4,6 +4,7 @@ import os
 
 import pytest
 from fuzz.check import assert_agreement
+from fuzz.elements import ELEMENTS, F64
 from fuzz.rules import generate
 
 BATCH = 50
@@ -16,3 +17,9 @@ SEEDS = range(*map(int, os.environ.get("TILEWRIGHT_TEST_SEEDS", DEFAULT_SEEDS).s
 )
 def test_agrees_with_the_reference(device, seeds):
     assert_agreement(device, [generate(seed) for seed in seeds])
+
+
+def test_programs_that_dwell_on_f64(device):
+    elements = (*ELEMENTS, *[F64] * 24)
+    seeds = SEEDS[: max(len(SEEDS) // 8, 1)]
+    assert_agreement(device, [generate(seed, elements=elements) for seed in seeds])

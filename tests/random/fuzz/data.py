@@ -4,7 +4,7 @@ import functools
 
 import numpy as np
 
-from .elements import FLOATS, MASK
+from .elements import F64, FLOATS, MASK
 
 
 @functools.cache
@@ -21,7 +21,12 @@ def edge_values(element):
 
     tiny = [m * 2.0**n for n in (-14, -24, -25, -126, -133, -134, -149) for m in (1, 1.5)]
     halves = [0.5, 1.5, 2.5, 127.5, 128.5, 255.5, 32767.5, 65535.5, 2**23 - 0.5]
-    bits = element.encode([*map(float, wholes), *tiny, *halves, element.highest, np.inf])
+    limits = [element.highest, np.inf]
+    if element is F64:
+        # Where f32 and bf16 overflow, and the ends of the subnormals.
+        limits += [2.0**128 - gap for gap in (0, 2**103, 2**104, 2**119)]
+        limits += [2.0**-150, 2.0**-1022, 2.0**-1074]
+    bits = element.encode([*map(float, wholes), *tiny, *halves, *limits])
     bits = np.concatenate([bits - 1, bits, bits + 1])
     return np.unique([bits, bits ^ (1 << (8 * element.size - 1))])
 

@@ -54,9 +54,9 @@ class Float(Element):
 
     def decode(self, stored):
         bits = np.asarray(stored, self.storage)
-        if self is F16:
-            return bits.view(np.float16).astype(np.float64)
-        word = np.asarray(bits.astype(np.uint32) << (32 - 8 * self.size))
+        if self is not BF16:
+            return bits.view(f"f{self.size}").astype(np.float64)
+        word = np.asarray(bits.astype(np.uint32) << 16)
         return word.view(np.float32).astype(np.float64)
 
     def ulp(self, values):
@@ -76,10 +76,10 @@ class Float(Element):
         overflows = np.isfinite(values) & (np.abs(rounded) > self.highest)
         rounded = np.copysign(np.where(overflows, limit, rounded), values)
 
-        if self is F16:
-            bits = np.asarray(rounded, np.float32).astype(np.float16).view(np.uint16)
+        if self is BF16:
+            bits = np.asarray(rounded, np.float32).view(np.uint32) >> 16
         else:
-            bits = np.asarray(rounded, np.float32).view(np.uint32) >> (32 - 8 * self.size)
+            bits = np.asarray(rounded, np.float64).astype(f"f{self.size}").view(self.storage)
         return np.where(np.isnan(values), self.any_nan, bits).astype(self.storage)
 
 
@@ -109,9 +109,21 @@ U8, U16, U32, U64 = (Integer(f"ui{n}", getattr(np, f"uint{n}")) for n in (8, 16,
 F16 = Float("f16", np.uint16, precision=11, min_exponent=-14, any_nan=0x7E5A)
 BF16 = Float("bf16", np.uint16, precision=8, min_exponent=-126, any_nan=0x7FDA)
 F32 = Float("f32", np.uint32, precision=24, min_exponent=-126, any_nan=0x7FC5A5A5)
+F64 = Float("f64", np.uint64, precision=53, min_exponent=-1022, any_nan=0x7FF8A5A5A5A5A5A5)
 
 INTEGERS = (I8, I16, I32, I64, U8, U16, U32, U64)
-FLOATS = (F16, BF16, F32)
-NUMBERS = INTEGERS + FLOATS
+FLOATS = (F16, BF16, F32, F64)
 BITS = (MASK, *INTEGERS)
+# What every device computes with.
+NUMBERS = (*INTEGERS, F16, BF16, F32)
 ELEMENTS = (MASK, *NUMBERS)
+# With the type that only processors do. A program has it only if it is asked to.
+ANY_NUMBER = (*NUMBERS, F64)
+ANY_ELEMENT = (*ELEMENTS, F64)
+
+
+def sum_type(element):
+    """That of a matmul's accumulator."""
+    if element in FLOATS:
+        return F64 if element is F64 else F32
+    return I32

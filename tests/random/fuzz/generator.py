@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from . import data, layouts
-from .elements import ELEMENTS, F32, FLOATS, I32, I64, INTEGERS, NUMBERS, ROUNDINGS
+from .elements import ANY_ELEMENT, ANY_NUMBER, ELEMENTS, F32, FLOATS, I32, I64, INTEGERS, ROUNDINGS
 from .program import Buffer, Program, Tensor
 
 MAX_LANES = 3000
@@ -24,7 +24,7 @@ HUGE_INDICES = (2**31, -(2**31), 2**32, 2**32 + 1, 2**61, 2**62, 2**63 - 1, 2**6
 class Generator(Program):
     max_lanes = MAX_LANES
     atomic_kinds = ("add", "max", "min")
-    atomic_elements = NUMBERS
+    atomic_elements = ANY_NUMBER
     carried_counts = (0, 1, 2)
     roundings_to_f16 = ROUNDINGS
 
@@ -47,7 +47,7 @@ class Generator(Program):
     def chance(self, probability):
         return self.random.random() < probability
 
-    def element(self, allowed=ELEMENTS):
+    def element(self, allowed=ANY_ELEMENT):
         usual = [e for e in self.usual_elements if e in allowed]
         others = [e for e in self.elements if e in allowed]
         return self.random.choice(usual if usual and self.chance(0.7) else others or allowed)
@@ -84,14 +84,14 @@ class Generator(Program):
         found = [value for value in self.in_scope if condition(value)]
         return found[int(len(found) * self.random.random() ** 0.4)] if found else None
 
-    def tile(self, allowed=ELEMENTS):
+    def tile(self, allowed=ANY_ELEMENT):
         found = self.find(lambda v: v.shape and v.element in allowed)
         if found and self.chance(0.9):
             return found
         shape = self.usual_shape if self.chance(0.7) else self.shape()
         return self.value(self.element(allowed), shape)
 
-    def tile_or_scalar(self, allowed=ELEMENTS):
+    def tile_or_scalar(self, allowed=ANY_ELEMENT):
         return self.tile(allowed) if self.chance(0.88) else self.value(self.element(allowed), ())
 
     def value(self, element, shape, unlike=None):

@@ -7,7 +7,7 @@ import random
 
 import numpy as np
 
-from .elements import BF16, F16, F32, FLOATS, I8, I16, I32, I64, U8
+from .elements import BF16, F16, F32, FLOATS, I8, I16, I32, I64, U8, sum_type
 from .program import Program
 
 SMALL = (1, 2, 5, 8, 16, 17, 31, 32, 40, 48, 64)
@@ -33,7 +33,7 @@ def store(p, tensor, starts, value):
 
 
 def matmul(p, lhs, rhs, total=None):
-    element = F32 if lhs.element in FLOATS else I32
+    element = sum_type(lhs.element)
     return p.op("matmul", lhs, rhs, total or p.constant(0, element, (lhs.shape[0], rhs.shape[1])))
 
 

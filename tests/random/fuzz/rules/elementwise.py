@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arithmetic import INEXACT, ON_INTEGERS, PREDICATES
-from ..elements import BF16, F16, F32, FLOATS, I64, INTEGERS, MASK, NUMBERS, ROUNDINGS
+from ..elements import ANY_NUMBER, BF16, F16, F32, FLOATS, I64, INTEGERS, MASK, ROUNDINGS
 
 UNARY = ("neg", "abs", "relu", "not", "floor", "ceil", "sqrt")
 EXACT_ON_FLOATS = ("add", "sub", "mul", "div", "max", "min", *(n for n in UNARY if n != "not"))
@@ -69,16 +69,16 @@ def cast(g):
 
 
 def bitcast(g):
-    x = g.tile_or_scalar(NUMBERS)
+    x = g.tile_or_scalar(ANY_NUMBER)
     if x.element in FLOATS:
         x = g.op("select", g.compare("eq", x, x), x, g.constant(1, x.element, x.shape))
-    element = g.element([e for e in NUMBERS if e.size == x.element.size])
+    element = g.element([e for e in ANY_NUMBER if e.size == x.element.size])
     g.offer(g.op("bitcast", x, element=element))
 
 
 def inexact(g):
     result = g.op(g.random.choice(list(INEXACT)), g.tile_or_scalar(FLOATS))
-    g.observe(result, tolerance=INEXACT_ULPS if result.element is F32 else 1)
+    g.observe(result, tolerance=INEXACT_ULPS if result.element.size >= 4 else 1)
 
 
 def inexact_then_rounded(g):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import data
-from ..elements import F32, FLOATS, I32, MASK, NUMBERS
+from ..elements import ANY_NUMBER, FLOATS, I32, MASK, sum_type
 from .elementwise import offer_either_zero
 
 MATMUL_EXTENTS = (1, 2, 3, 5, 6, 7, 8, 13, 16, 17, 24, 32, 33, 48, 64, 70)
@@ -56,7 +56,7 @@ def sinks_side_by_side(g):
 
 def normalise(g):
     """As in softmax, a tile is used again after its own reduction."""
-    x = g.summable(g.tile(NUMBERS))
+    x = g.summable(g.tile(ANY_NUMBER))
     total = g.reduce("reduce", "add", x, random_axis(g, x))
     name = g.random.choice(["sub", "div", "mul"])
     g.offer(g.op(name, x, g.op("broadcast", total, shape=x.shape)))
@@ -64,7 +64,7 @@ def normalise(g):
 
 def ragged_rows(g):
     """Rows that end inside their tile, and whose padding may be the identity of their reduction."""
-    element, shape = g.element(NUMBERS), g.usual_shape
+    element, shape = g.element(ANY_NUMBER), g.usual_shape
     kind = g.random.choice(["add", "max", "min"])
     limits = (-np.inf, np.inf) if element in FLOATS else (element.lowest, element.highest)
     pads = {"add": 0, "max": limits[0], "min": limits[1]}
@@ -87,15 +87,15 @@ def ragged_rows(g):
 
 
 def sort(g):
-    x = g.tile(NUMBERS)
+    x = g.tile(ANY_NUMBER)
     types = [(x.element, x.shape), (I32, x.shape)]
     g.offer(*g.add_op("sort", [x], types, axis=random_axis(g, x), descending=g.chance(0.5)))
 
 
 def matmul(g):
-    element = g.element([e for e in NUMBERS if e.size <= 4])
+    element = g.element([e for e in ANY_NUMBER if e.size <= 4 or e in FLOATS])
     m, k, n = g.random.choices(MATMUL_EXTENTS, k=3)
-    sum_element = F32 if element in FLOATS else I32
+    sum_element = sum_type(element)
     if found := g.find(lambda v: len(v.shape) == 2 and max(v.shape) <= 128):
         m, k, n = g.random.choice([(*found.shape, n), (m, *found.shape), (m, k, n)])
 
