@@ -36,8 +36,9 @@ template <class Op>
 void lower_read(Lowering& to, Op op) {
   const Tensor& tensor = to.tensor(op.getTensor());
   const Value pad = scalar_to_stored(to, tensor, to[op.getPad()]);
-  const Value lanes =
-      read_tile(to, {tensor, to[op.getIndices()], op.getType().getShape()}, pad, to.needed(op));
+  const auto given = llvm::dyn_cast<mlir::NameLoc>(op.getLoc());
+  const Value lanes = read_tile(to, {tensor, to[op.getIndices()], op.getType().getShape()}, pad,
+                                to.needed(op), given ? given.getName().str() : "");
   const bool is_mask = tensor.element == ElementType::Mask;
   to.bind(op, is_mask ? convert(to, lanes, ElementType::I8, ElementType::F16) : lanes);
 }

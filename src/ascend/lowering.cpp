@@ -92,7 +92,9 @@ static llvm::StringRef buffer_name(Value tile) {
   const bool is_carried = maker == nullptr || maker->getNumRegions() != 0;
   if (maker != nullptr && is_carried) {
     mlir::Operation* yield = maker->getRegions().back().front().getTerminator();
-    tile = yield->getOperand(llvm::cast<mlir::OpResult>(tile).getResultNumber());
+    // A `while` need not carry as many values as it gives.
+    const unsigned index = llvm::cast<mlir::OpResult>(tile).getResultNumber();
+    if (yield->getNumOperands() == maker->getNumResults()) tile = yield->getOperand(index);
   }
   if (const auto given = llvm::dyn_cast<mlir::NameLoc>(tile.getLoc())) return given.getName();
   return is_carried ? "carried" : maker->getName().stripDialect();

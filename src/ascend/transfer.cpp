@@ -180,9 +180,9 @@ void read_corner(Lowering& to, const Window& window, Value matrix, Value pad) {
 
 }  // namespace
 
-Value read_tile(Lowering& to, const Spot& spot, Value pad, Corner needed) {
+Value read_tile(Lowering& to, const Spot& spot, Value pad, Corner needed, std::string name) {
   const mlir::Type element = pad.getType();
-  const std::string name = spot.tensor.name + "_tile";
+  if (name.empty()) name = spot.tensor.name + "_tile";
   const Extents layout = layout_of(spot.shape);
   const bool as_matrix = moves_as_matrix(spot);
   const bool is_turned = as_matrix && layout != matrix_of(spot.shape);

@@ -22,7 +22,8 @@ struct Spot {
 };
 
 /// A new buffer that holds the tile's `needed` lanes, with the lane `pad` outside the tensor.
-Value read_tile(Lowering& to, const Spot& spot, Value pad, Corner needed);
+/// Without a name, it is called after the tensor.
+Value read_tile(Lowering& to, const Spot& spot, Value pad, Corner needed, std::string name = {});
 
 // The same in two steps, for one row of a buffer that is full of `pad`. The first is a bare
 // transfer, so that those of many rows overlap. The second has work only at an edge.

@@ -10,9 +10,11 @@ from .._native import record
 from ..errors import CompileError
 from . import values
 from ._context import CUBE, VECTOR, Parts, Sides, Value, compute, current, perform
-from .dtypes import DataType, int1, int8
+from .dtypes import DataType, float8_e8m0fnuz, int1, int8
 from .enums import TensorLocation, member
 from .values import Index, LocalTensor, Operand, PlainValue, Scalar
+
+_BITS_OF_SCALE_1 = 127
 
 
 class GlobalAddress(Value):
@@ -121,6 +123,16 @@ def _pad(op: str, value: Scalar | None) -> Scalar:
     return 0 if value is None else values.scalar(op, value)
 
 
+def _default_pad(dtype: DataType, shape: Sequence[int], location: TensorLocation) -> int:
+    """0, but for scales that are packed for the cube unit, which AscTile pads with a scale of 1."""
+    on_cube = location in (TensorLocation.L1, TensorLocation.L0A, TensorLocation.L0B)
+    if not on_cube or len(shape) != 4 or tuple(shape[2:]) != (16, 2):
+        return 0
+    if dtype == float8_e8m0fnuz:
+        return 1
+    return _BITS_OF_SCALE_1 if dtype.is_int() and dtype.bitwidth == 8 else 0
+
+
 def copy_in(
     src: GlobalTensor,
     offsets: Sequence[Index],
@@ -139,9 +151,11 @@ def copy_in(
     if shape is None:
         return PlainValue(compute(record.load_scalar, tensor, starts, pad))
     extents = values.constants("copy_in", "the shape", shape)
+    place = member(TensorLocation, location)
+    if pad_value is None:
+        pad = _default_pad(tensor.dtype, extents, place)
     tensor = _clipped("copy_in", tensor, starts, extents, real_shape)
-    parts = compute(record.load, "load", tensor, starts, extents, pad)
-    return LocalTensor(parts, member(TensorLocation, location))
+    return LocalTensor(compute(record.load, "load", tensor, starts, extents, pad), place)
 
 
 def _stored(op: str, src: Any, dtype: DataType) -> tuple[Operand, Sides]:

@@ -117,7 +117,7 @@ def test_pytorch_tensors(name):
     x = torch.arange(256, dtype=torch.uint8).view(getattr(torch, name))
     out = torch.zeros(256)
     convert[1](x, out)
-    torch.testing.assert_close(out, x.float(), rtol=0, atol=0, equal_nan=True)
+    assert_same(out.numpy(), x.float().numpy())
 
 
 @pytest.mark.parametrize(
@@ -185,6 +185,20 @@ def test_scales_packed_for_the_cube(target, m, k, n):
     arrays, out = [a, b, packed(of_a), packed(of_b)], np.zeros((m, n), np.float32)
     product[1](*arrays, out, [each.shape for each in arrays])
     np.testing.assert_allclose(out, expected, rtol=0, atol=1e-6 * abs(expected).max())
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, float8_e8m0fnu])
+def test_packed_scales_past_their_tensor_are_1(target, dtype):
+    @tw.jit
+    def product(a: tw.Tensor, b: tw.Tensor, scales: tw.Tensor, out: tw.Tensor):
+        of_a = tw.copy_in(scales, [0] * 4, [2, 1, 16, 2], "L1")
+        left = tw.bind_scale(tw.copy_in(a, [0, 0], [32, 64], "L0A"), of_a)
+        tw.copy_out(left @ whole(b, [64, 16]), out, [0, 0])
+
+    a, b = np.ones((32, 64), float8_e5m2), np.ones((64, 16), float8_e5m2)
+    out = np.zeros((32, 16), np.float32)
+    product[1](a, b, np.full((1, 1, 16, 2), 4, float8_e8m0fnu).view(dtype), out)
+    assert (out.T == [256] * 16 + [64] * 16).all()
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """Matrix products, accumulators, and the two vector sub-blocks of a cube."""
 
+import json
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -113,6 +115,27 @@ def test_each_sub_block_gets_a_half(target, mode):
 
     out, product = run_on_two_blocks(kernel)
     assert_close(out, product + 2 * (np.indices((64, 32))[int(mode == Mode.SplitByN)] // 16 % 2))
+
+
+@pytest.mark.parametrize("soc", ["Ascend910B1", "Ascend950PR_9599"])
+@pytest.mark.parametrize("joins", [False, True])
+def test_both_vector_cores_work_on_their_halves(soc, joins):
+    @tw.jit(cv_ratio=2)
+    def kernel(a: tw.Tensor, b: tw.Tensor, out: tw.Tensor, joins: tw.ConstExpr):
+        row, right = 64 // tw.sub_block_num() * tw.sub_block_idx(), tw.copy_in(b, [0, 0], [32, 32])
+        if joins:
+            half = tw.copy_in(a, [row, 0], [32, 32], "UB") * 2
+            tw.copy_out(tw.copy(half, location="L1", distrib=Mode.JoinByM) @ right, out, [0, 0])
+        else:
+            product = tw.copy_in(a, [0, 0], [64, 32]) @ right
+            tw.copy_out(tw.copy(product, location="UB", distrib=Mode.SplitByM) * 2, out, [row, 0])
+
+    tw.set_platform("Model", soc, trace=True)
+    a, b, product = factors(64, 32, 32)
+    out = np.zeros((64, 32), np.float32)
+    events = json.loads(kernel[1](a, b, out, joins).trace())["traceEvents"]
+    assert_close(out, 2 * product)
+    assert len({event["pid"] for event in events if event["name"].startswith("tmul")}) == 2
 
 
 def test_sub_blocks_branch_and_loop_apart(target):
