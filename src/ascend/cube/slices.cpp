@@ -11,8 +11,10 @@ using mlir::Operation;
 /// Fixed offsets need no clamping. A slice of columns alone stands in nobody's way.
 bool is_fixed_slice_of_rows(Operation* op) {
   auto slice = llvm::dyn_cast<SliceOp>(op);
-  return slice && shape_of(slice.getSource()).drop_back() != shape_of(slice.getResult()).drop_back() &&
-         llvm::all_of(slice.getOffsets(), [](Value each) { return constant_integer(each).has_value(); });
+  return slice &&
+         shape_of(slice.getSource()).drop_back() != shape_of(slice.getResult()).drop_back() &&
+         llvm::all_of(slice.getOffsets(),
+                      [](Value each) { return constant_integer(each).has_value(); });
 }
 
 /// Makes each slice of this operation's result by a copy of the operation, in its place.
@@ -20,8 +22,9 @@ void make_slices_apart(Operation* op) {
   TileOps build(op);
   for (Operation* user : llvm::to_vector(op->getUsers())) {
     auto slice = llvm::cast<SliceOp>(user);
-    const Values offsets = llvm::map_to_vector<5>(
-        slice.getOffsets(), [&](Value each) { return build.index(constant_integer(each).value_or(0)); });
+    const Values offsets = llvm::map_to_vector<5>(slice.getOffsets(), [&](Value each) {
+      return build.index(constant_integer(each).value_or(0));
+    });
     Values operands(op->getOperands());
     for (const auto [index, operand] : llvm::enumerate(operands)) {
       if (is_tile(operand)) {
@@ -67,7 +70,8 @@ void access_parts_apart(mlir::func::FuncOp kernel) {
   for (const StoreOp store : stores) store_sources_apart(store);
   // Backwards, so that the slices which one step leaves are there for the next.
   for (Operation* op : llvm::reverse(makers)) {
-    if (!op->use_empty() && llvm::all_of(op->getUsers(), is_fixed_slice_of_rows)) make_slices_apart(op);
+    if (!op->use_empty() && llvm::all_of(op->getUsers(), is_fixed_slice_of_rows))
+      make_slices_apart(op);
   }
 }
 

@@ -118,8 +118,8 @@ class Race {
     const Result best = std::ranges::min(
         results, {}, [](const Result& result) { return result.cost.value_or(no_cost); });
     progress_.finish(cat(best.label, " is the best of ", results.size(), ", at ",
-                       is_exact ? cat("an estimated ", *best.cost, " cycles")
-                                : cat(static_cast<double>(*best.cost) / 1e3, " us")));
+                         is_exact ? cat("an estimated ", *best.cost, " cycles")
+                                  : cat(static_cast<double>(*best.cost) / 1e3, " us")));
     return results;
   }
 

@@ -28,10 +28,12 @@ std::vector<Cluster> find_clusters(std::span<const detail::Argument> arguments) 
     singles.push_back(
         {view->allocation->card().get(), bytes.data(), bytes.data() + bytes.size(), {index}});
   }
-  std::ranges::sort(singles, {}, [](const Cluster& each) { return std::pair(each.card, each.begin); });
+  std::ranges::sort(singles, {},
+                    [](const Cluster& each) { return std::pair(each.card, each.begin); });
   std::vector<Cluster> clusters;
   for (const Cluster& single : singles) {
-    if (clusters.empty() || clusters.back().card != single.card || clusters.back().end <= single.begin) {
+    if (clusters.empty() || clusters.back().card != single.card ||
+        clusters.back().end <= single.begin) {
       clusters.push_back(single);
     } else {
       clusters.back().end = std::max(clusters.back().end, single.end);
@@ -48,8 +50,7 @@ RawView row_of_bytes(const std::shared_ptr<Allocation>& allocation, std::byte* b
 
 }  // namespace
 
-StandIns::StandIns(std::span<const detail::Argument> originals,
-                   const std::vector<bool>& is_written)
+StandIns::StandIns(std::span<const detail::Argument> originals, const std::vector<bool>& is_written)
     : arguments_(originals.begin(), originals.end()) {
   for (const detail::Argument& argument : originals) {
     if (const auto* view = std::get_if<RawView>(&argument)) view->allocation->synchronize();
@@ -58,8 +59,9 @@ StandIns::StandIns(std::span<const detail::Argument> originals,
     if (llvm::none_of(members, [&](size_t index) { return is_written[index]; })) continue;
     const RawView& first = std::get<RawView>(originals[members.front()]);
     const size_t bytes = end - begin + page_bytes;
-    const auto memory = card != nullptr ? std::make_shared<Allocation>(first.allocation->card(), bytes)
-                                        : std::make_shared<Allocation>(bytes);
+    const auto memory = card != nullptr
+                            ? std::make_shared<Allocation>(first.allocation->card(), bytes)
+                            : std::make_shared<Allocation>(bytes);
     const uintptr_t lead =
         (reinterpret_cast<uintptr_t>(begin) - reinterpret_cast<uintptr_t>(memory->data())) %
         page_bytes;

@@ -123,7 +123,7 @@ TEST_F(Autotune, ProcessesAndThreadsLoseNoneOfEachOthersResults) {
 TEST_F(Autotune, ReadsVersion1) {
   const std::string sample =
       R"({"tilewright_tuning":1,"kernel":"fill","device":"model","chip":"Ascend910B3",)"
-      R"("arguments":"f32[8]","candidates":"DIGEST","trials":[)"
+      R"("arguments":"f32[8]","candidates":"621cb17a0b36c443b5a0afb071c8d638","trials":[)"
       R"({"config":"blocks=1","cycles":20},{"config":"blocks=2","skipped":"too many"},)"
       R"({"config":"blocks=3","cycles":10}]})";
   std::ofstream(file) << sample;
