@@ -59,6 +59,54 @@ Value scale_avx512(Code& code, Value x, Value n, Value mask) {
   return code.concat(parts);
 }
 
+/// fraction * 2^exponent
+struct Power {
+  Value fraction;
+  Value exponent;
+  /// The exponent plus `rounder`.
+  Value rounded;
+};
+
+Power power_of_e(Code& code, Value x) {
+  const Value rounded = code.fma(x, std::numbers::log2e, rounder);
+  const Value n = code.sub(rounded, rounder);
+  // r = x - n ln(2). The float nearest to ln(2) is unusually near, so one part costs only n/32 ulp.
+  // |r| <= ln(2) / 2. Far outside, the polynomial is still positive, so a huge n gives infinity.
+  return {
+      polynomial(code, code.fma(n, -ln2, x),
+                 {1, 1, 0.49999994F, 0.166665211F, 0.0416682772F, 0.0083686877F, 0.00138198538F}),
+      n, rounded};
+}
+
+/// Lanes that underflow are masked rather than computed: many processors take a hundred cycles over
+/// each underflow, and softmax pads with -inf.
+Value has_nonzero_exp(Code& code, Value x) { return code.test(FloatTest::UGE, x, -104); }
+
+Value exp_of_any(Code& code, Value x) {
+  const Value is_nonzero = has_nonzero_exp(code, x);
+  const Power power = power_of_e(
+      code, code.select(is_nonzero, code.select(code.test(FloatTest::OLT, 89, x), 89, x), 0));
+  // 2^n itself may be out of range, so apply it in two halves, whose biased exponents these are.
+  const Value both =
+      code.sub(bits_of(code, power.rounded), std::bit_cast<int32_t>(rounder) - (2 * 127));
+  const Value half = code.make<arith::ShRSIOp>(both, 1);
+  const auto scale = [&](Value value, Value exponent) {
+    return code.mul(value, float_of(code, code.make<arith::ShLIOp>(exponent, mantissa_bits)));
+  };
+  return code.select(is_nonzero, scale(scale(power.fraction, half), code.sub(both, half)), 0);
+}
+
+/// Whether a lane is NaN, or further than this from zero. As integers, the bits of magnitudes are
+/// in order, so the registers can be folded before a single test.
+Value any_beyond(Code& code, Value x, float limit) {
+  Value largest = code.bit_and(bits_of(code, x), std::numeric_limits<int32_t>::max());
+  for (int half = width_of(x) / 2; 4 * half >= code.target().vector_bytes(); half /= 2) {
+    largest =
+        code.make<arith::MaxSIOp>(code.part(largest, 0, half), code.part(largest, half, half));
+  }
+  return code.any(code.test(IntTest::sgt, largest, std::bit_cast<int32_t>(limit)));
+}
+
 Value sin_or_cos(Code& code, Value x, bool is_cosine) {
   if (is_f64(x)) return call_library(code, is_cosine ? abi::Function::Cos : abi::Function::Sin, x);
   const Value magnitude = code.make<math::AbsFOp>(x);
@@ -98,31 +146,20 @@ Value sin_or_cos(Code& code, Value x, bool is_cosine) {
 
 Value exp(Code& code, Value x) {
   if (is_f64(x)) return call_library(code, abi::Function::Exp, x);
-  // Lanes that underflow are masked rather than computed: many processors take a hundred cycles
-  // over each underflow, and softmax pads with -inf.
-  const Value is_nonzero = code.test(FloatTest::UGE, x, -104);
-  const bool has_scale = code.target().isa == Isa::Avx512 && width_of(x) >= avx512_lanes;
-  if (!has_scale) {
-    x = code.select(is_nonzero, code.select(code.test(FloatTest::OLT, 89, x), 89, x), 0);
+  if (code.target().isa == Isa::Avx512 && width_of(x) >= avx512_lanes) {
+    const Power power = power_of_e(code, x);
+    return scale_avx512(code, power.fraction, power.exponent, has_nonzero_exp(code, x));
   }
-
-  const Value rounded = code.fma(x, std::numbers::log2e, rounder);
-  const Value n = code.sub(rounded, rounder);
-  // r = x - n ln(2). The float nearest to ln(2) is unusually near, so one part costs only n/32 ulp.
-  // |r| <= ln(2) / 2. Far outside, the polynomial is still positive, so a huge n gives infinity.
-  const Value p =
-      polynomial(code, code.fma(n, -ln2, x),
-                 {1, 1, 0.49999994F, 0.166665211F, 0.0416682772F, 0.0083686877F, 0.00138198538F});
-  if (has_scale) return scale_avx512(code, p, n, is_nonzero);
-
-  // 2^n itself may be out of range, so apply it in two halves, whose biased exponents these are.
-  const Value both = code.sub(bits_of(code, rounded), std::bit_cast<int32_t>(rounder) - (2 * 127));
-  const Value half = code.make<arith::ShRSIOp>(both, 1);
-  const auto power = [&](Value e) {
-    return float_of(code, code.make<arith::ShLIOp>(e, mantissa_bits));
+  // A result that is a normal number needs no more than an addition to its exponent. Both ways give
+  // the same bits, so no lane depends on its neighbours.
+  const auto in_normal_range = [&] {
+    const Power power = power_of_e(code, x);
+    const Value step = code.make<arith::ShLIOp>(bits_of(code, power.rounded), mantissa_bits);
+    return Values{float_of(code, code.add(bits_of(code, power.fraction), step))};
   };
-  return code.select(is_nonzero, code.mul(code.mul(p, power(half)), power(code.sub(both, half))),
-                     0);
+  return code.branch(
+      any_beyond(code, x, 86), x.getType(), [&] { return Values{exp_of_any(code, x)}; },
+      in_normal_range)[0];
 }
 
 Value log(Code& code, Value x) {

@@ -68,12 +68,10 @@ class Nest {
 
     // Several registers at once hide latency. A long body has enough to do, and would spill.
     int registers = max_registers_per_vector;
-    if (workload.instructions > 2 * code_.target().vector_registers() / 3) registers = 2;
-    if (workload.instructions > 48) registers = 1;
+    if (workload.instructions > 48) registers = 2;
+    if (workload.instructions > 96) registers = 1;
     if (workload.widest == 8) registers = std::max(registers / 2, 1);
-    const int64_t whole_registers = extent / register_width_;
-    while (whole_registers % registers != 0 || registers > std::max<int64_t>(whole_registers, 1))
-      registers /= 2;
+    while (registers > std::max<int64_t>(extent / register_width_, 1)) registers /= 2;
     main_width_ = register_width_ * registers;
   }
 
@@ -105,8 +103,9 @@ class Nest {
     });
     if (rest == 0) return state;
     position.index[lane_axis_] = code_.index(extent - rest);
-    position.lanes = lanes(register_width_, rest);
-    return visit(position, state.empty() ? state : fold(state, register_width_));
+    const int width = std::max(static_cast<int>(llvm::PowerOf2Ceil(rest)), register_width_);
+    position.lanes = lanes(width, rest);
+    return visit(position, state.empty() ? state : fold(state, width));
   }
 
   /// A row, reduced along its lanes or not at all.
