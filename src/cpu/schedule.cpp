@@ -17,6 +17,8 @@ using mlir::Value;
 constexpr int recompute_limit = 2;
 /// Bounds the depth of recursion and the size of one loop body.
 constexpr int max_fused_cost = 400;
+/// The largest block that a transpose turns in registers.
+constexpr int64_t max_turned_side = 16;
 /// Each sink holds registers.
 constexpr size_t max_sinks = 6;
 
@@ -37,6 +39,27 @@ std::optional<int> reduced_axis(Operation* op) {
 Value sunk_tile(Operation* op) {
   if (reduced_axis(op)) return op->getOperand(0);
   return llvm::isa<tile::StoreOp, tile::ScatterOp>(op) ? op->getOperands().back() : nullptr;
+}
+
+bool is_read_along_rows(Value loaded) {
+  llvm::SetVector<Value> tiles;
+  tiles.insert(loaded);
+  for (size_t next = 0; next < tiles.size(); ++next) {
+    const Value each = tiles[next];
+    const llvm::ArrayRef<int64_t> shape = tile::shape_of(each);
+    for (Operation* user : each.getUsers()) {
+      if (floats(user) && (tile::is_lanewise(user) || llvm::isa<tile::ReshapeOp>(user))) {
+        tiles.insert(user->getResult(0));
+      } else if (auto transpose = llvm::dyn_cast<tile::TransposeOp>(user)) {
+        const bool has_whole_blocks = shape[lane_axis_of(shape)] % max_turned_side == 0;
+        if (!is_read_along_depth(transpose) && !(turns_in_registers(transpose) && has_whole_blocks))
+          return false;
+      } else if (!sunk_tile(user) && !llvm::isa<tile::MatmulOp, tile::GatherOp>(user)) {
+        return false;
+      }
+    }
+  }
+  return true;
 }
 
 /// A step reads a tile: lane for lane with its own loops, or else through some operation.
@@ -66,6 +89,39 @@ bool is_accumulated_in_place(mlir::BlockArgument carried, Value next) {
     if (!tile::is_lanewise(*tile.user_begin())) break;
   }
   return false;
+}
+
+Value tile_updated_by(mlir::OpResult result) {
+  Operation* branch = result.getOwner();
+  const auto only_feeds_result = [&](Value old) {
+    llvm::SetVector<Value> tiles;
+    tiles.insert(old);
+    for (size_t next = 0; next < tiles.size(); ++next) {
+      for (mlir::OpOperand& use : tiles[next].getUses()) {
+        Operation* user = use.getOwner();
+        // A floating tile from in front of the branch might be computed inside it.
+        if (!branch->isAncestor(user) && !floats(user)) continue;
+        if (user->getParentOp() != branch) return false;
+        if (tile::is_lanewise(user)) {
+          tiles.insert(user->getResult(0));
+        } else if (!llvm::isa<mlir::scf::YieldOp>(user) ||
+                   use.getOperandNumber() != result.getResultNumber()) {
+          return false;
+        }
+      }
+    }
+    return true;
+  };
+  for (mlir::Region& arm : branch->getRegions()) {
+    const Value old = arm.front().getTerminator()->getOperand(result.getResultNumber());
+    Operation* source = old.getDefiningOp();
+    // A load may lie in its tensor.
+    if (source != nullptr && source->getBlock() == branch->getBlock() &&
+        !llvm::isa<tile::LoadOp, tile::PrefetchOp>(source) && only_feeds_result(old)) {
+      return old;
+    }
+  }
+  return nullptr;
 }
 
 bool turns_in_registers(tile::TransposeOp op) {
@@ -296,8 +352,7 @@ class Scheduler {
 
   void find_use(Operation* load, Step* last) {
     LoadUse& use = schedule_.uses_[load];
-    use.is_lane_for_lane = llvm::all_of(reads_[load->getResult(0)],
-                                        [](const Read& read) { return read.second == nullptr; });
+    use.is_read_along_rows = is_read_along_rows(load->getResult(0));
     const auto add = [&](Value tensor) {
       // A view that is made later lies inside what it is made from.
       while (!dominance_.properlyDominates(tensor, load)) tensor = tile::source_of(tensor);

@@ -48,8 +48,8 @@ struct Step {
 struct LoadUse {
   /// The tensors that are written meanwhile.
   llvm::SmallSetVector<mlir::Value, 2> overwriters;
-  /// Every reader is a nest of the tile's own shape.
-  bool is_lane_for_lane = false;
+  /// Every reader takes vectors along the rows, each at a multiple of its width.
+  bool is_read_along_rows = false;
   /// The last use stores each lane back to its own element, which is safe unless elements overlap.
   bool is_updated_in_place = false;
 };
@@ -85,6 +85,10 @@ bool is_read_along_depth(tile::TransposeOp op);
 
 /// Whether the loop's body may write the next value of this carried tile over the current one.
 bool is_accumulated_in_place(mlir::BlockArgument carried, mlir::Value next);
+
+/// For a result of a branch: the tile that one arm leaves as it is, and that the other uses only to
+/// compute this result lane for lane. Null if there is none.
+mlir::Value tile_updated_by(mlir::OpResult result);
 
 /// Whether the transpose brings another axis into the lanes, and both are long enough to be turned
 /// in registers. Such a one is anchored.

@@ -114,7 +114,7 @@ MatmulTiling matmul_tiling(const Target& target, ElementType element, const Matm
     tiling = turns_b ? MatmulTiling{{m, fit(target, n, 32), 1}, fit(target, k, 4096)}
                      : MatmulTiling{{m, fit(target, n, 4096 / m), 1}, fit(target, k, 32)};
   } else if (target.is_cpu) {
-    tiling = {{fit(target, m, 512), fit(target, n, 256), 1}, fit(target, k, 256)};
+    tiling = {{fit(target, m, 1024), fit(target, n, 256), 1}, fit(target, k, 256)};
   } else {
     // The largest fill L0C, and in two buffers three quarters of L1.
     const auto extent = [](int64_t size, int64_t most) {
@@ -135,7 +135,7 @@ MatmulTiling matmul_tiling(const Target& target, ElementType element, const Matm
 AttentionTiling attention_tiling(const Target& target, ElementType element, int64_t queries,
                                  int64_t width) {
   if (target.is_cpu) {
-    return {std::clamp<int64_t>(power_above(queries), 8, 64), 128, 1, ElementType::F32};
+    return {std::clamp<int64_t>(power_above(queries), 8, 128), 128, 1, ElementType::F32};
   }
   // The results of a tile of queries share UB with its scores, and keys and values share L1.
   const int64_t rows = std::clamp<int64_t>(power_below(8192 / width), 16, 128);

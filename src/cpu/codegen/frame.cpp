@@ -24,6 +24,16 @@ Memory Frame::home_for(Value tile) {
   return reserve(tile, tile::element_type_of(tile), tile::shape_of(tile));
 }
 
+bool Frame::hand_over(Value from, Value to) {
+  const auto found = slots_.find(from);
+  if (found == slots_.end()) return false;
+  const auto slots = found->second;
+  slots_.erase(found);
+  slots_[to] = slots;
+  set_memory(to, Memory(*memory(from)));
+  return true;
+}
+
 void Frame::release(Value owner) {
   for (const int64_t offset : slots_.lookup(owner)) layout_.release(offset);
   slots_.erase(owner);

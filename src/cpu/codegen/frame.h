@@ -32,6 +32,8 @@ class Frame {
   /// Saves a copy, if the tile is going to be written to memory anyway.
   void suggest_home(Value tile, const Memory& dense) { suggestions_.try_emplace(tile, dense); }
 
+  /// Gives one tile's scratch memory to another, if it has any of its own.
+  bool hand_over(Value from, Value to);
   void release(Value owner);
   void end_step() { release(nullptr); }
   int64_t scratch_bytes() const { return layout_.peak(); }

@@ -76,7 +76,7 @@ class Lowering {
       } else if (auto repetition = llvm::dyn_cast<scf::WhileOp>(step->op)) {
         emit_loop(repetition);
       } else if (auto branch = llvm::dyn_cast<scf::IfOp>(step->op)) {
-        emit_branch(branch);
+        emit_branch(branch, *step);
       } else {
         emit_operation(frame_, block_, step->op, schedule_.use_of(step->op));
       }
@@ -219,12 +219,15 @@ class Lowering {
     std::ignore = bind_state(op.getResults(), Values(loop.getResults()));
   }
 
-  void emit_branch(scf::IfOp op) {
+  void emit_branch(scf::IfOp op, const Step& step) {
     llvm::SmallVector<mlir::Type> scalar_types;
     llvm::SmallVector<Memory> destinations;
-    for (const Value result : op.getResults()) {
+    for (const mlir::OpResult result : op.getResults()) {
       if (tile::is_tile(result)) {
-        frame_.set_memory(result, destinations.emplace_back(frame_.home_for(result)));
+        const Value old = tile_updated_by(result);
+        if (!old || !llvm::is_contained(step.last_reads, old) || !frame_.hand_over(old, result))
+          frame_.set_memory(result, frame_.home_for(result));
+        destinations.push_back(*frame_.memory(result));
       } else {
         scalar_types.push_back(register_type(code_, tile::element_type_of(result)));
       }

@@ -41,7 +41,13 @@ Value Memory::address(Code& code, llvm::ArrayRef<Value> index) const {
   }
   if (!head) return pointer;
   const Value in_tensor = Memory{head->base, element, head->strides}.address(code, index);
-  return code.select(code.test(IntTest::slt, index[head->axis], head->end), in_tensor, pointer);
+  // An outer axis folds into the end of the next, so the inner loop is left with one test.
+  Value is_inside;
+  for (const auto [i, end] : llvm::zip_equal(index, head->ends)) {
+    if (end)
+      is_inside = code.test(IntTest::slt, i, is_inside ? code.select(is_inside, end, 0) : end);
+  }
+  return code.select(is_inside, in_tensor, pointer);
 }
 
 bool Memory::is_contiguous_along(int axis) const {

@@ -42,13 +42,12 @@ struct Memory {
   ElementType element;
   Values strides;
 
-  /// A window that hangs over the end of its rows is copied only from near that end. Vectors that
-  /// start before `end` on `axis` are still in the tensor.
+  /// A window that hangs over its tensor's ends is copied only from near them. Vectors that start
+  /// before `ends`, on each axis that has one, are still in the tensor.
   struct Head {
     Value base;
     Values strides;
-    int axis;
-    Value end;
+    Values ends;
   };
   std::optional<Head> head;
 

@@ -41,7 +41,7 @@ void emit_load(Frame& frame, Op op, const LoadUse& use) {
 
   const Memory copy = frame.reserve(op, element, shape);
   const Tensor::Placement placement =
-      tensor.place(offsets, shape, is_safe, copy, use.is_lane_for_lane);
+      tensor.place(offsets, shape, is_safe, copy, use.is_read_along_rows);
   if constexpr (std::same_as<Op, tile::PrefetchOp>) {
     code.call("tilewright_prefetch",
               {tensor.descriptor(), frame.describe_window(op.getType(), offsets)});

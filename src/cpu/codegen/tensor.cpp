@@ -126,11 +126,14 @@ Tensor::Placement Tensor::place(const Values& offsets, Shape shape, Value is_all
   Value has_rows = is_allowed;
   if (shape[lane_axis] > 1)
     has_rows = code.bit_and(has_rows, code.test(IntTest::eq, whole_.strides[lane_axis], 1));
-  for (int axis = 0; axis < std::ssize(shape); ++axis) {
-    if (axis != lane_axis) has_rows = code.bit_and(has_rows, fits(axis, shape[axis]));
-  }
+  const auto holds = [&](bool only_start) {
+    Value all = has_rows;
+    for (int axis = 0; axis < std::ssize(shape); ++axis)
+      all = code.bit_and(all, fits(axis, only_start ? 1 : shape[axis]));
+    return all;
+  };
   const int64_t extent = shape[lane_axis];
-  Placement placement{copy, code.bit_and(has_rows, fits(lane_axis, extent)), code.index(0)};
+  Placement placement{copy, holds(/*only_start=*/false), code.index(0)};
 
   Memory direct{whole_.address(code, offsets), whole_.element, copy.strides};
   for (int axis = 0; axis < lane_axis; ++axis) {
@@ -140,11 +143,14 @@ Tensor::Placement Tensor::place(const Values& offsets, Shape shape, Value is_all
   // A head costs a test for each vector, and pays only where it saves copying many.
   const int64_t lanes = max_lanes(code, whole_.element);
   if (with_head && extent >= 4 * lanes) {
-    const Value inside = code.sub(sizes_[lane_axis], offsets[lane_axis]);
-    placement.head_lanes =
-        code.select(code.bit_and(has_rows, fits(lane_axis, 1)), code.bit_and(inside, -lanes), 0);
-    placement.memory.head = {direct.base, direct.strides, lane_axis,
-                             code.select(placement.is_whole, extent, placement.head_lanes)};
+    Values ends(shape.size());
+    for (int axis = 0; axis <= lane_axis; ++axis) {
+      if (shape[axis] > 1) ends[axis] = code.sub(sizes_[axis], offsets[axis]);
+    }
+    const Value head =
+        code.select(fits(lane_axis, extent), extent, code.bit_and(ends[lane_axis], -lanes));
+    ends[lane_axis] = placement.head_lanes = code.select(holds(/*only_start=*/true), head, 0);
+    placement.memory.head = {direct.base, direct.strides, ends};
     return placement;
   }
   placement.memory.base = code.select(placement.is_whole, direct.base, copy.base);

@@ -33,7 +33,7 @@ class Tensor {
   struct Placement {
     Memory memory;
     Value is_whole;
-    /// If it is not whole: the lanes at the start of each row that need no copy.
+    /// If it is not whole: the lanes that need no copy, at the start of each row in the tensor.
     Value head_lanes;
   };
   /// Nothing is addressed in the tensor unless `is_allowed` holds. Only loops that run along whole

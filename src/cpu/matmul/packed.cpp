@@ -134,7 +134,7 @@ class Packed {
   /// Lhs itself, if packing would not make it any better.
   const Memory* lhs_in_place() const {
     const Memory* memory = product_.frame.memory(product_.lhs);
-    if (memory == nullptr || memory->element != product_.sum_type) return nullptr;
+    if (memory == nullptr || memory->head || memory->element != product_.sum_type) return nullptr;
     const int64_t pitch = mlir::getConstantIntValue(memory->strides[0]).value_or(0);
     const bool suits =
         memory->is_contiguous_along(1) && pitch * size_of(memory->element) % cache_way_bytes != 0;
