@@ -29,7 +29,9 @@ int Example::main(int argc, char** argv, const std::string& about,
   try {
     app.parse(argc, argv);
     const char* named = std::getenv("TILEWRIGHT_SOC");
-    if (soc.empty() && (named == nullptr || *named == '\0')) soc = flags.soc;
+    // A card has its own chip.
+    const bool is_card = tw::Device(device, soc, std::source_location()).name() == "npu";
+    if (soc.empty() && (named == nullptr || *named == '\0') && !is_card) soc = flags.soc;
     // A wrong name is the fault of the command line, so the error needs no place in this file.
     Example example(tw::Device(device, soc, {.strict = true}, std::source_location()),
                     stage.empty() ? std::nullopt : std::optional(stages.at(stage)));

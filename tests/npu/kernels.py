@@ -31,6 +31,15 @@ def reverse_rows(x: tw.Tensor, middle: tw.Tensor, out: tw.Tensor):
     tw.copy_out(tw.copy_in(middle, [tw.block_num() - 1 - mine, 0], [1, 64]), out, [mine, 0])
 
 
+@tw.jit
+def shift(x: tw.Tensor, out: tw.Tensor, half, small, large, negates):
+    for at in range(0, x.shape[0], 64):
+        value = tw.copy_in(x, [at], [64]) + half + small + (large >> 40)
+        if negates:
+            value = -value
+        tw.copy_out(value, out, [at])
+
+
 def check_vector():
     x, y = normal(1003), normal(1011)
     expected = y.astype(np.float64)
@@ -55,9 +64,17 @@ def check_barrier():
     np.testing.assert_array_equal(out, x[::-1])
 
 
+def check_overlap():
+    """Each trip reads what the one before has written. Its numbers have several widths."""
+    memory = np.zeros(64 * 4, np.float32)
+    shift[1](memory[:-64], memory[64:], np.float16(0.5), np.int8(-3), 7 << 40, False)
+    np.testing.assert_array_equal(memory, np.repeat([0, 4.5, 9, 13.5], 64))
+
+
 CHECKS = {
     "vector": check_vector,
     "cube": lambda: check_product(False),
     "mixed": lambda: check_product(True),
     "barrier": check_barrier,
+    "overlap": check_overlap,
 }

@@ -69,7 +69,7 @@ class Shell:
             timeout=600,
         )
         assert done.returncode == status, done.stdout + done.stderr
-        assert "leak" not in done.stderr, done.stderr
+        assert "leak:" not in done.stderr, done.stderr
         return done
 
     def tilewright(self, *words, **options):

@@ -111,11 +111,28 @@ def test_a_users_file_runs_with_its_own_includes_and_struct(shell):
     assert len(commands_in(done.stderr, "bisheng")) == 1
 
 
-@pytest.mark.parametrize("route", when_long("pto", "ascendc") or ["pto"])
-def test_a_pto_file_whose_cores_share_a_queue(shell, route):
+def check_relu_of_product(shell, file, *more, **variables):
     rng = np.random.default_rng(1)
     a, b = (rng.standard_normal(shape).astype(np.float16) for shape in [(192, 32), (32, 32)])
-    arguments = [a, b, np.zeros((192, 32), np.float32), np.zeros(2048, np.float32)]
-    file = PROJECT / "tests/kernels/queue_matmul_relu.pto"
-    _, result = shell.run(file, arguments, saved=2, TILEWRIGHT_CODEGEN=route)
+    arguments = [a, b, np.zeros((192, 32), np.float32), *more]
+    _, result = shell.run(file, arguments, saved=2, **variables)
     np.testing.assert_allclose(result, np.maximum(a.astype(np.float64) @ b, 0), atol=1e-4)
+
+
+@pytest.mark.parametrize("route", ["pto", *when_long("ascendc")])
+def test_a_queue_between_cores_gets_its_memory_and_signals(shell, route):
+    text = (PROJECT / "tests/kernels/queue_matmul_relu.pto").read_text()
+    (shell.folder / "q.pto").write_text(
+        text.replace("gm_slot_buffer = %slots : !pto.ptr<f32>, ", "")
+    )
+    check_relu_of_product(shell, "q.pto", "zeros:1:f32", TILEWRIGHT_CODEGEN=route)
+
+    # An older CANN has another call for the signals' address.
+    shell.tilewright("compile", "q.pto", "--emit=kernel", "-o", "q.twk", TILEWRIGHT_CODEGEN=route)
+    old = make_cann(shell.folder / "old", "libascendcl.so")
+    check_relu_of_product(shell, "q.twk", "zeros:1:f32", ASCEND_HOME_PATH=old)
+
+    arrays = "zeros:6144:f16", "zeros:1024:f16", "zeros:6144:f32", "zeros:1:f32"
+    flags = "--device=npu", "--blocks=3"
+    done = shell.tilewright("run", "q.twk", *arrays, *flags, status=2, STAND_IN_CUBE_CORES=2)
+    assert "expected 0 to 2 blocks for a kernel on cube and vector cores, got 3" in done.stderr

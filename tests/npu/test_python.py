@@ -157,11 +157,28 @@ def test_tuning_goes_by_the_cards_clock(acl):
     assert "65535" in tuned.results[2].reason
 
 
-def test_the_library_takes_the_hosts_arrays(acl):
-    x = normal(6, 100)
+def softmax(x):
     powers = np.exp(x.astype(np.float64))
+    return powers / powers.sum(-1, keepdims=True)
+
+
+def attention(q, k, v):
+    return softmax(q.astype(np.float64) @ k.swapaxes(-1, -2) / q.shape[-1] ** 0.5) @ v
+
+
+@pytest.mark.parametrize(
+    ("name", "reference", "arrays", "bound"),
+    [
+        ("softmax", softmax, [normal(6, 100)], 1e-6),
+        *when_long(
+            ("sum", lambda x: x.astype(np.float64).sum(), [normal(300_000)], 1e-2),
+            ("attention", attention, list(normal(3, 1, 2, 40, 32, dtype=np.float16)), 1e-2),
+        ),
+    ],
+)
+def test_the_library_takes_the_hosts_arrays(acl, name, reference, arrays, bound):
     launches = acl.stand_in_calls(b"launch")
-    np.testing.assert_allclose(tw.ops.softmax(x), powers / powers.sum(-1)[:, None], atol=1e-6)
+    np.testing.assert_allclose(getattr(tw.ops, name)(*arrays), reference(*arrays), atol=bound)
     assert acl.stand_in_calls(b"launch") > launches
 
 

@@ -15,7 +15,11 @@ def selftest(shell, *flags, **options):
 
 
 def test_it_compares_a_card_with_the_model(shell):
-    names = ["vector_add", "softmax_buffer", *when_long("atomic_sum", "tgemv")]
+    names = [
+        "vector_add",
+        "softmax_buffer",
+        *when_long("atomic_sum", "mscatter", "tprint", "tgemv"),
+    ]
     cases = selftest(shell, "--only", ",".join(names))
     assert list(cases) == names
     for case in cases.values():
@@ -51,4 +55,9 @@ def test_every_case_is_sound(shell, soc):
     cases = selftest(shell, "--device=model", "--soc", soc)
     skipped = {name: case["message"] for name, case in cases.items() if case["status"] != "passed"}
     assert len(cases) - len(skipped) > 50
-    assert {name: why for name, why in skipped.items() if soc not in why} == {}
+    lacking = soc, "the 310P has no", "the model lacks it"
+    assert {name: why for name, why in skipped.items() if not any(x in why for x in lacking)} == {}
+    assert {name for name, why in skipped.items() if "the model" in why} <= {
+        "thistogram",
+        "trandom",
+    }

@@ -3,6 +3,7 @@
 #include "chip/instructions.h"
 
 #include "cli/selftest/pto_writer.h"
+#include "support/environment.h"
 #include "support/text.h"
 
 namespace tw::cli {
@@ -18,12 +19,30 @@ using enum ElementType;
 constexpr int rows = 16;
 constexpr int cols = 128;
 
+/// Moves 8 rows into another order. The model runs these instructions only from C++.
+constexpr std::string_view table_head = R"(#include "pto/pto-inst.hpp"
+using namespace pto;
+using Table = GlobalTensor<float, pto::Shape<1, 1, 1, 8, 64>, pto::Stride<512, 512, 512, 64, 1>>;
+using List = GlobalTensor<int32_t, pto::Shape<1, 1, 1, 1, 8>, pto::Stride<8, 8, 8, 8, 1>>;
+extern "C" __global__ AICORE void move_rows(__gm__ float* x, __gm__ int32_t* i, __gm__ float* y) {
+#if defined(__DAV_VEC__)
+  Table from(x);
+  Table to(y);
+  List list(i);
+  Tile<TileType::Vec, float, 8, 64> rows;
+  Tile<TileType::Vec, int32_t, 1, 8> order;
+  TASSIGN(rows, 0);
+  TASSIGN(order, 2048);
+  TLOAD(order, list);
+  pipe_barrier(PIPE_ALL);
+)";
+
 class Sample : PtoWriter {
  public:
   Sample(const chip::Instruction& instruction, const chip::Chip& chip);
 
   using PtoWriter::arguments;
-  using PtoWriter::text;
+  AnyKernel load_kernel() const;
 
  private:
   Fill numbers(ElementType element);
@@ -47,6 +66,7 @@ class Sample : PtoWriter {
   bool write_across_lanes();
   bool write_rearrangement();
   void write_element_access();
+  void write_table_access();
   void write_sort();
   void write_product();
 
@@ -54,6 +74,8 @@ class Sample : PtoWriter {
   const chip::Chip& chip_;
   ElementType type_ = F32;
   int fills_ = 0;
+  /// If there is any, it stands for the .pto text.
+  std::string cpp_;
 };
 
 Sample::Sample(const chip::Instruction& instruction, const chip::Chip& chip)
@@ -65,7 +87,20 @@ Sample::Sample(const chip::Instruction& instruction, const chip::Chip& chip)
   if (found == preferred.end()) throw CompileError(cat(chip.name, " lacks it"));
   type_ = *found;
   if (write_lanewise() || write_across_lanes() || write_rearrangement()) return;
-  throw CompileError("the model does not run it from a .pto file");
+  throw CompileError("the model lacks it");
+}
+
+AnyKernel Sample::load_kernel() const {
+  const std::string name(row_.spelling);
+  if (cpp_.empty()) return load_text(name + ".pto", text("test_" + name));
+  if (environment_variable("TILEWRIGHT_CODEGEN") == "ascendc") {
+    throw CompileError("it has no form in Ascend C");
+  }
+  try {
+    return load_text(name + ".cpp", cpp_);
+  } catch (const UsageError& no_compiler) {
+    throw CompileError(no_compiler.message());
+  }
 }
 
 /// Each call gives others. They stay where every instruction is defined, and a product is finite.
@@ -101,8 +136,8 @@ bool Sample::write_lanewise() {
     case Form::Convert: run({input()}, tile(F16, rows, cols)); break;
     case Form::Fill: run({number()}, output(row_.opcode == Opcode::TCi ? 1 : rows)); break;
     case Form::Compare:
-      run({input(), row_.opcode == Opcode::TCmp ? input() : number()}, tile(U8, rows, cols / 8),
-          " {cmpMode = #pto<cmp lt>}");
+      run({input(), row_.opcode == Opcode::TCmp ? input() : number()},
+          tile(U8, rows, cols / 8, "", cols), " {cmpMode = #pto<cmp lt>}");
       break;
     case Form::Select: run({bits(), input(), input()}, output()); break;
     case Form::SelectScalar: run({bits(), input(), output(1), number()}, output()); break;
@@ -171,6 +206,8 @@ bool Sample::write_rearrangement() {
       run({input(), indices(I32, rows, cols, shuffled), tile(I32, rows, cols)}, output());
       break;
     case Form::Scatter: run({input(), indices(I32, rows, cols, shuffled)}, output()); break;
+    case Form::GatherGlobal:
+    case Form::ScatterGlobal: write_table_access(); break;
     case Form::GatherBlocks:
       run({input(), indices(U32, 2, 8, [](int i) { return i * 11 * chip::block_bytes; })},
           output(2, 64));
@@ -198,6 +235,17 @@ void Sample::write_element_access() {
       type);
   instruction("tsetval", {index(9), lane}, {both});
   store(both);
+}
+
+void Sample::write_table_access() {
+  pointer(F32, 8 * 64, numbers(F32));
+  pointer(I32, 8, [](int i) { return i * 3 % 8; });
+  pointer(F32, 8 * 64, numbers(F32));
+  const bool gathers = row_.form == Form::GatherGlobal;
+  cpp_ = cat(table_head, gathers ? "  MGATHER(rows, from, order);\n" : "  TLOAD(rows, from);\n",
+             "  pipe_barrier(PIPE_ALL);\n",
+             gathers ? "  TSTORE(to, rows);\n" : "  MSCATTER(to, rows, order);\n",
+             "  pipe_barrier(PIPE_ALL);\n#endif\n}\n");
 }
 
 /// A record is a value and its index. The index is so small a float that it would compare as equal
@@ -248,11 +296,8 @@ void Sample::write_product() {
 std::vector<Case> instruction_cases(const chip::Chip& chip) {
   std::vector<Case> cases;
   for (const chip::Instruction& row : chip::instructions()) {
-    const std::string name(row.spelling);
-    Case& added = cases.emplace_back(Case{name});
-    added.load = [&row, &chip, name] {
-      return load_text(name + ".pto", Sample(row, chip).text("test_" + name));
-    };
+    Case& added = cases.emplace_back(Case{std::string(row.spelling)});
+    added.load = [&row, &chip] { return Sample(row, chip).load_kernel(); };
     added.arguments = [&row, &chip](const AnyKernel&) { return Sample(row, chip).arguments(); };
     // The manual says that the chip only approximates these.
     if (row.opcode == Opcode::TRsqrt || row.opcode == Opcode::TRecip) added.tolerance = 0x1p-8;

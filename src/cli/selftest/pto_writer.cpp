@@ -35,9 +35,9 @@ std::string pto_name(ElementType element) {
   return name.starts_with('u') ? name.insert(1, "i") : name;
 }
 
-Tile PtoWriter::tile(ElementType element, int rows, int cols, std::string_view more) {
+Tile PtoWriter::tile(ElementType element, int rows, int cols, std::string_view more, int room) {
   const int block = chip::block_bytes / size_of(element);
-  const int pitch = cols == 1 ? 1 : (cols + block - 1) / block * block;
+  const int pitch = cols == 1 ? 1 : (std::max(cols, room) + block - 1) / block * block;
   const std::string type =
       cat("!pto.tile_buf<vec, ", rows, "x", pitch, "x", pto_name(element), ", valid=", rows, "x",
           cols, cols == 1 ? ", blayout=col_major" : "", more, ">");

@@ -26,8 +26,8 @@ class PtoWriter {
     int pitch;
   };
 
-  /// A tile in UB. One column is stored as a column.
-  Tile tile(ElementType element, int rows, int cols, std::string_view more = "");
+  /// A tile in UB, with room for at least `room` in each row. One column is stored as a column.
+  Tile tile(ElementType element, int rows, int cols, std::string_view more = "", int room = 0);
   /// `layout` is the rest of its type.
   Tile tile_in(std::string_view memory, ElementType element, int rows, int cols,
                std::string_view layout);

@@ -198,8 +198,27 @@ void print(const Json& line) {
             line.value("message", ""));
 }
 
+struct TemporaryFolder {
+  TemporaryFolder() {
+    std::string name = std::filesystem::temp_directory_path() / "tilewright-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+      throw UsageError(
+          cat("cannot make a temporary folder: ", std::strerror(errno), "; check TMPDIR"));
+    }
+    path = name;
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path, ignored);
+  }
+
+  std::filesystem::path path;
+};
+
 std::vector<Case> pick_cases(const chip::Chip& chip, const std::vector<std::string>& only) {
-  std::vector<Case> cases = example_cases();
+  std::vector<Case> cases = example_cases(chip);
   std::ranges::move(instruction_cases(chip), std::back_inserter(cases));
   for (const std::string& name : only) {
     if (std::ranges::count(cases, name, &Case::name) > 0) continue;
@@ -214,16 +233,11 @@ std::vector<Case> pick_cases(const chip::Chip& chip, const std::vector<std::stri
 }  // namespace
 
 AnyKernel load_text(const std::string& file, std::string_view text) {
-  namespace fs = std::filesystem;
-  std::string folder = fs::temp_directory_path() / "tilewright-XXXXXX";
-  if (mkdtemp(folder.data()) == nullptr) {
-    throw UsageError(
-        cat("cannot make a temporary folder: ", std::strerror(errno), "; check TMPDIR"));
-  }
-  const std::shared_ptr<void> cleanup(nullptr, [&](void*) { fs::remove_all(folder); });
-  write_file(fs::path(folder) / file, text);
+  // A C++ file is read again when it is built for the card.
+  static const TemporaryFolder folder;
+  write_file(folder.path / file, text);
   dump_stage(file, "given", text);
-  return AnyKernel::load(fs::path(folder) / file);
+  return AnyKernel::load(folder.path / file);
 }
 
 bool selftest(const SelftestOptions& options) {
