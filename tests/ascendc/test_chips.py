@@ -79,7 +79,7 @@ INTEGERS = PROGRAM.add("""
   ReduceSum(d, a, work, 1000);
   ReduceMax(d[8], a, work, 1000, true);
   pass<V_MTE3>();
-  DataCopy(global<int32_t>(out), d, 16);""")
+  if (GetBlockIdx() == 0) DataCopy(global<int32_t>(out), d, 16);""")
 
 A310P, A950 = "Ascend310P3", "Ascend950PR_9599"
 LACKS = [

@@ -260,4 +260,5 @@ def test_tiling_and_printing():
     tiling = np.array([16, np.float32(0.5).view("u4"), 9], "u4")
     printed = PROGRAM.run(PRINTS, X, tiling, ZEROS).printed
     assert "9 and 1.5\nDumpTensor: desc=5, addr=32, data_type=f16, position=UB" in printed
-    assert all(each in printed for each in ("[0.5, 1.5, 2.5]", "[2.5, 3.5]", "[16]"))
+    lists = [line for line in printed.splitlines() if line.startswith("[")]
+    assert lists == ["[0.5, 1.5, 2.5]", "[2.5, 3.5]", "[16]"]

@@ -174,7 +174,7 @@ case(
     "const uint32_t wide[] = {2, 4200}, tall[] = {100, 80}; using namespace Pattern::Reduce;"
     + each("ReduceSum<T, AR, true>(d, a, wide, true)", "ReduceMean<T, RA>(d, a, tall, true)"),
     a,
-    None,
+    a[:8],
     stacked(a.reshape(2, -1).sum(1, float), a[:8000].reshape(100, 80).mean(0, float)),
     tolerance=1e-4,
 )

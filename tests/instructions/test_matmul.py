@@ -341,6 +341,17 @@ def test_a_move_scales_sums_to_bytes(k, scale):
     k.check()
 
 
+def test_an_extract_takes_the_scales_of_its_own_columns(k, rng):
+    values = small(rng, F32, (32, 64))
+    factors = rng.integers(1, 4, (1, 64))
+    words = factors.astype("f4").view("u4").astype("u8") | np.uint64(1 << 46)
+    table = k.op("tmov", k.load(U64, words, loc="mat"), out=k.tile(U64, (1, 64), loc="scaling"))
+    corner = k.index(0), k.index(32)
+    mat = k.op("textract", sums_of(k, values), *corner, table, out=boxed(k, "mat", I8, (32, 32)))
+    expect_mat(k, mat, (values * factors)[:, 32:])
+    k.check()
+
+
 def test_a_product_costs_a_cycle_for_each_triple_of_fractals(a2a3):
     def cycles(element, repeats):
         a2a3.lines.clear()

@@ -105,6 +105,13 @@ def test_image_layouts(program, rng):
     assert_array_equal(filters, padded.transpose(1, 3, 0, 2))
 
 
+def test_groups_of_pictures_lie_as_far_apart_as_their_filters(program, rng):
+    x = small(rng, (2, 4, 4, 16), "f2")
+    _, filters = program.results("groups_into_filters", x, np.ones_like(x))
+    x[:, 3] = 0
+    assert_array_equal(filters, x.transpose(0, 2, 1, 3))
+
+
 def test_convolution(program, rng):
     x, weights = small(rng, (4, 4, 16), "f2"), small(rng, (3, 3, 32, 16), "f2")
     *_, y = program.results("convolution", x, weights, np.zeros((2, 4, 4, 16), "f4"))

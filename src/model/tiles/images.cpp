@@ -51,6 +51,19 @@ void reorder_image(Core& core, const Site& site, const Image& to, const Image& f
     refuse(core, site, "between images of these layouts and sizes");
   }
 
+  // The library takes each group of blocks to have room for the filters' padding.
+  Image spaced = from;
+  if (from.format == Format::Blocks && to.format == Format::Filters) spaced.count = to.count;
+  if (from.groups > 1 && spaced.count > from.count) {
+    const int64_t pictures = ((from.groups - 1) * spaced.count) + from.count;
+    if (pictures * from.channels * from.pixels > from.elements) {
+      core.fail(Finding::Kind::OutOfBounds, site,
+                {cat(site.name, " takes the groups of ", name_of(from.address), " to be ",
+                     spaced.count, " pictures apart, which is past its end"),
+                 "pad each group to the count of the destination"});
+    }
+  }
+
   const int64_t size = size_of(to.type);
   Operation& operation = core.operation(site, chip::Pipe::V);
   if (to.count > from.count || channels > whole.channels) {
@@ -62,7 +75,7 @@ void reorder_image(Core& core, const Site& site, const Image& to, const Image& f
     const Slice slice{picture / from.count, picture % from.count, i / blocks % from.depth,
                       i % blocks};
     const Lattice target = lattice_of(to, whole, slice);
-    const Lattice source = lattice_of(from, whole, slice);
+    const Lattice source = lattice_of(spaced, whole, slice);
     const bool is_aligned = (target.address.offset | source.address.offset) % block_bytes == 0;
     const Rearrange move{is_aligned ? Rearrange::Engine::Transposer : Rearrange::Engine::ScalarLoop,
                          size,

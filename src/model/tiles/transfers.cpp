@@ -75,6 +75,8 @@ void issue_move(const Call& call) {
     move.to_corner = corner_of(call);
   } else if (has_corner) {
     move.from_corner = corner_of(call);
+    // The table has a scale for each column of the source.
+    move.quantization = from_column(move.quantization, move.from_corner.cols);
   }
   const bool extracts = call.opcode == Opcode::TExtract;
   move.extents = extracts || is_from_l1 ? move.to.valid : move.from.valid;

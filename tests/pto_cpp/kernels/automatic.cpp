@@ -167,6 +167,19 @@ __global__ AICORE void channels_into_blocks(__gm__ half* x, __gm__ half* blocks,
   store(filters, flat_filter);
 }
 
+/// Two groups of three pictures, each with room for four.
+__global__ AICORE void groups_into_filters(__gm__ half* x, __gm__ half* filters) {
+  auto flat = load<Vec<half, 1, 512>>(x);
+  ConvTile<TileType::Vec, half, 512, Layout::GNC1HWC0, ConvTileShape<2, 3, 1, 2, 2, 16>> groups;
+  ConvTile<TileType::Vec, half, 512, Layout::FRACTAL_Z, ConvTileShape<8, 1, 4, 16>> filter;
+  Vec<half, 1, 512> flat_filter;
+  Vec<half, 16, 16> scratch;
+  TRESHAPE(groups, flat);
+  TRESHAPE(flat_filter, filter);
+  TTRANS(filter, groups, scratch);
+  store(filters, flat_filter);
+}
+
 /// Five tiles of 64 KiB, of which at most two are alive.
 __global__ AICORE void long_chain(__gm__ float* x) {
   using V = Vec<float, 64, 256>;
