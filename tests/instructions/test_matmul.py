@@ -348,7 +348,7 @@ def test_an_extract_takes_the_scales_of_its_own_columns(k, rng):
     table = k.op("tmov", k.load(U64, words, loc="mat"), out=k.tile(U64, (1, 64), loc="scaling"))
     corner = k.index(0), k.index(32)
     mat = k.op("textract", sums_of(k, values), *corner, table, out=boxed(k, "mat", I8, (32, 32)))
-    expect_mat(k, mat, (values * factors)[:, 32:])
+    expect_mat(k, mat, (values.astype(int) * factors)[:, 32:])
     k.check()
 
 

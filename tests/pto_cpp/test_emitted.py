@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from fuzz.model import generate
+from fuzz.products import generate_product
 from fuzz.text import kernel_text
 from programs import A2A3, A5, COMMAND, PROJECT, Program, call, output_of
 
@@ -65,6 +66,19 @@ def run_pto(file, case, soc):
     return {i: np.load(array).tobytes() for i, array in saved.items()}, cycles
 
 
+def hidden_arguments(text, blocks):
+    """What the launch supplies, as the comment at the head of the C++ lists it."""
+    arguments = []
+    for meaning in re.findall(r"^//   \w+ +(.*)", text, re.M):
+        if share := re.match(r"pointer to (\d+) bytes for each block", meaning):
+            arguments.append(np.zeros(int(share[1]) * blocks, "u1"))
+        elif "the number of blocks" in meaning:
+            arguments.append(np.int64(blocks))
+        elif "rtGetC2cCtrlAddr" in meaning:
+            arguments.append(np.zeros(1, "u8"))
+    return arguments
+
+
 def compare(cases, soc, folder):
     texts = []
     for i, case in enumerate(cases):
@@ -78,8 +92,8 @@ def compare(cases, soc, folder):
     program = Program(folder, text, [f"case{i}::entry" for i in range(len(cases))], soc=soc)
     for i, case in enumerate(cases):
         arrays, cycles = run_pto(folder / f"{i}.pto", case, soc)
-        workspace = [np.zeros(1 << 20, "u1")] * ("uint8_t* workspace" in texts[i])
-        outcome = program.launch(f"case{i}::entry", *case.arguments, *workspace, blocks=case.blocks)
+        hidden = hidden_arguments(texts[i], case.blocks)
+        outcome = program.launch(f"case{i}::entry", *case.arguments, *hidden, blocks=case.blocks)
         assert outcome.status == 0, outcome.messages
         assert {k: outcome.arrays[k].tobytes() for k in arrays} == arrays, case.file
         assert outcome.cycles == round(cycles), case.file
@@ -97,15 +111,13 @@ def test_kernels_written_by_hand(soc, tmp_path):
     compare(cases, soc, tmp_path)
 
 
-def case_of(seed, soc, folder):
+def case_of(program, file, soc):
     """A random program on dense arrays of its own. None if it cannot run so."""
-    program = generate(seed)
     if any(tensor.has_fixed_strides for tensor in program.tensors):
         return None
-    file = folder / f"seed{seed}.mlir"
     file.write_text(kernel_text(program))
     done = call(COMMAND, "compile", file, "--soc", soc, "--emit", "pto-cpp")
-    if "do not fit" in done.stderr or re.search(r"for each block|  bfloat16_t\n", done.stdout):
+    if "do not fit" in done.stderr or "  bfloat16_t\n" in done.stdout:
         return None
     assert done.returncode == 0, done.stderr
     arguments = []
@@ -117,14 +129,17 @@ def case_of(seed, soc, folder):
         ]
         sizes = [] if tensor.has_fixed_sizes else tensor.sizes
         arguments += [dense, *map(np.int64, [*sizes, *strides[:-1]])]
-    types = re.search(r"void kernel\((.*?)\) \{", done.stdout, re.S)[1].split(",")
-    arguments += [SCALARS[text.split()[0]] for text in types[len(arguments) :]]
+    types = re.search(r"__global__ AICORE void kernel\((.*?)\) \{", done.stdout, re.S)[1].split(",")
+    own = len(types) - len(hidden_arguments(done.stdout, 1))
+    arguments += [SCALARS[text.split()[0]] for text in types[len(arguments) : own]]
     return Case(file, arguments, program.blocks)
 
 
 @pytest.mark.parametrize("soc", [A2A3, A5])
 @pytest.mark.parametrize("first", SEEDS[::BATCH])
-def test_random_programs(first, soc, tmp_path):
-    cases = [case_of(seed, soc, tmp_path) for seed in SEEDS[SEEDS.index(first) :][:BATCH]]
+@pytest.mark.parametrize("make", [generate, generate_product], ids=["any", "products"])
+def test_random_programs(make, first, soc, tmp_path):
+    seeds = SEEDS[SEEDS.index(first) :][:BATCH]
+    cases = [case_of(make(seed), tmp_path / f"seed{seed}.mlir", soc) for seed in seeds]
     assert any(cases)
     compare([case for case in cases if case], soc, tmp_path)

@@ -39,12 +39,13 @@ void asc_dump_cbuf(const T* pointer, uint32_t tag, uint32_t count, tw::compat::W
 template <class T>
 void asc_dump(const T* pointer, uint32_t tag, uint32_t count, tw::compat::Where where = {}) {
   using namespace tw::compat;
-  const auto base = [](const void* each) { return reinterpret_cast<uintptr_t>(each) >> 32; };
-  if (base(pointer) == 0) {
+  const auto address = reinterpret_cast<uintptr_t>(pointer);
+  if (address >> 32 == 0) {
     unsupported("asc_dump of this pointer; use asc_dump_ubuf, _l1buf or _cbuf", where);
   }
 #ifndef __DAV_CUBE__
-  if (base(pointer) == base(local_pointer(Memory::Ub, 0))) {
+  constexpr uintptr_t largest_ub = 256 << 10;
+  if (address - reinterpret_cast<uintptr_t>(local_pointer(Memory::Ub, 0)) < largest_ub) {
     return asc_dump_ubuf(pointer, tag, count, where);
   }
 #endif
