@@ -1,6 +1,7 @@
 """What `--emit pto-cpp` prints gives the values and the cycles of its .pto."""
 
 import json
+import math
 import os
 import re
 from dataclasses import dataclass
@@ -111,9 +112,13 @@ def test_kernels_written_by_hand(soc, tmp_path):
     compare(cases, soc, tmp_path)
 
 
+def dense_strides(sizes):
+    return tuple(math.prod(sizes[axis + 1 :]) for axis in range(len(sizes)))
+
+
 def case_of(program, file, soc):
     """A random program on dense arrays of its own. None if it cannot run so."""
-    if any(tensor.has_fixed_strides for tensor in program.tensors):
+    if any(t.has_fixed_strides and t.strides != dense_strides(t.sizes) for t in program.tensors):
         return None
     file.write_text(kernel_text(program))
     done = call(COMMAND, "compile", file, "--soc", soc, "--emit", "pto-cpp")
@@ -124,11 +129,9 @@ def case_of(program, file, soc):
     for tensor in program.tensors:
         data = tensor.buffer.data
         dense = np.resize(data, max(np.prod(tensor.sizes, dtype=int), 1))
-        strides = [
-            np.prod(tensor.sizes[axis + 1 :], dtype=int) for axis in range(len(tensor.sizes))
-        ]
+        strides = [] if tensor.has_fixed_strides else dense_strides(tensor.sizes)[:-1]
         sizes = [] if tensor.has_fixed_sizes else tensor.sizes
-        arguments += [dense, *map(np.int64, [*sizes, *strides[:-1]])]
+        arguments += [dense, *map(np.int64, [*sizes, *strides])]
     types = re.search(r"__global__ AICORE void kernel\((.*?)\) \{", done.stdout, re.S)[1].split(",")
     own = len(types) - len(hidden_arguments(done.stdout, 1))
     arguments += [SCALARS[text.split()[0]] for text in types[len(arguments) : own]]
