@@ -173,7 +173,9 @@ Values CubeBuilder::load_bias(const Place& from, ElementType sum_type) {
   Values pieces;
   for (int64_t col = 0; col < width; col += step) {
     const int64_t lanes = std::min(step, width - col);
-    const Extents shape{1, padded({1, lanes}, sum_type).cols};
+    // A move to the bias table takes 64 bytes at a time.
+    const Extents shape{
+        1, round_up(padded({1, lanes}, sum_type).cols, 64 / size_of(from.tensor->element))};
     const Value row =
         to_.allocate({element, shape, shape, Memory::Mat}, from.tensor->name + "_row");
     const Value cols = share(all_cols, col, lanes);

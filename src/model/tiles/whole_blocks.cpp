@@ -13,6 +13,8 @@ using chip::Pipe;
 
 /// The most blocks that a transfer skips between two rows.
 constexpr int64_t max_gap = 65535;
+/// The scratch area has a block for each.
+constexpr int64_t max_staged_rows = 256;
 
 /// The bytes from the first element of the window's view to its last.
 Range span_of_view(const Window& window) {
@@ -40,15 +42,10 @@ class Rows {
     move_whole_blocks();
     if (whole_ == copy_.burst_bytes) return;
     core_.barrier(site_, Pipe::All);
+    if (stores_) return finish_stores();
     core_.flush_cache();
     for (int64_t row = 0; row < copy_.bursts; ++row) {
-      const Address to = copy_.to + (row * copy_.to_pitch);
-      const Address from = copy_.from + (row * copy_.from_pitch);
-      if (stores_) {
-        finish_store(to, from, row);
-      } else {
-        finish_load(to, from);
-      }
+      finish_load(copy_.to + (row * copy_.to_pitch), copy_.from + (row * copy_.from_pitch));
     }
     core_.barrier(site_, Pipe::All);
   }
@@ -90,10 +87,28 @@ class Rows {
     }
   }
 
-  void finish_store(Address to, Address from, int64_t row) {
+  void finish_stores() {
+    // A row that overlaps the one before must see what that has left.
+    const int64_t step = std::abs(copy_.to_pitch) < copy_.burst_bytes ? 1 : max_staged_rows;
+    for (int64_t first = 0; first < copy_.bursts; first += step) {
+      core_.flush_cache();
+      std::vector<Copy> blocks;
+      for (int64_t row = first; row < std::min(first + step, copy_.bursts); ++row) {
+        const Address stage = hidden_scratch(core_.chip()) + ((row - first) * block_bytes);
+        if (const std::optional<Copy> block = stage_row(
+                stage, copy_.to + (row * copy_.to_pitch), copy_.from + (row * copy_.from_pitch))) {
+          blocks.push_back(*block);
+        }
+      }
+      core_.barrier(site_, Pipe::All);
+      for (const Copy& block : blocks) issue(block);
+      core_.barrier(site_, Pipe::All);
+    }
+  }
+
+  /// Gives the copy that finishes the row, unless the scalar unit has had to.
+  std::optional<Copy> stage_row(Address stage, Address to, Address from) {
     const int64_t bytes = copy_.burst_bytes;
-    // One row is staged while the last is on its way.
-    const Address stage = hidden_scratch(core_.chip()) + (row % 2 * block_bytes);
     Copy block{to, stage, 1, block_bytes, 0, 0, {}, copy_.atomic, copy_.atomic_type};
     // Where the block starts, from the row's start.
     int64_t first = bytes - block_bytes;
@@ -102,7 +117,8 @@ class Rows {
       first = std::min<int64_t>(view.end - to.offset - block_bytes, 0);
       first -= (to.offset + first) & 1;
       if (to.offset + first < view.begin || bytes - first > block_bytes) {
-        return store_lanes(to, from);
+        store_lanes(to, from);
+        return std::nullopt;
       }
     }
     if (copy_.atomic != Atomic::None) {
@@ -114,9 +130,8 @@ class Rows {
       block.atomic = Atomic::Add;
       block.atomic_type = ElementType::I16;
     }
-    core_.barrier(site_, Pipe::All);
     block.to = to + first;
-    issue(block);
+    return block;
   }
 
   void store_lanes(Address to, Address from) {
@@ -168,7 +183,7 @@ void check_clear_of_scratch(Core& core, const Site& site, const Copy& store) {
   const int64_t stage = hidden_scratch(core.chip()).offset;
   const Region rows{store.from, store.burst_bytes, {store.bursts, store.from_pitch}};
   if (store.burst_bytes % block_bytes == 0 ||
-      !rows.hull().overlaps({stage, stage + (2 * block_bytes)})) {
+      !rows.hull().overlaps({stage, stage + (std::min(store.bursts, max_staged_rows) * block_bytes)})) {
     return;
   }
   core.report(Finding::Kind::Overlap, site, [&] {

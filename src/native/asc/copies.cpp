@@ -108,6 +108,30 @@ void copy_blocks(const Transfer& transfer, const Operand& dst, const Operand& sr
   call.issue(operation);
 }
 
+void load_matrices(const Transfer& transfer, const Operand& src, const AscendC::Nd2NzParams& params,
+                   bool by_columns) {
+  // Pairs of 4-bit lanes are counted as bytes.
+  const int size = std::max(src.bits / 8, 1);
+  const int bits = transfer.call.family == Family::A5 ? 41 : 16;
+  const auto seen = [&](uint64_t member) {
+    return static_cast<int64_t>(member & ((uint64_t{1} << bits) - 1));
+  };
+  const int64_t pitch = seen(params.srcDValue) * size;
+  Operation& operation = transfer.call.operation(transfer.pipe);
+  for (int64_t i = 0; i < params.ndNum; ++i) {
+    operation.add(model::NdToNz{.to = transfer.to + (i * seen(params.dstNzMatrixStride) * size),
+                                .from = transfer.from + (i * seen(params.srcNdMatrixStride) * size),
+                                .rows = params.nValue,
+                                .cols = seen(params.dValue),
+                                .element_bytes = size,
+                                .from_row_pitch = by_columns ? size : pitch,
+                                .from_col_pitch = by_columns ? pitch : size,
+                                .to_row_pitch = params.dstNzNStride * block_bytes,
+                                .to_block_pitch = params.dstNzC0Stride * block_bytes});
+  }
+  transfer.call.issue(operation);
+}
+
 /// Where each row of a slice starts, in elements. The first axis is the innermost.
 std::vector<int64_t> rows_of(std::span<const AscendC::SliceInfo> slices) {
   std::vector<int64_t> rows{slices[0].startIndex};
@@ -211,24 +235,26 @@ void copy_padded(At at, const Operand& dst, const Operand& src,
 void copy_to_fractals(At at, const Operand& dst, const Operand& src,
                       const AscendC::Nd2NzParams& params) {
   transfer(at, dst, src, [&](const Transfer& transfer) {
-    // Pairs of 4-bit lanes are counted as bytes. In UB, a fractal of floats is two blocks wide.
-    const int size = std::max(src.bits / 8, 1);
+    // In UB, a fractal of floats is two blocks wide.
     transfer.require(
-        transfer.from.space == Space::Global && (transfer.to.space == Space::L1 || size != 4),
+        transfer.from.space == Space::Global && (transfer.to.space == Space::L1 || src.bits != 32),
         "with Nd2NzParams of this type");
-    Operation& operation = transfer.call.operation(transfer.pipe);
-    for (int64_t i = 0; i < params.ndNum; ++i) {
-      operation.add(model::NdToNz{.to = transfer.to + (i * params.dstNzMatrixStride * size),
-                                  .from = transfer.from + (i * params.srcNdMatrixStride * size),
-                                  .rows = params.nValue,
-                                  .cols = params.dValue,
-                                  .element_bytes = size,
-                                  .from_row_pitch = params.srcDValue * size,
-                                  .from_col_pitch = size,
-                                  .to_row_pitch = params.dstNzNStride * block_bytes,
-                                  .to_block_pitch = params.dstNzC0Stride * block_bytes});
-    }
-    transfer.call.issue(operation);
+    load_matrices(transfer, src, params, /*by_columns=*/false);
+  });
+}
+
+void copy_to_fractals(At at, const Operand& dst, const Operand& src,
+                      const AscendC::Dn2NzParams& params) {
+  transfer(at, dst, src, [&](const Transfer& transfer) {
+    if (transfer.call.family != Family::A5)
+      transfer.call.chip_lacks("with Dn2NzParams", "load the transpose, with Nd2NzParams");
+    transfer.require(transfer.from.space == Space::Global && transfer.to.space == Space::L1,
+                     "with Dn2NzParams");
+    load_matrices(transfer, src,
+                  {params.dnNum, params.nValue, params.dValue, params.srcDnMatrixStride,
+                   params.srcDValue, params.dstNzC0Stride, params.dstNzNStride,
+                   params.dstNzMatrixStride},
+                  /*by_columns=*/true);
   });
 }
 

@@ -307,8 +307,9 @@ void drain(At at, const Operand& dst, const Operand& src, const Drain& how) {
       call.chip_lacks(cat("from ", type_text(src), " to ", type_text(dst), " with that quantPre"),
                       "set quantPre to the mode for these types, such as F322F16");
     }
-    if (how.layout == AscendC::CO2Layout::COLUMN_MAJOR)
-      call.model_lacks("to columns", "use CFG_ROW_MAJOR or CFG_NZ");
+    const bool to_columns = how.layout == AscendC::CO2Layout::COLUMN_MAJOR;
+    if (to_columns && call.family != Family::A5)
+      call.chip_lacks("to columns", "use CFG_ROW_MAJOR or CFG_NZ");
     const int64_t size = size_of(dst.type);
     model::Fixpipe fixpipe{.to = call.address_of(dst, "dst"),
                            .from = call.address_in(Space::L0C, src, "src"),
@@ -319,6 +320,11 @@ void drain(At at, const Operand& dst, const Operand& src, const Drain& how) {
                            .to_type = dst.type,
                            .relu = params.reluEn};
     if (fixpipe.to.space == Space::Global) fixpipe.atomic = native::registers().atomic;
+    if (fixpipe.to.space == Space::Ub && how.to_second_vector_core) {
+      if (call.core.block_shape().vector_cores < 2)
+        call.chip_lacks("to a second vector core in a block that has none", "use __mix__(1, 2)");
+      fixpipe.to.tensor = 1;
+    }
     if (takes_table(params.quantPre)) {
       fixpipe.quantization = {.table = call.address_of(how.table, "the table of factors")};
     } else if (params.quantPre != NoQuant && params.quantPre != F322F16 &&
@@ -349,9 +355,10 @@ void drain(At at, const Operand& dst, const Operand& src, const Drain& how) {
       operation.add(model::Copy{staging, table, 1, whole_units(fixpipe.cols * 8, block_bytes)});
       table = staging;
     }
-    if (how.layout == AscendC::CO2Layout::ROW_MAJOR) {
-      fixpipe.panel_cols = fixpipe.cols;
-      fixpipe.to_row_pitch = params.dstStride * size;
+    if (how.layout != AscendC::CO2Layout::NZ) {
+      fixpipe.panel_cols = to_columns ? 1 : fixpipe.cols;
+      fixpipe.to_row_pitch = to_columns ? size : params.dstStride * size;
+      if (to_columns) fixpipe.to_panel_pitch = params.dstStride * size;
       for (int64_t i = 0; i < params.ndNum; ++i) {
         operation.add(fixpipe);
         fixpipe.to.offset += how.dst_matrix_stride * size;

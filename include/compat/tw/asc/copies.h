@@ -32,6 +32,11 @@ void DataCopy(TW_TENSORS(T, T), const Nd2NzParams& params, TW_WHERE) {
 }
 
 template <class T>
+void DataCopy(TW_TENSORS(T, T), const Dn2NzParams& params, TW_WHERE) {
+  tw_::copy_to_fractals(TW_AT(DataCopy), dst, src, params);
+}
+
+template <class T>
 void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const Nz2NdParamsFull& params,
               TW_WHERE) {
   tw_::copy_from_fractals(TW_AT(DataCopy), dst, src, params);

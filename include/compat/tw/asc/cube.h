@@ -105,9 +105,18 @@ inline Drain drain_of(const FixpipeParamsV220& params, CO2Layout layout, const O
 template <CO2Layout format>
 Drain drain_of(const FixpipeParamsArch3510<format>& params, CO2Layout layout,
                const Operand& table) {
-  Drain how{params, layout, params.params.srcNdStride * int64_t{64}, params.params.dstNdStride,
-            table};
-  how.params.ndNum = params.params.ndNum;
+  Drain how{params, layout, 0, 0, table, params.subBlockId};
+  if constexpr (format == CO2Layout::COLUMN_MAJOR) {
+    if (params.params.srcNzC0Stride != 1)
+      unsupported("Fixpipe to columns with a srcNzC0Stride other than 1", Where::unknown());
+    how.params.ndNum = params.params.dnNum;
+    how.src_matrix_pitch = params.params.srcNzMatrixStride * int64_t{64};
+    how.dst_matrix_stride = params.params.dstDnMatrixStride;
+  } else {
+    how.params.ndNum = params.params.ndNum;
+    how.src_matrix_pitch = params.params.srcNdStride * int64_t{64};
+    how.dst_matrix_stride = params.params.dstNdStride;
+  }
   return how;
 }
 

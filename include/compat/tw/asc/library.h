@@ -119,6 +119,7 @@ struct Drain {
   int64_t src_matrix_pitch;
   int64_t dst_matrix_stride;
   Operand table;
+  bool to_second_vector_core = false;
 };
 
 enum class Group : uint8_t { Pair, Block, Repeat };
@@ -186,6 +187,8 @@ void copy_padded(At at, const Operand& dst, const Operand& src,
                  const AscendC::DataCopyExtParams& params,
                  const AscendC::DataCopyPadParams& padding);
 void set_pad_value(At at, uint64_t bits);
+void copy_to_fractals(At at, const Operand& dst, const Operand& src,
+                      const AscendC::Dn2NzParams& params);
 void copy_to_fractals(At at, const Operand& dst, const Operand& src,
                       const AscendC::Nd2NzParams& params);
 void copy_from_fractals(At at, const Operand& dst, const Operand& src,

@@ -248,10 +248,11 @@ struct DataCopyEnhancedParams {
   uint64_t padValue = 0, deqTensorAddr = 0;
 };
 
+/// Its members are as wide as the 950's. Other chips see 16 bits of each.
 struct Nd2NzParams {
   constexpr Nd2NzParams() = default;
-  constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint16_t cols, uint16_t src_matrix,
-                        uint16_t src_row, uint16_t dst_block, uint16_t dst_row, uint16_t dst_matrix)
+  constexpr Nd2NzParams(uint16_t matrices, uint16_t rows, uint32_t cols, uint64_t src_matrix,
+                        uint64_t src_row, uint16_t dst_block, uint16_t dst_row, uint32_t dst_matrix)
       : ndNum(matrices),
         nValue(rows),
         dValue(cols),
@@ -261,8 +262,32 @@ struct Nd2NzParams {
         dstNzNStride(dst_row),
         dstNzMatrixStride(dst_matrix) {}
 
-  uint16_t ndNum = 0, nValue = 0, dValue = 0, srcNdMatrixStride = 0, srcDValue = 0;
-  uint16_t dstNzC0Stride = 0, dstNzNStride = 0, dstNzMatrixStride = 0;
+  uint16_t ndNum = 0, nValue = 0;
+  uint32_t dValue = 0;
+  uint64_t srcNdMatrixStride = 0, srcDValue = 0;
+  uint16_t dstNzC0Stride = 0, dstNzNStride = 0;
+  uint32_t dstNzMatrixStride = 0;
+};
+
+/// The 950's, for a matrix that is stored by columns.
+struct Dn2NzParams {
+  constexpr Dn2NzParams() = default;
+  constexpr Dn2NzParams(uint16_t matrices, uint16_t rows, uint32_t cols, uint64_t src_matrix,
+                        uint64_t src_col, uint16_t dst_block, uint16_t dst_row, uint32_t dst_matrix)
+      : dnNum(matrices),
+        nValue(rows),
+        dValue(cols),
+        srcDnMatrixStride(src_matrix),
+        srcDValue(src_col),
+        dstNzC0Stride(dst_block),
+        dstNzNStride(dst_row),
+        dstNzMatrixStride(dst_matrix) {}
+
+  uint16_t dnNum = 0, nValue = 0;
+  uint32_t dValue = 0;
+  uint64_t srcDnMatrixStride = 0, srcDValue = 0;
+  uint16_t dstNzC0Stride = 0, dstNzNStride = 0;
+  uint32_t dstNzMatrixStride = 0;
 };
 
 struct Nz2NdParamsFull {
@@ -480,6 +505,12 @@ struct Nz2NdParams {
   uint32_t dstNdStride = 0;
 };
 
+struct Nz2DnParams {
+  uint16_t dnNum = 1, srcNzMatrixStride = 0;
+  uint32_t dstDnMatrixStride = 0;
+  uint16_t srcNzC0Stride = 0;
+};
+
 /// The 950's.
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
 struct FixpipeParamsArch3510 : FixpipeParamsV220 {
@@ -488,7 +519,9 @@ struct FixpipeParamsArch3510 : FixpipeParamsV220 {
                                   uint32_t dst_stride)
       : FixpipeParamsV220(cols, rows, src_stride, dst_stride, false) {}
 
-  Nz2NdParams params;
+  std::conditional_t<format == CO2Layout::COLUMN_MAJOR, Nz2DnParams, Nz2NdParams> params;
+  /// Whether the UB that it writes is the second vector core's.
+  bool subBlockId = false;
 };
 template <CO2Layout format = CO2Layout::ROW_MAJOR>
 using FixpipeParamsC310 = FixpipeParamsArch3510<format>;
