@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 // NOLINTBEGIN(readability-identifier-naming): CANN's names
 

@@ -133,7 +133,6 @@ void transfer_cube_tile(Emitter& to, mlir::Operation* op, const Layout& tile, co
   if (window.layout == pto::Layout::Nz && tile.is_boxed) {
     return transfer_fractals(to, op, tile, window, stores, scale);
   }
-  if (window.layout > pto::Layout::Nz) refuse_form(op, "of a window with this layout");
   if (tile.is_boxed && !is_sum && (stores || tile.spec.memory != Memory::Mat || !tile.has_columns)) {
     refuse_form(op, "between this boxed tile and a window that is not NZ",
                 "give the tile the layout of the window; only a mat tile is loaded as NZ or ZN");
