@@ -78,6 +78,30 @@ struct Piece {
   llvm::function_ref<void(llvm::function_ref<void(Position, Position)>)> for_each_lane;
 };
 
+/// A window of `sizes` that starts `place` elements into the tensor.
+Value window_of_piece(Lowering& to, const Tensor& tensor, Value place, const Values& sizes,
+                      Value pitch) {
+  const Value zero = to.index(0);
+  const Value one = to.index(1);
+  if (to.chip().family() != chip::Family::Ascend310P) {
+    const Value start = to.create<pto::AddPtrOp>(tensor.pointer.getType(), tensor.pointer, place);
+    return make_window(to, make_view(to, start, sizes, {pitch, one}), {zero, zero}, sizes);
+  }
+  // The 310P stores less than a block only within its view, so that spans the whole tensor: its
+  // first axis counts the places at which such a piece can start.
+  Value lowest = zero;
+  Value highest = zero;
+  for (const auto [size, stride] : llvm::zip_equal(tensor.sizes, tensor.strides)) {
+    Value& end = known(stride).value_or(0) < 0 ? lowest : highest;
+    end = to.add(end, to.mul(to.sub(size, one), stride));
+  }
+  const Value reach = to.add(to.mul(to.sub(sizes[0], one), pitch), to.sub(sizes[1], one));
+  const Value places = to.add(to.sub(to.sub(highest, lowest), reach), one);
+  const Value start = to.create<pto::AddPtrOp>(tensor.pointer.getType(), tensor.pointer, lowest);
+  return make_window(to, make_view(to, start, {places, sizes[0], sizes[1]}, {one, pitch, one}),
+                     {to.sub(place, lowest), zero, zero}, {one, sizes[0], sizes[1]});
+}
+
 void for_each_piece(Lowering& to, const Spot& spot, const Window& window, mlir::Type element,
                     llvm::function_ref<void(const Piece&)> visit) {
   const auto axes = long_axes(spot.shape);
@@ -90,7 +114,6 @@ void for_each_piece(Lowering& to, const Spot& spot, const Window& window, mlir::
   const int64_t length =
       is_single ? 1 : std::min(spot.shape[axis], is_dense ? max_dense_piece : max_strided_piece);
 
-  const Value zero = to.index(0);
   const Value one = to.index(1);
   const Value count = window.counts()[axis];
   Values pieces(window.counts());
@@ -106,9 +129,8 @@ void for_each_piece(Lowering& to, const Spot& spot, const Window& window, mlir::
     const Values sizes = is_dense ? Values{one, lanes} : Values{lanes, one};
     const Extents shape = is_dense ? Extents{1, to.padded(element, length)}
                                    : Extents{length, lanes_per_block(element)};
-    const Value start = to.create<pto::AddPtrOp>(spot.tensor.pointer.getType(), spot.tensor.pointer,
-                                                 window.place_in_tensor(first));
-    const Value view = make_view(to, start, sizes, {is_dense ? to.index(length) : stride, one});
+    const Value view = window_of_piece(to, spot.tensor, window.place_in_tensor(first), sizes,
+                                       is_dense ? to.index(length) : stride);
     const auto for_each_lane = [&](llvm::function_ref<void(Position, Position)> move) {
       to.for_each_position(sizes, [&](Position staged) {
         Values position = first;
@@ -116,8 +138,7 @@ void for_each_piece(Lowering& to, const Spot& spot, const Window& window, mlir::
         move(staged, window.place_in_tile(position));
       });
     };
-    visit({make_window(to, view, {zero, zero}, sizes),
-           to.allocate({element, shape}, {sizes[0], sizes[1]}, "stage"), for_each_lane});
+    visit({view, to.allocate({element, shape}, {sizes[0], sizes[1]}, "stage"), for_each_lane});
   });
 }
 
