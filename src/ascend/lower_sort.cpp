@@ -5,8 +5,8 @@
 //   tsort32, then tmrgsort until one run   records of a key and the index that it came from
 //   indices = tgather records;  values = tgather row, indices
 //
-// Integers that f32 does not hold, and rows too long for the records, get a merge sort on the
-// scalar unit.
+// Integers that f32 does not hold, rows too long for the records, and all on the 310P get a merge
+// sort on the scalar unit.
 
 #include "ascend/lowering.h"
 
@@ -178,7 +178,8 @@ void lower(Lowering& to, tile::SortOp op) {
   if (length == 1) {
     to.bind(op.getValues(), to[op.getSource()]);
     to.fill(to.define(op.getIndices()), to.number(to.ops().getI32Type(), 0));
-  } else if ((is_float(type) || type == ElementType::I16) && length <= max_vector_length) {
+  } else if ((is_float(type) || type == ElementType::I16) && length <= max_vector_length &&
+             to.has(TSort32, ElementType::F32)) {
     sort_rows(to, op);
   } else {
     sort_by_lanes(to, op);

@@ -6,7 +6,7 @@ from .check import assert_right
 from .devices import DEVICES, MODELS
 from .elements import BF16, ELEMENTS, F16, F32, I16, NUMBERS, U16
 from .generator import Generator
-from .rules import ALL_RULES, control, grow_program
+from .rules import ALL_RULES, control, grow_program, reductions
 
 # From this seed on, programs are compact.
 FIRST_COMPACT_SEED = 1000
@@ -40,13 +40,14 @@ class CompactGenerator(ChipGenerator):
 
 
 class Within310P:
-    """No bf16 and no barrier, and fewer atomics and casts."""
+    """No bf16, matmul or barrier, and fewer atomics and casts."""
 
+    lacking = (control.exchange, reductions.matmul)
     atomic_elements = (I16, U16, F16, F32)
     roundings_to_f16 = ("nearest_even", "odd")
 
     def __init__(self, seed, rules):
-        rules = {rule: weight for rule, weight in rules.items() if rule is not control.exchange}
+        rules = {rule: weight for rule, weight in rules.items() if rule not in self.lacking}
         super().__init__(seed, rules, tuple(e for e in ELEMENTS if e is not BF16))
 
 
