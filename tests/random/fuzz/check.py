@@ -48,6 +48,9 @@ def differences(program, outcome, reference):
 
 
 def assert_agreement(device, programs):
+    """Leaves out the programs that have a tensor of a type that the device lacks."""
+    programs = [p for p in programs if all(t.element not in device.lacks for t in p.tensors)]
+    assert programs
     assert_right(zip(programs, device.run(programs), strict=True))
 
 

@@ -51,6 +51,7 @@ class Device:
     """A device of the library, chosen by environment variables."""
 
     name = ""
+    lacks = ()
 
     def __init__(self, **environment):
         self.environment = environment
@@ -122,9 +123,10 @@ class EmulatedNeon(Device):
 class Model(Device):
     """The model of an Ascend chip. A finding, or a warning, fails the launch."""
 
-    def __init__(self, soc):
+    def __init__(self, soc, lacks=()):
         super().__init__(TILEWRIGHT_DEVICE="model", TILEWRIGHT_SOC=soc, TILEWRIGHT_THREADS="1")
         self.name = f"on {soc}"
+        self.lacks = lacks
 
 
 MODELS = {soc: Model(soc) for soc in ("Ascend910B1", "Ascend950PR_9599")}
