@@ -38,17 +38,26 @@ tilewright_layer(ascend MLIR
     dead_tiles.cpp
     emit/asc/broadcasts.cpp
     emit/asc/comparisons.cpp
+    emit/asc/cross_core.cpp
+    emit/asc/cube.cpp
+    emit/asc/cube_moves.cpp
+    emit/asc/cube_transfers.cpp
     emit/asc/expansion.cpp
+    emit/asc/fixpipe.cpp
     emit/asc/helpers.cpp
     emit/asc/indexing.cpp
     emit/asc/lanewise.cpp
     emit/asc/language.cpp
+    emit/asc/layout.cpp
     emit/asc/moves.cpp
+    emit/asc/operand_loads.cpp
+    emit/asc/queues.cpp
     emit/asc/reductions.cpp
     emit/asc/spare.cpp
     emit/asc/sync.cpp
     emit/asc/transfers.cpp
     emit/asc/vector.cpp
+    emit/asc/whole_blocks.cpp
     emit/control.cpp
     emit/cores.cpp
     emit/emitter.cpp

@@ -109,6 +109,7 @@ class Variables {
         view->pointer = {(part++)->name};
         view->offset = literal(0);
         view->variable.clear();
+        view->outer_span.reset();
         const auto whole = llvm::dyn_cast<pto::ViewType>(source.getType());
         const llvm::ArrayRef<int64_t> shape =
             whole ? whole.getShape() : llvm::cast<pto::WindowType>(source.getType()).getShape();

@@ -9,10 +9,10 @@
 #include <map>
 #include <variant>
 
+#include "ascend/emit/cpp.h"
 #include "ascend/emit/expression.h"
 #include "ascend/emit/listing.h"
 #include "ascend/emit/names.h"
-#include "ascend/emit/cpp.h"
 #include "ir/pto/ops.h"
 
 namespace tw::ascend::emit {
@@ -31,8 +31,12 @@ struct View {
   bool may_be_dn = false;
   /// For a queue's slot, the variable that the library filled in.
   std::string variable;
+  /// For a window, the `span` of its view.
+  std::optional<Expr> outer_span;
 
   Expr start() const { return offset.is(0) ? pointer : infix(pointer, "+", offset); }
+  /// How many elements from `pointer` on are known to be the tensor's.
+  Expr span() const;
 };
 
 struct Tile {
@@ -56,6 +60,20 @@ struct QueueEnd {
   std::string name;
   std::string type;
   std::optional<View> ring;
+
+  /// For a language whose library has no such queue.
+  struct Slots {
+    int64_t bytes = 0;
+    int64_t count = 0;
+    /// How many the consumer's own buffer has.
+    int64_t local_count = 0;
+    /// Of two rings, the one to the cube core comes second.
+    int64_t first_to_cube = 0;
+    /// A pointer to bytes, unless the ring is in the consumer's buffer.
+    std::optional<Expr> global;
+    Expr vector_buffer = literal(0);
+    Expr cube_buffer = literal(0);
+  } slots;
 };
 
 /// What the two ends of a queue must agree on.
@@ -276,5 +294,9 @@ bool is_expanded(mlir::func::FuncOp function);
 
 /// Fills in the file's channels, and the size of its workspace.
 void plan_channels(File& file);
+/// That of the queue which `op` opens.
+Channel channel_of(const Emitter& to, mlir::Operation* op, int64_t id, int64_t directions);
+/// The end that `op` uses.
+const QueueEnd& queue_end(const Emitter& to, mlir::Operation* op, int64_t id);
 
 }  // namespace tw::ascend::emit

@@ -52,6 +52,7 @@ void emit(Emitter& to, pto::MakeTensorViewOp op) {
 void emit(Emitter& to, pto::PartitionViewOp op) {
   View window = to.view(op.getSource());
   window.variable.clear();
+  window.outer_span = window.span();
   size_t axis = View::rank - op.getSizes().size();
   for (const auto [offset, size] : llvm::zip_equal(op.getOffsets(), op.getSizes())) {
     window.offset = exact(window.offset, '+', exact(to[offset], '*', window.strides[axis]));
@@ -150,7 +151,7 @@ void emit(Emitter& to, pto::DeclareTileOp op) {
   }
   const pto::TileSpec spec = pto::spec_of(op);
   to.bind(op, to.file.language.place_tile(to, op, spec, literal(spec.shape.rows),
- literal(spec.shape.cols), std::nullopt));
+                                          literal(spec.shape.cols), std::nullopt));
 }
 
 void emit(Emitter& to, pto::TAssignOp op) {
@@ -228,6 +229,16 @@ void emit(Emitter& to, pto::TileValidColsOp op) {
 }
 
 }  // namespace
+
+Expr View::span() const {
+  if (outer_span) return *outer_span;
+  Expr last = literal(0);
+  for (const auto [size, stride] : llvm::zip_equal(sizes, strides)) {
+    last = exact(last, '+', exact(exact(size, '-', literal(1)), '*', stride));
+  }
+  const bool is_one_row = last.text == exact(sizes.back(), '-', literal(1)).text;
+  return is_one_row ? sizes.back() : exact(last, '+', literal(1));
+}
 
 Expr valid_rows(const Tile& tile) { return valid_extent(tile, /*is_rows=*/true); }
 Expr valid_cols(const Tile& tile) { return valid_extent(tile, /*is_rows=*/false); }

@@ -62,10 +62,7 @@ bool splits_nothing(mlir::Operation* open, int64_t id) {
 template <class Op>
 void open_queue(Emitter& to, Op op) {
   if (op.getAccPushEpilogueAttr()) refuse(op.getLoc(), "acc_push_epilogue");
-  const Channel channel = to.file.channels.at({op.getId(), op.getDirMask()});
-  if (channel.first_flag + (op.getDirMask() == both_ways ? 4 : 2) > cross_core_flags) {
-    refuse(op.getLoc(), "a queue beyond the 16 flags that the cores share");
-  }
+  const Channel channel = channel_of(to, op, op.getId(), op.getDirMask());
   QueueEnd end{to.names.variable(is_cube_end(op) ? "cube_queue" : "vector_queue")};
   Expr ring{"nullptr"};
   if (const mlir::Value slots = op.getGmSlotTensor()) {
@@ -95,22 +92,10 @@ void open_queue(Emitter& to, Op op) {
   to.queue_ends[{op.getId(), is_cube_end(op)}] = end;
 }
 
-template <class Op>
-const QueueEnd& end_of(Emitter& to, Op op) {
-  const auto found = to.queue_ends.find({op.getId(), is_cube_end(op)});
-  if (found == to.queue_ends.end()) {
-    throw CompileError(
-        cat(op->getName().stripDialect().str(), ": no ", is_cube_end(op) ? "aic" : "aiv",
-            "_initialize_pipe with id ", op.getId(), " comes before it"),
-        ir::to_location(op.getLoc()));
-  }
-  return found->second;
-}
-
 /// `entry` may be null.
 template <class Op>
 void use(Emitter& to, const char* function, Op op, mlir::Value entry) {
-  const QueueEnd& end = end_of(to, op);
+  const QueueEnd& end = queue_end(to, op, op.getId());
   std::vector<std::string> parameters = {end.type};
   std::vector<std::string> arguments = {end.name};
   if (entry && llvm::isa<pto::ViewType>(entry.getType())) {
@@ -134,7 +119,7 @@ void use(Emitter& to, const char* function, Op op, mlir::Value entry) {
 /// The view has the ring's strides, and the shape that its type says.
 template <class Op>
 void borrow_slot(Emitter& to, const char* function, Op op) {
-  const std::optional<View>& ring = end_of(to, op).ring;
+  const std::optional<View>& ring = queue_end(to, op, op.getId()).ring;
   if (!ring) refuse(op.getLoc(), "a view of a slot, in a queue with no gm_slot_tensor,");
   View slot = *ring;
   const auto type = llvm::cast<pto::ViewType>(op.getType());
@@ -186,6 +171,25 @@ void plan_channels(File& file) {
     llvm::TypeSwitch<mlir::Operation*>(op).Case<pto::AicInitializePipeOp, pto::AivInitializePipeOp>(
         add);
   });
+}
+
+Channel channel_of(const Emitter& to, mlir::Operation* op, int64_t id, int64_t directions) {
+  const Channel channel = to.file.channels.at({id, directions});
+  if (channel.first_flag + (directions == both_ways ? 4 : 2) > cross_core_flags) {
+    refuse(op->getLoc(), "a queue beyond the 16 flags that the cores share");
+  }
+  return channel;
+}
+
+const QueueEnd& queue_end(const Emitter& to, mlir::Operation* op, int64_t id) {
+  const auto found = to.queue_ends.find({id, is_cube_end(op)});
+  if (found == to.queue_ends.end()) {
+    throw CompileError(
+        cat(op->getName().stripDialect().str(), ": no ", is_cube_end(op) ? "aic" : "aiv",
+            "_initialize_pipe with id ", id, " comes before it"),
+        ir::to_location(op->getLoc()));
+  }
+  return found->second;
 }
 
 bool emit_queue(Emitter& to, mlir::Operation* op) {

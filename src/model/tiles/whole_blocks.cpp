@@ -95,8 +95,8 @@ class Rows {
       std::vector<Copy> blocks;
       for (int64_t row = first; row < std::min(first + step, copy_.bursts); ++row) {
         const Address stage = hidden_scratch(core_.chip()) + ((row - first) * block_bytes);
-        if (const std::optional<Copy> block = stage_row(
-                stage, copy_.to + (row * copy_.to_pitch), copy_.from + (row * copy_.from_pitch))) {
+        if (const std::optional<Copy> block = stage_row(stage, copy_.to + (row * copy_.to_pitch),
+                                                        copy_.from + (row * copy_.from_pitch))) {
           blocks.push_back(*block);
         }
       }
@@ -183,7 +183,8 @@ void check_clear_of_scratch(Core& core, const Site& site, const Copy& store) {
   const int64_t stage = hidden_scratch(core.chip()).offset;
   const Region rows{store.from, store.burst_bytes, {store.bursts, store.from_pitch}};
   if (store.burst_bytes % block_bytes == 0 ||
-      !rows.hull().overlaps({stage, stage + (std::min(store.bursts, max_staged_rows) * block_bytes)})) {
+      !rows.hull().overlaps(
+          {stage, stage + (std::min(store.bursts, max_staged_rows) * block_bytes)})) {
     return;
   }
   core.report(Finding::Kind::Overlap, site, [&] {

@@ -250,11 +250,11 @@ void copy_to_fractals(At at, const Operand& dst, const Operand& src,
       transfer.call.chip_lacks("with Dn2NzParams", "load the transpose, with Nd2NzParams");
     transfer.require(transfer.from.space == Space::Global && transfer.to.space == Space::L1,
                      "with Dn2NzParams");
-    load_matrices(transfer, src,
-                  {params.dnNum, params.nValue, params.dValue, params.srcDnMatrixStride,
-                   params.srcDValue, params.dstNzC0Stride, params.dstNzNStride,
-                   params.dstNzMatrixStride},
-                  /*by_columns=*/true);
+    load_matrices(
+        transfer, src,
+        {params.dnNum, params.nValue, params.dValue, params.srcDnMatrixStride, params.srcDValue,
+         params.dstNzC0Stride, params.dstNzNStride, params.dstNzMatrixStride},
+        /*by_columns=*/true);
   });
 }
 

@@ -61,7 +61,8 @@ class Atomics {
 using Helpers = const char* const;
 
 extern Helpers basic_helpers, transfer_helpers, lanewise_helpers, comparison_helpers,
-    reduction_helpers, move_helpers;
+    reduction_helpers, move_helpers, fill_helpers, matrix_helpers, operand_helpers, fixpipe_helpers,
+    queue_helpers, block_helpers;
 
 /// The helpers that `code` mentions and those that they do, each before its first use.
 std::string helpers_for(const File& file, llvm::StringRef code);

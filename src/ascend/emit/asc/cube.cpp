@@ -102,7 +102,8 @@ void fill_pad(Emitter& to, mlir::Operation* op) {
   const Layout tile(to, op->getOperands().back());
   const std::optional<Expr> from = to.tile(op->getOperand(0)).address;
   const std::optional<Expr> into = to.tile(op->getOperands().back()).address;
-  const bool moves = from && into && from->constant() && into->constant() && from->text != into->text;
+  const bool moves =
+      from && into && from->constant() && into->constant() && from->text != into->text;
   if (!tile.has_columns || moves || tile.spec.pad == pto::Pad::Max ||
       tile.spec.pad == pto::Pad::Min) {
     refuse_form(op, "of a mat tile, but with zeros and in place in an NZ tile,");
@@ -110,9 +111,9 @@ void fill_pad(Emitter& to, mlir::Operation* op) {
   const Lines all = tile.all();
   const Lines valid = tile.lines(
       {least(source.valid.rows, tile.valid.rows), least(source.valid.cols, tile.valid.cols)});
-  to.invoke("tiles::ClearAround", {tile.tensor, tile.height.text, all.count.text,
-                                   quotient(all.lanes, tile.width).text, valid.count.text,
-                                   valid.lanes.text});
+  to.invoke("tiles::ClearAround",
+            {tile.tensor, tile.height.text, all.count.text, quotient(all.lanes, tile.width).text,
+             valid.count.text, valid.lanes.text});
 }
 
 /// Fills the whole of a mat tile, whatever its valid shape.
@@ -169,8 +170,8 @@ void move(Emitter& to, mlir::Operation* op, chip::Opcode opcode) {
 
 bool is_plain_in_ub(mlir::Type type) {
   const auto tile = llvm::dyn_cast<pto::TileBufType>(type);
-  return !tile || (tile.getSpec().memory == Memory::Vec &&
-                   tile.getSpec().box_order == pto::BoxOrder::None);
+  return !tile ||
+         (tile.getSpec().memory == Memory::Vec && tile.getSpec().box_order == pto::BoxOrder::None);
 }
 
 }  // namespace

@@ -20,9 +20,10 @@ void load_table(Emitter& to, const Move& move) {
   if (dst.shape.cols % lanes != 0) {
     refuse_form(move.op, "into a table of this width", cat("make it a multiple of ", lanes));
   }
-  const Expr units = units_for(dst.spec.compact == 1 ? dst.valid.cols : literal(dst.shape.cols), lanes);
-  const std::string shape =
-      cat("DataCopyParams(1, ", exact(units, '*', literal(to.file.is_a5() ? 2 : 1)).text, ", 0, 0)");
+  const Expr units =
+      units_for(dst.spec.compact == 1 ? dst.valid.cols : literal(dst.shape.cols), lanes);
+  const std::string shape = cat(
+      "DataCopyParams(1, ", exact(units, '*', literal(to.file.is_a5() ? 2 : 1)).text, ", 0, 0)");
   unless_empty(to, units, [&] {
     to.invoke("DataCopy", {dst.tensor, src.at(src.lines(move.src_corner)), shape});
   });
@@ -31,9 +32,9 @@ void load_table(Emitter& to, const Move& move) {
 void move_sums(Emitter& to, const Move& move) {
   const Layout& dst = move.dst;
   const Lines corner = dst.lines(move.dst_corner);
-  Drain how{move.op,    move.src,       move.src_corner,  move.extents,
-            move.scale, dst.at(corner), dst.spec.element, Drain::Format::Fractals,
-            dst.column_pitch(), dst.width};
+  Drain how{
+      move.op,        move.src,         move.src_corner,         move.extents,       move.scale,
+      dst.at(corner), dst.spec.element, Drain::Format::Fractals, dst.column_pitch(), dst.width};
   if (dst.is_boxed && (!dst.has_columns || !dst.lines_are_rows)) {
     refuse_form(move.op, "from an acc tile to one that is not ND, DN or NZ");
   }
@@ -87,9 +88,9 @@ void move_blocks(Emitter& to, const Move& move) {
     return reinterpreted(src.at(place), src.spec.element, element);
   };
   if (dst.is_boxed && src.is_boxed) {
-    return copy_runs(to, {element, dst.at(into), dst.column_pitch(), source(from),
-                          src.column_pitch(), units_for(lines.lanes, dst.width),
-                          exact(lines.count, '*', literal(dst.width))});
+    return copy_runs(
+        to, {element, dst.at(into), dst.column_pitch(), source(from), src.column_pitch(),
+             units_for(lines.lanes, dst.width), exact(lines.count, '*', literal(dst.width))});
   }
   if (!dst.is_boxed && !src.is_boxed) {
     return copy_runs(to, {element, dst.at(into), dst.line_pitch(), source(from), src.line_pitch(),

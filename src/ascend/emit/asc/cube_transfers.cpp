@@ -50,13 +50,26 @@ void transfer_fractals(Emitter& to, mlir::Operation* op, const Layout& tile, Vie
     const std::string global = global_tensor(to, window);
     const Expr first = exact(slab, '*', lanes);
     if (is_sum) {
-      return drain(to, {op, tile, {literal(0), first}, {tile.valid.rows, lanes}, scale, global,
-                        window.element, Drain::Format::Fractals, window.strides[1], width});
+      return drain(to, {op,
+                        tile,
+                        {literal(0), first},
+                        {tile.valid.rows, lanes},
+                        scale,
+                        global,
+                        window.element,
+                        Drain::Format::Fractals,
+                        window.strides[1],
+                        width});
     }
     const std::string local =
         reinterpreted(tile.at({literal(0), first}), tile.spec.element, window.element);
-    Runs runs{window.element, local,   tile.column_pitch(), global, window.strides[1],
-              columns,        exact(tile.valid.rows, '*', literal(width))};
+    Runs runs{window.element,
+              local,
+              tile.column_pitch(),
+              global,
+              window.strides[1],
+              columns,
+              exact(tile.valid.rows, '*', literal(width))};
     if (stores) {
       std::swap(runs.dst, runs.src);
       std::swap(runs.dst_pitch, runs.src_pitch);
@@ -133,7 +146,8 @@ void transfer_cube_tile(Emitter& to, mlir::Operation* op, const Layout& tile, co
   if (window.layout == pto::Layout::Nz && tile.is_boxed) {
     return transfer_fractals(to, op, tile, window, stores, scale);
   }
-  if (tile.is_boxed && !is_sum && (stores || tile.spec.memory != Memory::Mat || !tile.has_columns)) {
+  if (tile.is_boxed && !is_sum &&
+      (stores || tile.spec.memory != Memory::Mat || !tile.has_columns)) {
     refuse_form(op, "between this boxed tile and a window that is not NZ",
                 "give the tile the layout of the window; only a mat tile is loaded as NZ or ZN");
   }
@@ -143,7 +157,8 @@ void transfer_cube_tile(Emitter& to, mlir::Operation* op, const Layout& tile, co
   const Expr& lane_stride = window.strides[lane_axis];
   const bool lies_by_columns = to.file.is_a5() && tile.is_boxed && !stores &&
                                window.strides[line_axis].is(1) && !lane_stride.is(1);
-  if (!lies_by_columns && lane_stride.constant() && !lane_stride.is(1) && valid.lanes.range.high > 1) {
+  if (!lies_by_columns && lane_stride.constant() && !lane_stride.is(1) &&
+      valid.lanes.range.high > 1) {
     refuse(op->getLoc(), "a transfer whose lanes lie apart in global memory",
            "give the tile the layout of the window");
   }
@@ -158,11 +173,20 @@ void transfer_cube_tile(Emitter& to, mlir::Operation* op, const Layout& tile, co
     const Expr first = exact(number, '*', lines);
     Expr count = stores ? least(lines, exact(valid.count, '-', first)) : lines;
     if (is_sum && is_one_slab) count = valid.count;
-    const Slab slab{global_tensor(to, part), window.strides[lies_by_columns ? lane_axis : line_axis],
-                    first, {count, lanes}};
+    const Slab slab{global_tensor(to, part),
+                    window.strides[lies_by_columns ? lane_axis : line_axis],
+                    first,
+                    {count, lanes}};
     if (is_sum) {
-      drain(to, {op, tile, {first, literal(0)}, {count, lanes}, scale, slab.global, window.element,
-                 Drain::Format::Rows, slab.stride});
+      drain(to, {op,
+                 tile,
+                 {first, literal(0)},
+                 {count, lanes},
+                 scale,
+                 slab.global,
+                 window.element,
+                 Drain::Format::Rows,
+                 slab.stride});
     } else if (!tile.is_boxed) {
       transfer_plain(to, op, tile, window.element, slab, stores);
     } else {

@@ -79,7 +79,13 @@ struct Transfer {
   Expr stride;
   /// What a load completes each line's last block with. Empty if that is left open.
   std::string pad;
+  /// It starts where `global` does.
+  View window;
 };
+
+/// Visits each index of the axes before the last two, with the number of its slab.
+void for_each_slab(Emitter& to, const View& window,
+                   llvm::function_ref<void(const View&, const Expr&)> visit);
 
 /// Prints the copies for one transfer, with `DataCopyPad` where lines end inside a block.
 void transfer_lines(Emitter& to, const Transfer& transfer);

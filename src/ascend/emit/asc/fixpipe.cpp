@@ -72,9 +72,9 @@ void drain_with_table(Emitter& to, const Drain& how, const std::string& sums) {
   to.invoke("DataCopy",
             {how.destination, sums,
              cat("DataCopyCO12DstParams(", how.extents.cols.text, ", ", how.extents.rows.text, ", ",
-                 stride_in_blocks(how).text, ", ", how.sums.height.text, ", QuantMode_t::",
-                 mode_of(how), ", ", has_relu(how) ? 1 : 0, ", ", text(splits_channels(how)), ", ",
-                 text(how.format == Format::Rows), ")")});
+                 stride_in_blocks(how).text, ", ", how.sums.height.text,
+                 ", QuantMode_t::", mode_of(how), ", ", has_relu(how) ? 1 : 0, ", ",
+                 text(splits_channels(how)), ", ", text(how.format == Format::Rows), ")")});
 }
 
 void drain_by_fixpipe(Emitter& to, const Drain& how, const std::string& sums) {

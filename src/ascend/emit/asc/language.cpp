@@ -1,6 +1,6 @@
 // Ascend C as a language: its entries, its tensors, and what it calls the launch's numbers.
 
-#include "ascend/emit/asc/asc.h"
+#include "ascend/emit/asc/cube.h"
 #include "ascend/emit/prelude.h"
 #include "chip/memories.h"
 #include "ir/pto/open_ended.h"
@@ -118,7 +118,8 @@ bool emit_builtin(Emitter& to, mlir::Operation* op) {
   return true;
 }
 
-constexpr std::array families = {emit_builtin, emit_sync, emit_transfer, emit_vector};
+constexpr std::array families = {emit_builtin, emit_cross_core, emit_sync,  emit_ring,
+                                 emit_cube,    emit_transfer,   emit_vector};
 
 /// By default the chip turns an f16 that overflows into the largest finite one.
 bool narrows_to_half(mlir::ModuleOp module) {

@@ -99,10 +99,10 @@ constexpr int64_t fractal_bytes = fractal_lines * chip::block_bytes;
 
 void load_grid(Emitter& to, const Layout& dst, const std::string& src, const Expr& down,
                const Expr& across, const Expr& src_pitch, const Expr& dst_pitch, bool transposes) {
-  to.invoke("LoadData", {dst.tensor, src,
-                         cat("LoadData2DParamsV2(0, 0, ", down.text, ", ", across.text, ", ",
-                             src_pitch.text, ", ", dst_pitch.text, ", ",
-                             transposes ? "true" : "false", ", 0)")});
+  to.invoke("LoadData",
+            {dst.tensor, src,
+             cat("LoadData2DParamsV2(0, 0, ", down.text, ", ", across.text, ", ", src_pitch.text,
+                 ", ", dst_pitch.text, ", ", transposes ? "true" : "false", ", 0)")});
 }
 
 /// A left operand of one row, for the matrix-vector mode, goes 512 bytes at a time.

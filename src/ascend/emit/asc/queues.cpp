@@ -155,7 +155,8 @@ class Use {
 
  private:
   std::string method(const char* name) const {
-    return cat(end_.name, ".", name, to_.file.is_a5() && is_cube_ && split_ != None ? "(true)" : "()");
+    return cat(end_.name, ".", name,
+               to_.file.is_a5() && is_cube_ && split_ != None ? "(true)" : "()");
   }
 
   /// The call has effects, so its line belongs to no name.
@@ -220,13 +221,15 @@ class Use {
 
   /// Writes a slot in the consumer's own buffer: sums as a plain tile, and a vec tile as it is.
   void push_local(mlir::Value value, const Expr& slot) {
-    if (split_ >= UpDownOdd) refuse_form(op_, "with an odd split, unless the ring is in global memory,");
+    if (split_ >= UpDownOdd)
+      refuse_form(op_, "with an odd split, unless the ring is in global memory,");
     const Layout tile(to_, value);
     const pto::Extents parts{split_ == UpDown ? 2 : 1, split_ == LeftRight ? 2 : 1};
     pto::TileSpec spec = tile.spec;
     spec.memory = pto::Memory::Mat;
     spec.shape = {tile.shape.rows * parts.rows, tile.shape.cols * parts.cols};
-    if (is_cube_) spec = {spec.element, {tile.shape.rows / parts.rows, tile.shape.cols / parts.cols}};
+    if (is_cube_)
+      spec = {spec.element, {tile.shape.rows / parts.rows, tile.shape.cols / parts.cols}};
     spec.valid = spec.shape;
     if (spec.bytes() > end_.slots.bytes) {
       refuse_form(op_, cat("of ", spec.bytes(), " bytes into a slot of ", end_.slots.bytes),
@@ -255,10 +258,12 @@ class Use {
     if (!end_.ring) refuse(op_->getLoc(), "a view of a slot, in a queue with no gm_slot_tensor,");
     View view = *end_.ring;
     const auto type = llvm::cast<pto::ViewType>(result.getType());
-    for (auto [size, fixed] : llvm::zip(llvm::reverse(view.sizes), llvm::reverse(type.getShape()))) {
+    for (auto [size, fixed] :
+         llvm::zip(llvm::reverse(view.sizes), llvm::reverse(type.getShape()))) {
       if (fixed != pto::dynamic) size = literal(fixed);
     }
-    const View part = part_of(slot, produces, type.getElementType(), {view.sizes[3], view.sizes[4]});
+    const View part =
+        part_of(slot, produces, type.getElementType(), {view.sizes[3], view.sizes[4]});
     view.element = part.element;
     view.pointer = part.pointer;
     view.offset = part.offset;

@@ -3,7 +3,7 @@
 // The tile's layout says which of the window's last two axes runs along its lines. The other counts
 // lines, and each index of the axes before them is a copy of its own.
 
-#include "ascend/emit/asc/expansion.h"
+#include "ascend/emit/asc/cube.h"
 #include "ir/pto/atomic_extreme.h"
 #include "support/text.h"
 
@@ -47,7 +47,6 @@ __aicore__ inline DataCopyPadExtParams<T> PadWith(T value, int32_t cols) {
 
 namespace {
 
-/// Visits each index of the axes before the last two, with the number of its slab.
 void for_each_slab(Emitter& to, View window, size_t axis, const Expr& slab,
                    llvm::function_ref<void(const View&, const Expr&)> visit) {
   if (axis + 2 == View::rank) return visit(window, slab);
@@ -61,8 +60,14 @@ void for_each_slab(Emitter& to, View window, size_t axis, const Expr& slab,
 
 }  // namespace
 
+void for_each_slab(Emitter& to, const View& window,
+                   llvm::function_ref<void(const View&, const Expr&)> visit) {
+  for_each_slab(to, window, 0, literal(0), visit);
+}
+
 void transfer_lines(Emitter& to, const Transfer& transfer) {
-  const auto& [op, stores, local, global, stride, pad] = transfer;
+  if (to.file.chip.family() == chip::Family::Ascend310P) return transfer_whole_blocks(to, transfer);
+  const auto& [op, stores, local, global, stride, pad, window] = transfer;
   const int64_t size = local.lane_bytes();
   const std::string type = element_text(local.element);
   const std::optional<int64_t> cols = local.cols.constant();
@@ -118,7 +123,7 @@ void transfer_tile(Emitter& to, mlir::Operation* op, const Tile& tile, const Vie
   const bool is_one_slab = std::ranges::all_of(std::span(window.sizes).first(3),
                                                [](const Expr& size) { return size.is(1); });
   const Atomics atomics(to, op);
-  for_each_slab(to, window, 0, literal(0), [&](const View& slab, const Expr& number) {
+  for_each_slab(to, window, [&](const View& slab, const Expr& number) {
     const Expr first = exact(number, '*', lines);
     // A load fills as many lines as the window has, and a store reads only valid ones.
     Expr count =
@@ -126,8 +131,9 @@ void transfer_tile(Emitter& to, mlir::Operation* op, const Tile& tile, const Vie
     if (stores) count = least(lines, exact(all.rows, '-', first));
     if (is_one_slab && !lines.constant()) count = all.rows;
     const std::string pad = stores || tile.spec.pad == pto::Pad::Null ? "" : pad_of(tile.spec).text;
-    transfer_lines(to, {op, stores, all.part(first, literal(0), count, all.cols).as(window.element),
-                        global_tensor(to, slab), window.strides[lines_are_rows ? 3 : 4], pad});
+    transfer_lines(to,
+                   {op, stores, all.part(first, literal(0), count, all.cols).as(window.element),
+                    global_tensor(to, slab), window.strides[lines_are_rows ? 3 : 4], pad, slab});
   });
 }
 

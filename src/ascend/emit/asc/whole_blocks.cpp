@@ -164,7 +164,8 @@ void copy_runs(Emitter& to, const Runs& runs) {
     shape = cat("DataCopyParams(", count.text, ", ", quotient(length, block).text, ", ", *src_gap,
                 ", ", *dst_gap, ")");
   } else {
-    to.invoke("tiles::CopyRuns", {dst, dst_pitch.text, src, src_pitch.text, count.text, length.text},
+    to.invoke("tiles::CopyRuns",
+              {dst, dst_pitch.text, src, src_pitch.text, count.text, length.text},
               {element_text(element)});
     return;
   }
@@ -174,8 +175,8 @@ void copy_runs(Emitter& to, const Runs& runs) {
 void transfer_whole_blocks(Emitter& to, const Transfer& transfer) {
   const Matrix& local = transfer.local;
   if (local.cols.constant() && !is_known_ragged(local.cols, local.lanes_per_block())) {
-    Runs runs{local.element,   local.tensor, literal(local.pitch), transfer.global,
-              transfer.stride, local.rows,   local.cols};
+    Runs runs{local.element, local.tensor, literal(local.pitch), transfer.global, transfer.stride,
+              local.rows,    local.cols};
     if (transfer.stores) {
       std::swap(runs.dst, runs.src);
       std::swap(runs.dst_pitch, runs.src_pitch);
@@ -191,8 +192,9 @@ void transfer_whole_blocks(Emitter& to, const Transfer& transfer) {
   }
   View view = transfer.window;
   const Expr start = std::exchange(view.offset, literal(0));
-  std::vector arguments = {global_tensor(to, view), view.span.text,  start.text,     transfer.stride.text,
-                           local.text(),            local.rows.text, local.cols.text};
+  std::vector arguments = {global_tensor(to, view), view.span().text, start.text,
+                           transfer.stride.text,    local.text(),     local.rows.text,
+                           local.cols.text};
   const auto atomic = transfer.op->getAttrOfType<pto::AtomicAttr>("atomicType");
   const bool adds = atomic && atomic.getValue() == pto::Atomic::Add;
   // Adding -0 changes no float, not even the sign of a zero.
