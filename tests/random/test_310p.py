@@ -21,30 +21,17 @@ DEFAULT_SEEDS = "800:1400" if os.environ.get("TILEWRIGHT_TEST_LONG") else "970:1
 SEEDS = range(*map(int, os.environ.get("TILEWRIGHT_TEST_SEEDS", DEFAULT_SEEDS).split(":")))
 CHIP = Model("Ascend310P3", lacks=[BF16])
 TYPES = [element for element in ELEMENTS if element is not BF16]
-# What the chip cannot do with a tensor of under 32 bytes.
-SMALL_TENSOR_FINDINGS = ("adds whole blocks of 32 bytes", "cache line")
 
 pytestmark = pytest.mark.model
-
-
-def is_beyond_the_chip(program, outcome):
-    def span(tensor):
-        steps = zip(tensor.sizes, tensor.strides, strict=True)
-        return (1 + sum((size - 1) * abs(stride) for size, stride in steps)) * tensor.element.size
-
-    # Bytes are added in pairs, which can cost an end of the tensor one.
-    is_small = outcome.memory is None and any(span(tensor) <= 33 for tensor in program.tensors)
-    is_small = is_small and any(words in outcome.printed for words in SMALL_TENSOR_FINDINGS)
-    return is_small or is_too_large(outcome)
 
 
 def test_random_programs_agree_with_the_reference():
     programs = [generate_for_310p(seed) for seed in SEEDS]
     runs = zip(programs, CHIP.run(programs), strict=True)
-    possible = [run for run in runs if not is_beyond_the_chip(*run)]
-    print(f"{len(programs) - len(possible)} of {len(programs)} are beyond the chip")
+    possible = [run for run in runs if not is_too_large(run[1])]
+    print(f"{len(programs) - len(possible)} of {len(programs)} do not fit the chip")
     assert_right(possible)
-    assert len(possible) >= 0.85 * len(programs)
+    assert len(possible) >= 0.98 * len(programs)
 
 
 def test_every_cast_on_edge_values():

@@ -40,15 +40,15 @@ void update(const OuterAccess& access, const std::byte* packed, std::byte* tenso
   });
 }
 
-/// The bytes of one block, from the first that an atomic store would change to the last.
+/// The bytes of at most a block, from the first that an atomic store would change to the last.
 Region changed_by(const OuterAccess& access, const std::byte* packed, const std::byte* tensor) {
-  const std::span before(tensor + access.region.start.offset, chip::block_bytes);
+  const std::span before(tensor + access.region.start.offset, access.region.bytes());
   std::array<std::byte, chip::block_bytes> after{};
   std::ranges::copy(before, after.begin());
   OuterAccess on_copy = access;
   on_copy.region.start.offset = 0;
   update(on_copy, packed, after.data());
-  Range changed{0, chip::block_bytes};
+  Range changed{0, access.region.bytes()};
   while (changed.size() > 0 && before[changed.begin] == after[changed.begin]) ++changed.begin;
   while (changed.size() > 0 && before[changed.end - 1] == after[changed.end - 1]) --changed.end;
   return {access.region.start + changed.begin, changed.size()};
@@ -95,8 +95,7 @@ void GlobalMemory::commit(std::span<const Outbox* const> outboxes) {
 void GlobalMemory::check(const OuterAccess& access, const Outbox& outbox) {
   Region touched = access.region.simplified();
   // The 310P stores less than a block by adding zeros around it, which disturbs nobody.
-  if (access.use == Use::Atomic && access.data && touched.bytes() == chip::block_bytes &&
-      touched.run == chip::block_bytes && launch_.chip->family() == chip::Family::Ascend310P) {
+  if (access.use == Use::Atomic && access.data && touched.bytes() == touched.run && touched.run <= chip::block_bytes && launch_.chip->family() == chip::Family::Ascend310P) {
     touched = changed_by(access, outbox.at(*access.data), tensor(touched.start).bytes.data());
   }
   if (!touched.empty()) races_.check(touched, access.use, access.actor, access.clock);

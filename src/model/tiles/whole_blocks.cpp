@@ -1,6 +1,7 @@
 #include "model/tiles/whole_blocks.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "model/tiles/routes.h"
 #include "support/text.h"
@@ -15,6 +16,11 @@ using chip::Pipe;
 constexpr int64_t max_gap = 65535;
 /// The scratch area has a block for each.
 constexpr int64_t max_staged_rows = 256;
+
+/// Adding -0 changes no float, not even the sign of a zero.
+uint64_t nothing_for(ElementType type) {
+  return is_float(type) ? uint64_t{1} << ((8 * size_of(type)) - 1) : 0;
+}
 
 /// The bytes from the first element of the window's view to its last.
 Range span_of_view(const Window& window) {
@@ -53,7 +59,7 @@ class Rows {
  private:
   void issue(const Copy& copy) {
     Operation& operation = core_.operation(site_, stores_ ? Pipe::Mte3 : Pipe::Mte2);
-    operation.add(copy);
+    add_within_tensor(core_, operation, copy);
     core_.issue(operation);
   }
 
@@ -95,10 +101,7 @@ class Rows {
       std::vector<Copy> blocks;
       for (int64_t row = first; row < std::min(first + step, copy_.bursts); ++row) {
         const Address stage = hidden_scratch(core_.chip()) + ((row - first) * block_bytes);
-        if (const std::optional<Copy> block = stage_row(stage, copy_.to + (row * copy_.to_pitch),
-                                                        copy_.from + (row * copy_.from_pitch))) {
-          blocks.push_back(*block);
-        }
+        blocks.push_back(stage_row(stage, copy_.to + (row * copy_.to_pitch), copy_.from + (row * copy_.from_pitch)));
       }
       core_.barrier(site_, Pipe::All);
       for (const Copy& block : blocks) issue(block);
@@ -106,20 +109,18 @@ class Rows {
     }
   }
 
-  /// Gives the copy that finishes the row, unless the scalar unit has had to.
-  std::optional<Copy> stage_row(Address stage, Address to, Address from) {
+  /// Gives the copy that finishes the row.
+  Copy stage_row(Address stage, Address to, Address from) {
     const int64_t bytes = copy_.burst_bytes;
     Copy block{to, stage, 1, block_bytes, 0, 0, {}, copy_.atomic, copy_.atomic_type};
     // Where the block starts, from the row's start.
     int64_t first = bytes - block_bytes;
     if (whole_ == 0) {
       const Range view = span_of_view(window_);
-      first = std::min<int64_t>(view.end - to.offset - block_bytes, 0);
-      first -= (to.offset + first) & 1;
-      if (to.offset + first < view.begin || bytes - first > block_bytes) {
-        store_lanes(to, from);
-        return std::nullopt;
-      }
+      first = std::max(view.begin, std::min(view.end - block_bytes, to.offset)) - to.offset;
+      first = std::clamp<int64_t>(first, bytes - block_bytes, 0);
+      // It is added in words.
+      if (((to.offset + first) & 1) != 0) first += first > bytes - block_bytes ? -1 : 1;
     }
     if (copy_.atomic != Atomic::None) {
       stage_addends(stage, from, first);
@@ -134,20 +135,8 @@ class Rows {
     return block;
   }
 
-  void store_lanes(Address to, Address from) {
-    if (copy_.atomic != Atomic::None) {
-      core_.fail(Finding::Kind::Unsupported, site_,
-                 {cat(core_.chip().name, " adds whole blocks of 32 bytes, and the view of ",
-                      name_of(to), " is smaller"),
-                  "give the tensor at least 32 bytes"});
-    }
-    copy_lanes(to, from, {0, copy_.burst_bytes});
-    core_.flush_cache();
-  }
-
   void stage_addends(Address stage, Address from, int64_t first) {
-    // Adding -0 changes no float, not even the sign of a zero.
-    const Scalar nothing{is_float(copy_.atomic_type) ? uint64_t{1} << ((8 * size_) - 1) : 0};
+    const Scalar nothing{nothing_for(copy_.atomic_type)};
     for (int64_t at = first; at < first + block_bytes; at += size_) {
       const bool is_left = at >= whole_ && at < copy_.burst_bytes;
       core_.store(site_, stage + (at - first), size_,
@@ -195,6 +184,33 @@ void check_clear_of_scratch(Core& core, const Site& site, const Copy& store) {
 }
 
 }  // namespace
+
+void add_within_tensor(Core& core, Operation& operation, Copy copy) {
+  const bool overhangs = core.chip().family() == chip::Family::Ascend310P &&
+                         copy.atomic == Atomic::Add && copy.bursts == 1 &&
+                         copy.burst_bytes == block_bytes && core.has_caught_up(Pipe::V) &&
+                         core.peek(copy.to, 1) != nullptr && core.peek(copy.to, block_bytes) == nullptr;
+  const std::byte* addends = overhangs ? core.peek(copy.from, block_bytes) : nullptr;
+  if (addends == nullptr) return operation.add(copy);
+
+  int64_t inside = 1;
+  while (core.peek(copy.to, inside + 1) != nullptr) ++inside;
+  const int size = size_of(copy.atomic_type);
+  const uint64_t nothing = nothing_for(copy.atomic_type);
+  // A word may end past a tensor of bytes. Its upper half then only undoes the lower one's carry.
+  const bool splits_word = copy.atomic_type == ElementType::I16 && inside % 2 != 0 &&
+                           (addends[inside] == std::byte{0} || addends[inside] == std::byte{0xff});
+  for (int64_t at = inside + (splits_word ? 1 : 0); at < block_bytes; at += size) {
+    if (at % size != 0 || std::memcmp(addends + at, &nothing, size) != 0) return operation.add(copy);
+  }
+  copy.burst_bytes = inside / size * size;
+  if (copy.burst_bytes > 0) operation.add(copy);
+  if (!splits_word) return;
+  // Blocks of UB are read from their start, so the last byte is moved to the start of one.
+  const Address last{Space::Private};
+  operation.add(FillBlocks{{last, block_bytes}, static_cast<uint64_t>(addends[inside - 1])});
+  operation.add(Copy{copy.to + (inside - 1), last, 1, 1, 0, 0, {}, Atomic::Add, ElementType::I8});
+}
 
 void issue_in_whole_blocks(Core& core, const Operation& operation, const Window& window) {
   // Each step reuses the operation's storage.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "model/tiles/whole_blocks.h"
 #include "native/asc/call.h"
 
 namespace tw::compat::asc {
@@ -153,7 +154,9 @@ void copy_count(At at, const Operand& dst, const Operand& src, int64_t count) {
   transfer(at, dst, src, [&](const Transfer& transfer) {
     transfer.require(transfer.from.space != Space::L0C, "without BLOCK_MODE_MATRIX");
     const int64_t bytes = count * src.bits / 8 / block_bytes * block_bytes;
-    transfer.call.issue(transfer.pipe, transfer.bursts(1, bytes, 0, 0));
+    Operation& operation = transfer.call.operation(transfer.pipe);
+    model::tiles::add_within_tensor(transfer.call.core, operation, transfer.bursts(1, bytes, 0, 0));
+    transfer.call.issue(operation);
   });
 }
 

@@ -9,6 +9,11 @@ namespace {
 using pto::AccToVec;
 using pto::Memory;
 
+bool inserts(const Move& move) {
+  const chip::Instruction* row = pto::instruction_of(move.op);
+  return row != nullptr && row->opcode == chip::Opcode::TInsert;
+}
+
 /// Into the bias table or the fixpipe's buffer. The 950 counts in halves of their units.
 void load_table(Emitter& to, const Move& move) {
   const Layout& dst = move.dst;
@@ -48,7 +53,7 @@ void move_sums(Emitter& to, const Move& move) {
   // The fixpipe writes whole blocks of a local buffer.
   Expr& lanes = dst.lines_are_rows ? how.extents.cols : how.extents.rows;
   if (is_known_ragged(corner.lanes, dst.width) ||
-      (!dst.is_boxed && llvm::isa<pto::TInsertOp>(move.op) && is_known_ragged(lanes, dst.width))) {
+      (!dst.is_boxed && inserts(move) && is_known_ragged(lanes, dst.width))) {
     refuse_form(move.op, "of sums into a part of a block");
   }
   lanes = whole_units(lanes, dst.width);
@@ -78,7 +83,7 @@ void move_blocks(Emitter& to, const Move& move) {
   const Lines into = dst.lines(move.dst_corner);
   const Lines from = src.lines(move.src_corner);
   const Lines lines = dst.lines(move.extents);
-  const bool inserts_in_ub = dst.spec.memory == Memory::Vec && llvm::isa<pto::TInsertOp>(move.op);
+  const bool inserts_in_ub = dst.spec.memory == Memory::Vec && inserts(move);
   if (is_known_ragged(into.lanes, dst.width) || is_known_ragged(from.lanes, src.width) ||
       (inserts_in_ub && is_known_ragged(lines.lanes, dst.width))) {
     refuse_form(move.op, "of a part of a block of a boxed tile");

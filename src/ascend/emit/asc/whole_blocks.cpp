@@ -50,9 +50,9 @@ __aicore__ inline void LoadRagged(const Rows<T>& dst, const GlobalTensor<T>& src
   PipeBarrier<PIPE_ALL>();
 }
 
-// Stores rows from `start` on in a view of `span` elements, and writes nothing outside that. The
-// end of a ragged row is staged in the last 8 KiB of UB, as a block that overlaps the row's others.
-// A row of less than a block is added, as its difference from the old one, with zeros around it.
+// Stores rows from `start` on in a view of `span` elements. The end of a ragged row is staged in the
+// last 8 KiB of UB, as a block that overlaps the row's others. A row of less than a block is added,
+// as its difference from the old one, with zeros around it: inside the view, unless that is smaller.
 template <class T, bool adds = false>
 struct RaggedStore {
   static constexpr int32_t block = 32 / sizeof(T), batch = 256;
@@ -76,24 +76,20 @@ struct RaggedStore {
       PipeBarrier<PIPE_ALL>();
     }
   }
-  // Where a row's last block starts, from the row's start. `cols` if the view has no room for it.
+  // Where a row's last block starts, from the row's start.
   __aicore__ inline int32_t LastBlock(int64_t at) const {
     if (cols > block) return cols - block;
     int64_t first = span - block < at ? span - block : at;
-    if (sizeof(T) == 1) first -= (reinterpret_cast<uint64_t>(view.GetPhyAddr()) + first) & 1;
-    return first < 0 || at + cols > first + block ? cols : first - at;
+    if (first < 0) first = at < 0 ? at : 0;
+    if (first < at + cols - block) first = at + cols - block;
+    const bool is_odd = sizeof(T) == 1 && (reinterpret_cast<uint64_t>(view.GetPhyAddr()) + first) % 2 != 0;
+    return first - at + (!is_odd ? 0 : first > at + cols - block ? -1 : 1);
   }
   __aicore__ inline void Stage(const LocalTensor<T>& stage, int32_t row) {
     const int64_t at = start + row * stride;
     const LocalTensor<T> lanes = src.At(row);
     const int32_t first = LastBlock(at);
-    if (first == cols && adds) {
-      AscendC::printf("an atomic add needs a tensor of at least 32 bytes on this chip\n");
-      Trap();
-    } else if (first == cols) {
-      for (int32_t col = 0; col < cols; ++col) view.SetValue(at + col, lanes.GetValue(col));
-      FlushCache(view);
-    } else if (adds || cols > block) {
+    if (adds || cols > block) {
       for (int32_t col = first; col < first + block; ++col) {
         const bool is_due = !adds || (col >= cols / block * block && col < cols);
         stage.SetValue(col - first, is_due ? lanes.GetValue(col) : nothing);
@@ -119,7 +115,6 @@ struct RaggedStore {
   __aicore__ inline void Send(const LocalTensor<T>& stage, int32_t row) {
     const int64_t at = start + row * stride;
     const int32_t first = LastBlock(at);
-    if (first == cols) return;
     if (adds || cols > block) return DataCopy(view[at + first], stage, block);
     GlobalTensor<int16_t> words;
     words.SetGlobalBuffer((__gm__ int16_t*)(view.GetPhyAddr() + at + first));
