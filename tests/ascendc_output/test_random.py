@@ -5,6 +5,7 @@ TILEWRIGHT_TEST_SEEDS=FIRST:END picks others.
 
 import math
 import os
+import re
 
 import numpy as np
 import pytest
@@ -16,8 +17,6 @@ from routes import P310, SOCS, Case, compare
 DEFAULT_SEEDS = "1000:1060" if os.environ.get("TILEWRIGHT_TEST_LONG") else "1000:1010"
 SEEDS = range(*map(int, os.environ.get("TILEWRIGHT_TEST_SEEDS", DEFAULT_SEEDS).split(":")))
 BATCH = 30
-# What the chip cannot hold, and what the 310P cannot do with a view of under 32 bytes.
-BEYOND_THE_CHIP = ("do not fit", "adds whole blocks of 32 bytes", "cache line")
 
 
 def dense_copy(tensor):
@@ -31,7 +30,12 @@ def dense_copy(tensor):
 
 def case_of(seed, soc, folder):
     program = (generate_for_310p if soc == P310 else generate)(seed)
-    case = Case(folder / f"seed{seed}.mlir", [*map(dense_copy, program.tensors)], program.blocks)
+    return case_of_program(program, folder)
+
+
+def case_of_program(program, folder):
+    file = folder / (re.sub(r"\W+", "_", program.title) + ".mlir")
+    case = Case(file, [*map(dense_copy, program.tensors)], program.blocks)
     for scalar, bits in program.scalars.items():
         value = scalar.element.decode(bits).item()
         # The command line has no way to give a NaN's bits.
@@ -43,7 +47,7 @@ def case_of(seed, soc, folder):
 
 
 def is_beyond_the_chip(message):
-    return any(text in message for text in BEYOND_THE_CHIP)
+    return "do not fit" in message
 
 
 @pytest.mark.parametrize("soc", SOCS)

@@ -95,7 +95,8 @@ void GlobalMemory::commit(std::span<const Outbox* const> outboxes) {
 void GlobalMemory::check(const OuterAccess& access, const Outbox& outbox) {
   Region touched = access.region.simplified();
   // The 310P stores less than a block by adding zeros around it, which disturbs nobody.
-  if (access.use == Use::Atomic && access.data && touched.bytes() == touched.run && touched.run <= chip::block_bytes && launch_.chip->family() == chip::Family::Ascend310P) {
+  if (access.use == Use::Atomic && access.data && touched.bytes() == touched.run &&
+      touched.run <= chip::block_bytes && launch_.chip->family() == chip::Family::Ascend310P) {
     touched = changed_by(access, outbox.at(*access.data), tensor(touched.start).bytes.data());
   }
   if (!touched.empty()) races_.check(touched, access.use, access.actor, access.clock);

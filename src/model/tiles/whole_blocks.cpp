@@ -101,7 +101,8 @@ class Rows {
       std::vector<Copy> blocks;
       for (int64_t row = first; row < std::min(first + step, copy_.bursts); ++row) {
         const Address stage = hidden_scratch(core_.chip()) + ((row - first) * block_bytes);
-        blocks.push_back(stage_row(stage, copy_.to + (row * copy_.to_pitch), copy_.from + (row * copy_.from_pitch)));
+        blocks.push_back(stage_row(stage, copy_.to + (row * copy_.to_pitch),
+                                   copy_.from + (row * copy_.from_pitch)));
       }
       core_.barrier(site_, Pipe::All);
       for (const Copy& block : blocks) issue(block);
@@ -186,10 +187,10 @@ void check_clear_of_scratch(Core& core, const Site& site, const Copy& store) {
 }  // namespace
 
 void add_within_tensor(Core& core, Operation& operation, Copy copy) {
-  const bool overhangs = core.chip().family() == chip::Family::Ascend310P &&
-                         copy.atomic == Atomic::Add && copy.bursts == 1 &&
-                         copy.burst_bytes == block_bytes && core.has_caught_up(Pipe::V) &&
-                         core.peek(copy.to, 1) != nullptr && core.peek(copy.to, block_bytes) == nullptr;
+  const bool overhangs =
+      core.chip().family() == chip::Family::Ascend310P && copy.atomic == Atomic::Add &&
+      copy.bursts == 1 && copy.burst_bytes == block_bytes && core.has_caught_up(Pipe::V) &&
+      core.peek(copy.to, 1) != nullptr && core.peek(copy.to, block_bytes) == nullptr;
   const std::byte* addends = overhangs ? core.peek(copy.from, block_bytes) : nullptr;
   if (addends == nullptr) return operation.add(copy);
 
@@ -201,7 +202,8 @@ void add_within_tensor(Core& core, Operation& operation, Copy copy) {
   const bool splits_word = copy.atomic_type == ElementType::I16 && inside % 2 != 0 &&
                            (addends[inside] == std::byte{0} || addends[inside] == std::byte{0xff});
   for (int64_t at = inside + (splits_word ? 1 : 0); at < block_bytes; at += size) {
-    if (at % size != 0 || std::memcmp(addends + at, &nothing, size) != 0) return operation.add(copy);
+    if (at % size != 0 || std::memcmp(addends + at, &nothing, size) != 0)
+      return operation.add(copy);
   }
   copy.burst_bytes = inside / size * size;
   if (copy.burst_bytes > 0) operation.add(copy);
