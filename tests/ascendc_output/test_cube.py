@@ -32,8 +32,8 @@ def argument_of(word):
 def written_by_hand(soc):
     """The example, and the kernels with queues and signals that are for this chip."""
     lines = {
-        "examples/pto/matmul.pto": "rand:256x768:f16 rand:256x768:f16 zeros:256x256:f32 256 256 768",
-        "benchmarks/matmul.mlir": "rand:300x500:f16 rand:270x500:f16 zeros:300x270:f32 2 --blocks 2",
+        "examples/pto/matmul.pto": "rand:256x768:f16 " * 2 + "zeros:256x256:f32 256 256 768",
+        "benchmarks/matmul.mlir": "rand:300x500:f16 " * 2 + "zeros:300x300:f32 2 --blocks 2",
     }
     for file in sorted((PROJECT / "tests/kernels").glob("*.pto")):
         line = file.read_text().splitlines()[0].removeprefix("// Arguments:")
@@ -93,7 +93,8 @@ def test_gaps_between_fractals_are_refused(soc, tmp_path):
     file.write_text(
         """!left = !pto.tile_buf<left, 32x32xf16, blayout=col_major, slayout=row_major>
         !right = !pto.tile_buf<right, 32x32xf16, slayout=col_major>
-        !acc = !pto.tile_buf<acc, 64x32xf32, valid=32x32, blayout=col_major, slayout=row_major, fractal=1024>
+        !acc = !pto.tile_buf<acc, 64x32xf32, valid=32x32, blayout=col_major, slayout=row_major,
+                             fractal=1024>
         func.func @gaps() {
           %a = pto.alloc_tile : !left
           %b = pto.alloc_tile : !right
@@ -104,4 +105,4 @@ def test_gaps_between_fractals_are_refused(soc, tmp_path):
     )
     done = emit(Case(file, []), soc)
     assert done.returncode == 1
-    assert re.search(r"gaps.pto:8:.*gaps between.*no form in Ascend C.*compact=1", done.stderr)
+    assert re.search(r"gaps.pto:9:.*gaps between.*no form in Ascend C.*compact=1", done.stderr)
