@@ -146,6 +146,18 @@ BY_COLUMN = on_cube("""
   pass<FIX_MTE3>();
   DataCopy(global<half>(out), results, 30 * 64);""")
 
+CONFIGURED = on_cube("""
+  Bytes p(x, y);
+  LocalTensor<uint64_t> table(C1, 65536, 64), scales(C2PIPE2GM, 0, 64);
+  DataCopy(table, global<uint64_t>(out), 64);
+  pass<MTE2_FIX>();
+  p.multiply();
+  DataCopy(scales, table, {1, 4, 0, 0});
+  SetFixPipeConfig(scales);
+  SetFixpipeNz2ndFlag(1, 0, 0);
+  DataCopy(global<half>(out), p.c,
+           DataCopyCO12DstParams(64, 30, 64, 32, QuantMode_t::VDEQF16, 0, false, true));""")
+
 
 def test_quantisation():
     a, b, product = factors("i1")
@@ -155,9 +167,9 @@ def test_quantisation():
     scales = np.arange(64, dtype="f4") / 8
     out = np.zeros((30, 64), "f2")
     out.view("u8").ravel()[:64] = scales.view("u4")
-    np.testing.assert_array_equal(
-        PROGRAM.clean(BY_COLUMN, a, b, out), (product * scales).astype("f2")
-    )
+    want = (product * scales).astype("f2")
+    for case in (BY_COLUMN, CONFIGURED):
+        np.testing.assert_array_equal(PROGRAM.clean(case, a, b, out), want)
 
 
 UNIT_FLAGS = on_cube("""

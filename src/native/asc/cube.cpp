@@ -297,7 +297,11 @@ void multiply(At at, const Operand& dst, const Operand& a, const Operand& b, con
 }
 
 Drain& drain_registers(At at) {
-  return *run(at, [](Call& /*call*/) { return &native::state<Drain>(); });
+  return *run(at, [](Call& call) {
+    // As in PTO, pointing the fixpipe at its scales is taken to wait for the copy that fills them.
+    if (call.name == Name::SetFixPipeConfig) call.barrier(Pipe::Fix);
+    return &native::state<Drain>();
+  });
 }
 
 void drain(At at, const Operand& dst, const Operand& src, const Drain& how) {
