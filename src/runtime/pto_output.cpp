@@ -81,10 +81,11 @@ std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage
       require_real_cores(interpreter::parts_of_kernel(module, kernel), chip);
     }
   }
-  return ascend::finish_as_cpp(module, name, chip, how,
-                       {.language = language_of(stage),
-                        .forbids_overlap = options.sync == Sync::Insert && !options.may_alias,
-                        .infers_layouts = options.infers_layouts});
+  return ascend::finish_as_cpp(
+      module, name, chip, how,
+      {.language = language_of(stage),
+       .forbids_overlap = options.sync == Sync::Insert && !options.may_alias,
+       .infers_layouts = options.infers_layouts});
 }
 
 }  // namespace tw::runtime

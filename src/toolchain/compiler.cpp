@@ -67,7 +67,7 @@ Compiler::Compiler(const std::string& program)
     : command_(program.empty() ? compiler_command() : Words{program}) {
   const auto missing = [&](std::string_view cause) {
     return Unusable(cat("the C++ compiler '", name(), "' ", cause,
-                          "; install GCC 12 or clang 16 or later, or name one in CXX"));
+                        "; install GCC 12 or clang 16 or later, or name one in CXX"));
   };
   const llvm::ErrorOr<std::string> found = llvm::sys::findProgramByName(name());
   if (!found || !llvm::sys::fs::can_execute(*found)) throw missing("is not there");
@@ -102,7 +102,9 @@ int Compiler::execute(const Words& arguments, const std::string* log) const {
   words.append(arguments.begin(), arguments.end());
   std::string line;
   llvm::raw_string_ostream quoted(line);
-  const auto add = [&](llvm::StringRef word) { llvm::sys::printArg(quoted, word, /*Quote=*/false); };
+  const auto add = [&](llvm::StringRef word) {
+    llvm::sys::printArg(quoted, word, /*Quote=*/false);
+  };
   llvm::interleave(words, quoted, add, " ");
   log_line(line);
   llvm::SmallVector<std::optional<llvm::StringRef>> streams;

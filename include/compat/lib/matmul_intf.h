@@ -5,7 +5,7 @@
 
 // NOLINTBEGIN(readability-identifier-naming): CANN's names
 
-#define TW_LACKING           \
+#define TW_LACKING            \
   __attribute__((unavailable( \
       "Tilewright lacks the high-level Matmul library; it has LoadData, Mmad and Fixpipe")))
 

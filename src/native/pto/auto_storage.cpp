@@ -83,7 +83,8 @@ struct Storages {
     const int64_t capacity = core.capacity(wanted.space);
     const bool has_hidden_scratch =
         wanted.space == Space::Ub && core.chip().family() != chip::Family::A5;
-    wanted.offset = first_fit(wanted, has_hidden_scratch ? chip::hidden_scratch_start(chip::Family::A2A3) : capacity);
+    wanted.offset = first_fit(
+        wanted, has_hidden_scratch ? chip::hidden_scratch_start(chip::Family::A2A3) : capacity);
     while (!wanted.offset && !(wanted.offset = first_fit(wanted, capacity))) {
       Storage* spent = find_spent(wanted.space);
       if (spent == nullptr) overflow(core, site, wanted, tile);

@@ -102,3 +102,13 @@ __global__ AICORE void stray_index(__gm__ float* x) {
   Line table(x);
   MGATHER(tile, table, index);  // out-of-bounds: only 1 row
 }
+
+__global__ AICORE void groups_without_room(__gm__ float* x) {
+  ConvTile<TileType::Vec, half, 384, Layout::GNC1HWC0, ConvTileShape<2, 3, 1, 2, 2, 16>> groups;
+  ConvTile<TileType::Vec, half, 512, Layout::FRACTAL_Z, ConvTileShape<8, 1, 4, 16>> filter;
+  Row scratch;
+  TASSIGN(groups, 0);
+  TASSIGN(filter, 1024);
+  TASSIGN(scratch, 2048);
+  TTRANS(filter, groups, scratch);  // out-of-bounds: 4 pictures apart
+}

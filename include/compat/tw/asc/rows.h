@@ -17,16 +17,16 @@ struct MeanParams {
   uint32_t outter = 1, inner, n;
 };
 
-#define TW_OF_ROWS(name, ...)                                                    \
-  template <class T, __VA_ARGS__>                                                \
-  void name(TW_TENSORS, const name##Params& params, TW_WHERE) {                  \
-    tw_::uses_vector();                                                          \
-    tw_::reduce_matrix(TW_AT(name), ReduceType::SUM, dst, src,                   \
-                       {params.outter, params.n, params.inner}, false);          \
-  }                                                                              \
-  template <class T, __VA_ARGS__>                                                \
-  void name(TW_TENSORS, tw_::Scratch, const name##Params& params, TW_WHERE) {    \
-    name<T>(dst, src, params, where);                                            \
+#define TW_OF_ROWS(name, ...)                                                 \
+  template <class T, __VA_ARGS__>                                             \
+  void name(TW_TENSORS, const name##Params& params, TW_WHERE) {               \
+    tw_::uses_vector();                                                       \
+    tw_::reduce_matrix(TW_AT(name), ReduceType::SUM, dst, src,                \
+                       {params.outter, params.n, params.inner}, false);       \
+  }                                                                           \
+  template <class T, __VA_ARGS__>                                             \
+  void name(TW_TENSORS, tw_::Scratch, const name##Params& params, TW_WHERE) { \
+    name<T>(dst, src, params, where);                                         \
   }
 
 TW_OF_ROWS(Sum, auto... options)
@@ -51,17 +51,17 @@ Rows rows_of(At at, const uint32_t* shape, bool is_padded) {
 
 }  // namespace tw_
 
-#define TW_BY_PATTERN(name, type)                                                           \
-  template <class T, class Axes, bool reuses_source = false>                                \
-  void name(TW_TENSORS, const uint32_t* shape, bool is_padded, TW_WHERE) {                  \
-    tw_::uses_vector();                                                                     \
-    tw_::reduce_matrix(TW_AT(name), ReduceType::type, dst, src,                             \
-                       tw_::rows_of<T>(TW_AT(name), shape, is_padded),                      \
-                       std::is_same_v<Axes, Pattern::Reduce::RA>);                          \
-  }                                                                                         \
-  template <class T, class Axes, bool reuses_source = false>                                \
-  void name(TW_TENSORS, tw_::Scratch, const uint32_t* shape, bool is_padded, TW_WHERE) {    \
-    name<T, Axes>(dst, src, shape, is_padded, where);                                       \
+#define TW_BY_PATTERN(name, type)                                                        \
+  template <class T, class Axes, bool reuses_source = false>                             \
+  void name(TW_TENSORS, const uint32_t* shape, bool is_padded, TW_WHERE) {               \
+    tw_::uses_vector();                                                                  \
+    tw_::reduce_matrix(TW_AT(name), ReduceType::type, dst, src,                          \
+                       tw_::rows_of<T>(TW_AT(name), shape, is_padded),                   \
+                       std::is_same_v<Axes, Pattern::Reduce::RA>);                       \
+  }                                                                                      \
+  template <class T, class Axes, bool reuses_source = false>                             \
+  void name(TW_TENSORS, tw_::Scratch, const uint32_t* shape, bool is_padded, TW_WHERE) { \
+    name<T, Axes>(dst, src, shape, is_padded, where);                                    \
   }
 
 TW_BY_PATTERN(ReduceSum, SUM)
@@ -97,8 +97,8 @@ Rows rows_of(const LocalTensor<T>& src, const SoftMaxShapeInfo& stated) {
 
 #define TW_OPTIONS class T, bool reuses_source = false, bool is_basic_block = false
 #define TW_CONFIG const SoftmaxConfig& config = SOFTMAX_DEFAULT_CFG
-#define TW_SHAPE const SoftMaxTiling&tiling, const SoftMaxShapeInfo&shape = {}, TW_WHERE
-#define TW_ALL_TENSORS \
+#define TW_SHAPE const SoftMaxTiling &tiling, const SoftMaxShapeInfo &shape = {}, TW_WHERE
+#define TW_ALL_TENSORS                                                              \
   const LocalTensor<T>&dst, const LocalTensor<U>&sums, const LocalTensor<U>&maxima, \
       const LocalTensor<T>&src
 
