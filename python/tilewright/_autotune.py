@@ -7,7 +7,7 @@ import itertools
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from . import _native, _torch_npu
 from ._jit import OPTIONS, JitFunction
@@ -48,6 +48,10 @@ class Autotuner:
             raise UsageError(
                 f"autotune: expected runs >= 1 and warmups >= 0, got {runs}, {warmups}"
             )
+        if before_launch is not None and not callable(before_launch):
+            raise UsageError(
+                f"autotune: expected a function as before_launch, got {before_launch!r}"
+            )
         known = OPTIONS | fn.constexprs.keys()
         for name in {name for config in configs for name in config} - known - {"blocks"}:
             raise UsageError(
@@ -60,12 +64,19 @@ class Autotuner:
         self.results: list[Trial] = []
         """The trials that decided the last launch, the best first."""
         self._known = known
-        self._file = b"" if file is None else os.fsencode(file)
+        self._file = _path(file)
         self._tuned: dict[object, list[Trial]] = {}
 
     @property
     def best_result(self) -> Trial | None:
         return self.results[0] if self.results else None
+
+    @user_facing
+    def __call__(self, *args: object, **kwargs: object) -> NoReturn:
+        name = self.__name__
+        raise UsageError(
+            f"{name}: launch a tuned kernel as {name}[blocks](...); in a kernel, call {name}.fn"
+        )
 
     def __getitem__(self, grid: Any) -> Callable[..., Report]:
         """As a jit function's. `grid` may also be a function of the configuration.
@@ -136,6 +147,15 @@ class Autotuner:
         return [Trial(self.configs[index], cost, reason) for index, cost, reason in scores]
 
 
+def _path(file: object) -> bytes:
+    """Empty for the one in the cache."""
+    if file is None:
+        return b""
+    if not isinstance(file, str | bytes | os.PathLike) or b"\0" in (path := os.fsencode(file)):
+        raise UsageError(f"autotune: expected a path as file, got {file!r}")
+    return path
+
+
 def _label(config: Config) -> str:
     """The same in every process."""
     text = ", ".join(f"{name}={getattr(v, '__name__', v)}" for name, v in config.items())
@@ -147,15 +167,22 @@ def _combinations(
 ) -> tuple[Config, ...]:
     if not choices or not all(isinstance(config, Mapping) for config in configs):
         return configs
-    for name, values in choices.items():
-        if isinstance(values, str) or not isinstance(values, Iterable):
-            raise UsageError(f"autotune: expected a list of values for {name}, got {values!r}")
+    lists = [_values(name, given) for name, given in choices.items()]
     return tuple(
         {**config, **dict(zip(choices, values, strict=True))}
-        for config, *values in itertools.product(configs or [{}], *choices.values())
+        for config, *values in itertools.product(configs or [{}], *lists)
     )
 
 
+def _values(name: str, given: Any) -> list[Any]:
+    # An array's numbers would not pass for a ConstExpr[int].
+    items = given.tolist() if hasattr(given, "tolist") else given
+    if isinstance(items, str) or not isinstance(items, Iterable) or not (values := list(items)):
+        raise UsageError(f"autotune: expected a list of values for {name}, got {given!r}")
+    return values
+
+
+@user_facing
 def autotune(
     *configs: Config,
     runs: int = 4,
@@ -170,6 +197,8 @@ def autotune(
     that does not fit the device is skipped. `before_launch(config)` precedes each run. Results are
     kept in `file`, or else in the cache.
     """
+    if any(isinstance(config, JitFunction) for config in configs):
+        raise UsageError("autotune: expected the values to try, as in @autotune(tile=[64, 128])")
 
     @user_facing
     def decorate(fn: JitFunction) -> Autotuner:

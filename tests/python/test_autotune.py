@@ -246,7 +246,7 @@ def test_a_fault_is_not_skipped_and_changes_nothing():
 
 def test_a_configuration_replaces_a_keyword_of_the_launch():
     x = np.ones(256, "f4")
-    tuned = tw.autotune(tile=[64])(scale)
+    tuned = tw.autotune(tile=np.array([64]))(scale)
     tuned[1](x, x, x.size, tile=32)
     assert (x == 2).all()
     assert "64xf32" in tuned.emit("tile", x, x, x.size, tile=32)
@@ -264,6 +264,12 @@ def test_read_only_memory_is_not_restored():
         (tw.autotune({"size": 1}), scale, "ConstExpr parameter of scale.* got size"),
         (tw.autotune(), scale, "one or more dicts"),
         (tw.autotune(tile=64), scale, "a list of values for tile"),
+        (tw.autotune(tile=[]), scale, "a list of values for tile"),
+        (tw.autotune, scale, "the values to try"),
+        (tw.autotune({}, file=3), scale, "a path as file"),
+        (tw.autotune({}, file="a\0b"), scale, "a path as file"),
+        (tw.autotune({}, before_launch=3), scale, "a function as before_launch"),
+        (tw.autotune({})(scale), 1, r"launch a tuned kernel as scale\[blocks\]"),
         (tw.autotune({}, runs=0), scale, "runs >= 1"),
         (tw.autotune({}), scale.fn, "put it above @jit"),
     ],

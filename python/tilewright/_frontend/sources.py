@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import __future__
+
 import ast
 import dis
 import functools
 import inspect
 import itertools
 import linecache
+import sys
 import types
 import warnings
 from collections.abc import Iterator
@@ -39,6 +42,7 @@ def definition_of(code: types.CodeType, source: str) -> Definition | None:
 
 def _texts_being_run() -> Iterator[str]:
     """`exec` and IPython's %%time register no source, but their callers still hold it."""
+    yield from sys.orig_argv  # For `python -c`.
     frame = inspect.currentframe()
     while frame := frame and frame.f_back:
         yield from [value for value in list(frame.f_locals.values()) if isinstance(value, str)]
@@ -49,7 +53,8 @@ def _compiles_to(text: str, code: types.CodeType) -> bool:
         return False
     try:
         with warnings.catch_warnings(action="ignore"):
-            pending = [compile(text, "", "exec")]
+            future = code.co_flags & __future__.annotations.compiler_flag
+            pending = [compile(text, "", "exec", future, dont_inherit=True)]
     except (SyntaxError, ValueError):
         return False
     for each in pending:

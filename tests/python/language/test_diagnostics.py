@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import math
 import textwrap
+import subprocess
+import sys
 import traceback
 from pathlib import Path
 
@@ -153,6 +155,21 @@ def test_a_kernel_may_come_from_a_text_that_is_being_run():
         kernel[1](x)
         assert x.item() == expected
     assert "tw.copy_out(seven, x, [0])\n                ^" in str(failure(wrong, x))
+
+
+@pytest.mark.foreign
+def test_a_kernel_may_come_from_the_command_line():
+    program = """
+import numpy, tilewright as tw
+@tw.jit
+def kernel(x: tw.Tensor):
+    def twice(n: int) -> int:
+        return 2 * n
+    tw.copy_out(twice(21), x, [0])
+kernel[1](x := numpy.zeros(1, "i4"))
+print(x)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[42]\n"
 
 
 @pytest.mark.parametrize(
