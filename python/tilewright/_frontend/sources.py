@@ -1,7 +1,6 @@
 """Finds the text of a function, and its syntax tree in that."""
 
 from __future__ import annotations
-
 import __future__
 
 import ast

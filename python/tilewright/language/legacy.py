@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable, Sequence
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..errors import CompileError
-from . import values
+from . import shapes, values
 from .blocks import block_idx, block_num
 from .elementwise import ceildiv
 from .enums import DistribMode, TensorLocation
@@ -54,6 +55,18 @@ def store(
     """`copy_out`, at offsets or at a position that is counted in tiles."""
     starts = _offsets("store", offsets, tile_id, getattr(value, "shape", None))
     copy_out(value, tensor, starts, **options)
+
+
+if TYPE_CHECKING:
+    copy = shapes.copy
+else:
+
+    @functools.wraps(shapes.copy)
+    def copy(*arguments, **keywords):
+        # The early order is `copy(tile, shape, offsets=...)`.
+        if len(arguments) == 2 and "offsets" in keywords and "shape" not in keywords:
+            return shapes.copy(arguments[0], shape=arguments[1], **keywords)
+        return shapes.copy(*arguments, **keywords)
 
 
 def num_tiles(tensor: GlobalTensor, axis: int, shape: Sequence[int]) -> Any:

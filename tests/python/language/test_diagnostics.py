@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import math
-import textwrap
 import subprocess
 import sys
+import textwrap
 import traceback
 from pathlib import Path
 

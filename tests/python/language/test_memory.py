@@ -146,6 +146,7 @@ def test_earlier_spellings(target):
         x = tw.tensor(pointer, [n])
         for i in tw.range(tw.num_tiles(x, 0, [8]), parallel=True):
             tile = tw.load(x, [8], tile_id=[i], location=tw.TileLocation.UB)
+            tile = tw.copy(tw.concat(tile + 5, tile), [8], offsets=[8])
             tw.store(tile + i * tw.number(1.0, x.dtype), x, offsets=[i * 8 + tw.get_block_idx()])
 
     x = np.zeros(20, np.int32)
