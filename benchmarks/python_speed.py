@@ -29,7 +29,9 @@ def measure_here(build: Path) -> dict[str, dict[str, float]]:
         "python": small.python(lambda: add_at[1](a, b, c, 16, tile=16)),
         "peer": small.python(lambda: torch.add(a, b, out=c)),
     }
-    large = Arena(library, 1024, 1024, repeats=5)
+    # Enough calls that waking from the pause between contenders does not count. The C++ side has
+    # woken by the time that it has recorded its kernel.
+    large = Arena(library, 1024, 1024, repeats=50)
     x, y, out, blocks = large.x, large.y, large.out, 1024 * 1024 // TILE
     flat = x.view(-1), y.view(-1), out.view(-1)
     adds = {

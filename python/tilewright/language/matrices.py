@@ -60,7 +60,11 @@ def matmul_acc(
     acc: LocalTensor, input: LocalTensor, other: LocalTensor, *, hf32: bool = False
 ) -> None:
     """Adds `input @ other` to the accumulator, in place."""
-    if values.tile("matmul_acc", acc)._may_be:
+    places = [values.tile("matmul_acc", each).location for each in (acc, other)]
+    if places == [TensorLocation.L0A, TensorLocation.L0C]:
+        # AscTile's early order has the accumulator last.
+        acc, input, other = other, acc, input
+    if acc._may_be:
         raise CompileError(
             "matmul_acc: which accumulator this is gets decided only when the kernel runs; call "
             "matmul_acc in each arm of the branch, or assign `acc = acc + a @ b`"

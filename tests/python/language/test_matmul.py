@@ -89,6 +89,21 @@ def test_an_accumulator_changes_under_all_its_names(target):
     assert_close(out, np.concatenate([product, 4 * product, 2 * product]))
 
 
+def test_the_accumulator_may_come_last_as_in_early_asctile(target):
+    @tw.jit
+    def kernel(a: tw.Tensor, b: tw.Tensor, out: tw.Tensor):
+        left, right = tw.copy_in(a, [0, 0], [32, 32], "L0A"), tw.copy_in(b, [0, 0], [32, 32], "L0B")
+        total = tw.zeros_acc([32, 32])
+        for _ in range(2):
+            tw.matmul_acc(left, right, total)
+        tw.copy_out(total, out, [0, 0])
+
+    a, b, product = factors(32, 32, 32)
+    out = np.zeros((32, 32), np.float32)
+    kernel[1](a, b, out)
+    assert_close(out, 2 * product)
+
+
 @tw.jit
 def product_of_block(a, b):
     row = tw.block_idx() / tw.sub_block_num() * 32
