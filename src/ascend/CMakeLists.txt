@@ -28,6 +28,7 @@ tilewright_layer(ascend MLIR
     cube/factors.cpp
     cube/halves.cpp
     cube/hand_over.cpp
+    cube/lag.cpp
     cube/lookahead.cpp
     cube/part.cpp
     cube/part_cube.cpp

@@ -4,6 +4,7 @@
 
 #include "ascend/cube/factors.h"
 #include "ascend/cube/halves.h"
+#include "ascend/cube/lag.h"
 #include "ascend/cube/part.h"
 #include "ascend/cube/pieces.h"
 #include "ir/pto/hidden_parameters.h"
@@ -193,6 +194,7 @@ void lower_with_cube(FuncOp kernel, const chip::Chip& chip, mlir::ModuleOp modul
     build_part(Core::Vector, *vector_part, choice.thenYield());
     build_part(Core::Shadow, *vector_part, choice.elseYield());
   }
+  if (thrift < Thrift::Strips) receive_late(*vector_part);
   if (thrift >= Thrift::HandOvers) drop_hints_around_waits(*vector_part);
   legalize(*vector_part, chip.family(), thrift);
   tile::simplify(*vector_part);

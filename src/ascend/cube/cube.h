@@ -8,6 +8,7 @@
 //   find_lookaheads     what the cube core does a trip early
 //   Part                each core's copy, with the hand-overs
 //   share_rows          half of the vector work for each vector core
+//   receive_late        what the vector cores take a trip late
 //   lower_kernel        of each copy, as of any kernel
 //
 // tests/lit/ascend/matmul*.mlir show the results.
