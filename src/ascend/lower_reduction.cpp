@@ -68,21 +68,43 @@ Value add_padding(Lowering& to, Value sums, Value leaves_none_out) {
   return result;
 }
 
+/// The library finds an extreme in one step for each 256 bytes of a row, and each step waits for
+/// the last. So a few long rows go faster as many short ones, whose results are reduced again.
+bool goes_in_parts(Opcode opcode, const pto::TileSpec& spec) {
+  const int64_t parts = lanes_per_block(spec.element);
+  return llvm::is_contained({TRowMax, TRowMin}, opcode) && spec.element.isFloat() &&
+         spec.shape.rows <= 4 && spec.shape.cols >= 2048 && spec.shape.cols % (parts * parts) == 0;
+}
+
+void reduce_in_parts(Lowering& to, Opcode opcode, Value whole, Value column) {
+  const pto::TileSpec spec = pto::spec_of(whole);
+  const auto [rows, cols] = spec.shape;
+  const int64_t parts = lanes_per_block(spec.element);
+  const Value partial = to.allocate_column(spec.element, rows * parts, "partial");
+  to.emit(opcode, {to.reshape(whole, {rows * parts, cols / parts}), partial});
+  to.emit(opcode, {to.reshape(to.flip(partial), {rows, parts}), column});
+}
+
 /// A valid shape that is left to run time would cost every whole tile the library's shortcut.
 void reduce_rows(Lowering& to, Opcode opcode, Value source, Value column) {
   const Corner valid = to.valid_of(source);
   pto::TileSpec whole = pto::spec_of(source);
   whole.valid = whole.shape;
   const auto [rows, cols] = whole.shape;
+  const bool has_parts = goes_in_parts(opcode, whole);
   const bool has_shortcut =
-      llvm::is_contained({TRowSum, TRowMax, TRowMin}, opcode) &&
-      chip::reduces_by_blocks(to.chip().family(), tile::element_type_of(whole.element), rows, cols);
+      has_parts || (llvm::is_contained({TRowSum, TRowMax, TRowMin}, opcode) &&
+                    chip::reduces_by_blocks(to.chip().family(),
+                                            tile::element_type_of(whole.element), rows, cols));
   const Value is_whole = has_shortcut ? to.both(to.equal(valid.rows, to.index(rows)),
                                                 to.equal(valid.cols, to.index(cols)))
                                       : to.truth(false);
   // Not one branch of two arms, which the sync pass would take for a choice of buffers.
-  to.branch(Lowering::named(is_whole, "is_whole"),
-            [&] { to.emit(opcode, {Lowering::named(to.alias(source, whole), "whole"), column}); });
+  to.branch(Lowering::named(is_whole, "is_whole"), [&] {
+    const Value all = Lowering::named(to.alias(source, whole), "whole");
+    if (has_parts) return reduce_in_parts(to, opcode, all, column);
+    to.emit(opcode, {all, column});
+  });
   to.branch(Lowering::named(to.negation(is_whole), "is_part"),
             [&] { to.emit(opcode, {source, to.corner(column, valid.rows, to.index(1))}); });
 }
