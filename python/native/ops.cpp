@@ -92,9 +92,8 @@ class Operation {
  private:
   [[noreturn]] void refuse(const char* name, handle value, const char* expected) const {
     const nb::str given = nb::hasattr(value, "__dlpack__") ? nb::str("an array") : nb::repr(value);
-    throw UsageError(nb::str("{}: expected {} as {}, got {:.60}")
-                         .format(name_, expected, name, given)
-                         .c_str());
+    throw UsageError(
+        nb::str("{}: expected {} as {}, got {:.60}").format(name_, expected, name, given).c_str());
   }
 
   template <class T>
@@ -182,9 +181,10 @@ void bind_elementwise(nb::module_& module) {
       module, "rotary_embedding",
       +[](handle x, handle cos, handle sin, handle interleaved, handle out) {
         Operation op("rotary_embedding", x);
-        return op.run(ops::rotary_embedding, op.input("x", x), op.input("cos", cos),
-                      op.input("sin", sin), op.output(out),
-                      op.flag("interleaved", interleaved) ? ops::Pairs::Interleaved : ops::Pairs::Halves);
+        return op.run(
+            ops::rotary_embedding, op.input("x", x), op.input("cos", cos), op.input("sin", sin),
+            op.output(out),
+            op.flag("interleaved", interleaved) ? ops::Pairs::Interleaved : ops::Pairs::Halves);
       });
 }
 
@@ -230,38 +230,43 @@ void bind_lines(nb::module_& module) {
       module, "reduce", +[](uint8_t kind, handle x, handle axes, handle keepdims, handle out) {
         const auto reduction = static_cast<ops::Reduction>(kind);
         Operation op(std::array{"sum", "mean", "prod", "max", "min"}.at(kind), x);
-        return op.run(ops::reduce, reduction, op.input("x", x), op.output(out), op.axes("axis", axes), op.flag("keepdims", keepdims));
+        return op.run(ops::reduce, reduction, op.input("x", x), op.output(out),
+                      op.axes("axis", axes), op.flag("keepdims", keepdims));
       });
   define(
       module, "argmax", +[](handle x, handle axis, handle keepdims, handle out) {
         Operation op("argmax", x);
-        return op.run(ops::argmax, op.input("x", x), op.output(out), op.optional_integer("axis", axis), op.flag("keepdims", keepdims));
+        return op.run(ops::argmax, op.input("x", x), op.output(out),
+                      op.optional_integer("axis", axis), op.flag("keepdims", keepdims));
       });
   define(
       module, "top_k", +[](handle x, handle k, handle axis, handle largest) {
         Operation op("top_k", x);
         const Output values = op.output(nb::none());
-        return op.run(ops::top_k, op.input("x", x), op.integer("k", k), values, op.output(nb::none()), op.integer("axis", axis), op.flag("largest", largest));
+        return op.run(ops::top_k, op.input("x", x), op.integer("k", k), values,
+                      op.output(nb::none()), op.integer("axis", axis), op.flag("largest", largest));
       });
   define(
       module, "cross_entropy",
       +[](handle logits, handle targets, uint8_t loss, handle ignored, handle out) {
         Operation op("cross_entropy", logits);
         return op.run(ops::cross_entropy, op.input("logits", logits), op.input("targets", targets),
-                      op.output(out), static_cast<ops::Loss>(loss), op.integer<int32_t>("ignore_index", ignored));
+                      op.output(out), static_cast<ops::Loss>(loss),
+                      op.integer<int32_t>("ignore_index", ignored));
       });
 }
 
 void bind_products(nb::module_& module) {
   define(
       module, "matmul",
-      +[](handle a, handle b, handle bias, uint8_t activation, handle transpose_a, handle transpose_b,
-          handle out) {
+      +[](handle a, handle b, handle bias, uint8_t activation, handle transpose_a,
+          handle transpose_b, handle out) {
         Operation op("matmul", a);
         return op.run(
             ops::matmul, op.input("a", a), op.input("b", b), op.output(out),
             ops::MatmulOptions{op.optional("bias", bias), static_cast<ops::Activation>(activation),
-                               op.flag("transpose_a", transpose_a), op.flag("transpose_b", transpose_b)});
+                               op.flag("transpose_a", transpose_a),
+                               op.flag("transpose_b", transpose_b)});
       });
   define(
       module, "matvec", +[](handle matrix, handle vector, handle out) {
@@ -271,11 +276,15 @@ void bind_products(nb::module_& module) {
       });
   define(
       module, "attention",
-      +[](handle q, handle k, handle v, handle causal, handle first_position, handle scale, handle mask, handle out) {
+      +[](handle q, handle k, handle v, handle causal, handle first_position, handle scale,
+          handle mask, handle out) {
         Operation op("attention", q);
         return op.run(
             ops::attention, op.input("q", q), op.input("k", k), op.input("v", v), op.output(out),
-            ops::AttentionOptions{op.flag("causal", causal), op.optional_integer("first_position", first_position), scale.is_none() ? std::nullopt : std::optional(op.number("scale", scale)), op.optional("mask", mask)});
+            ops::AttentionOptions{
+                op.flag("causal", causal), op.optional_integer("first_position", first_position),
+                scale.is_none() ? std::nullopt : std::optional(op.number("scale", scale)),
+                op.optional("mask", mask)});
       });
 }
 

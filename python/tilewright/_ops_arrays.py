@@ -1,4 +1,4 @@
-"""What python/native/ops.cpp leaves to Python: making results, and arguments that it cannot read."""
+"""What python/native/ops.cpp leaves to Python: making results, and arguments it cannot read."""
 
 from __future__ import annotations
 

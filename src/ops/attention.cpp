@@ -86,7 +86,7 @@ void attention_kernel(const Attention& layout, AnyTensor q, AnyTensor k, AnyTens
       const Floats scores = branch(key + keys <= minimum(seen_by_first, k.size(2)), scaled, [&] {
         const Floats seen = minimum(iota<float>({rows, 1}, 0) + cast<float>(seen_by_first - key),
                                     cast<float>(k.size(2) - key));
-        return select(iota<float>({1, keys}) < seen, scaled(), -inf);
+        return select(iota<float>({1, keys}) - seen < 0, scaled(), -inf);
       });
       return add_keys({top, total, result}, scores, 1,
                       [&](const Floats& weights, const Floats& old) {

@@ -62,12 +62,14 @@ Call::Call(std::string_view name, const Stream& stream, Where where)
   inputs_.reserve(4);
 }
 
-void Call::fail(std::string_view expectation, std::initializer_list<const Array*> arrays, std::string_view way_out) const {
+void Call::fail(std::string_view expectation, std::initializer_list<const Array*> arrays,
+                std::string_view way_out) const {
   std::vector<std::string> facts;
   for (const Array* array : arrays) {
     if (array != nullptr) facts.push_back(array->describe());
   }
-  throw UsageError(cat(name_, ": expected ", expectation, ", but ", list_text(facts, " and "), way_out.empty() ? "" : "; ", way_out),
+  throw UsageError(cat(name_, ": expected ", expectation, ", but ", list_text(facts, " and "),
+                       way_out.empty() ? "" : "; ", way_out),
                    Location::from(where_));
 }
 

@@ -19,8 +19,8 @@ class Call {
   const Target& target() const { return target_; }
 
   /// Throws "NAME: expected EXPECTATION, but x is 4x8 f32 and y is 3 f16".
-  [[noreturn]] void fail(std::string_view expectation,
-                         std::initializer_list<const Array*> arrays, std::string_view way_out = {}) const;
+  [[noreturn]] void fail(std::string_view expectation, std::initializer_list<const Array*> arrays,
+                         std::string_view way_out = {}) const;
 
   Array input(std::string_view name, const Input& given);
   /// An input of f32, f16 or bf16.

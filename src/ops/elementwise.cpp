@@ -64,7 +64,7 @@ void map(Call& call, std::string_view name, Formula formula, Array x, std::optio
          std::optional<Array> z, Array out) {
   const std::initializer_list<Array*> all = {&out, &x, pointer_to(y), pointer_to(z)};
   const Parts parts(all, 0, 3, !call.target().is_cpu);
-  const Map variant{elementwise_tiling(call.target(), out.size(1), out.size(2)),
+  const Map variant{elementwise_tiling(call.target(), out.element, out.size(1), out.size(2)),
                     out.size(0) == 1 && out.size(1) == 1,
                     formula,
                     {spread(x), y ? spread(*y) : Spread{}, z ? spread(*z) : Spread{}}};
@@ -213,9 +213,9 @@ Reports rotary_embedding(const Stream& stream, const Input& input, const Input& 
 
   const Parts parts({&out, &x, &cos, &sin}, 1, 2, !call.target().is_cpu);
   const int weight = pairs == Pairs::Halves ? 2 : 4;
-  const Rotation rotation{
-      elementwise_tiling(call.target(), std::max<int64_t>(x.size(1), 2), shape.back(), weight),
-      pairs, spread(cos), spread(sin)};
+  const Rotation rotation{elementwise_tiling(call.target(), x.element,
+                                             std::max<int64_t>(x.size(1), 2), shape.back(), weight),
+                          pairs, spread(cos), spread(sin)};
   const int64_t blocks =
       call.target().blocks(rotation.tiling.tiles(x.size(0), x.size(1), shape.back()));
   parts.each(

@@ -75,7 +75,7 @@ LinePlan::LinePlan(const Target& target, LineWork work, Array& x, Array* out, Ar
                    Array* extra)
     : parts_({&x, out, result, extra}, 1, 1, !target.is_cpu) {
   const int axis = x.is_column_major() && (out == nullptr || out->is_column_major()) ? 0 : 1;
-  tiling_ = line_tiling(target, work, axis, x.size(0), x.size(1));
+  tiling_ = line_tiling(target, work, x.element, axis, x.size(0), x.size(1));
   blocks_ = target.blocks(count_tiles(x.size(0), tiling_.lines));
   for (Array* matrix : {&x, out}) {
     if (matrix != nullptr && axis == 0) matrix->swap_last_two();

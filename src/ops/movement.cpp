@@ -52,7 +52,7 @@ void copy(Call& call, Array from, Array to) {
   }
   const bool turns = from.is_column_major();
   const GridTiling tile = turns ? transpose_tiling(target, to.size(1), to.size(2))
-                                : elementwise_tiling(target, to.size(1), to.size(2));
+                                : elementwise_tiling(target, from.element, to.size(1), to.size(2));
   if (turns) from.swap_last_two();
   const int64_t blocks = target.blocks(tile.tiles(to.size(0), to.size(1), to.size(2)));
   parts.each([&] {

@@ -16,6 +16,11 @@ int64_t power_below(int64_t n) { return std::bit_floor<uint64_t>(std::max<int64_
 int64_t round_up(int64_t n, int64_t step) { return count_tiles(n, step) * step; }
 
 int64_t lanes_of(const Target& target) { return target.is_cpu ? cpu_lanes : ascend_lanes; }
+/// A chip's transfers and instructions each cost a fixed time too. Narrow elements take less time
+/// in memory, so it takes twice as many to hide that.
+int64_t lanes_of(const Target& target, ElementType element) {
+  return lanes_of(target) * (!target.is_cpu && size_of(element) < 4 ? 2 : 1);
+}
 int buffers_of(const Target& target) { return target.is_cpu ? 1 : 2; }
 
 /// An extent of at least `size`. A CPU computes the lanes that are left over, so it gets eight
@@ -48,8 +53,9 @@ int64_t Target::cube_blocks(int64_t tiles) const {
   return is_cpu ? blocks(tiles) : std::min<int64_t>(tiles, std::max(cores / 2, 1));
 }
 
-GridTiling elementwise_tiling(const Target& target, int64_t rows, int64_t columns, int weight) {
-  const int64_t lanes = lanes_of(target) / weight;
+GridTiling elementwise_tiling(const Target& target, ElementType element, int64_t rows,
+                              int64_t columns, int weight) {
+  const int64_t lanes = lanes_of(target, element) / weight;
   if (rows == 1) return {1, columns < 8 * lanes ? lanes / 8 : lanes, buffers_of(target)};
   const int64_t width = fit(target, columns, lanes);
   return {stack(target, rows, width, lanes), width, buffers_of(target)};
@@ -69,8 +75,8 @@ GridTiling embedding_tiling(const Target& target, int64_t ids, int64_t width) {
   return {std::min<int64_t>(stack(target, ids, columns, lanes), 64), columns, buffers_of(target)};
 }
 
-LineTiling line_tiling(const Target& target, LineWork work, int axis, int64_t lines,
-                       int64_t length) {
+LineTiling line_tiling(const Target& target, LineWork work, ElementType element, int axis,
+                       int64_t lines, int64_t length) {
   const bool is_read_once = work == LineWork::Reduction;
   LineTiling tiling{.axis = axis, .buffers = buffers_of(target)};
   if (axis == 0) {
@@ -89,7 +95,9 @@ LineTiling line_tiling(const Target& target, LineWork work, int axis, int64_t li
   tiling.width = tiling.is_exact   ? length
                  : tiling.is_whole ? bucket(target, length)
                                    : lanes_of(target);
-  tiling.lines = stack(target, lines, tiling.width, lanes_of(target));
+  const int64_t lanes =
+      is_read_once ? lanes_of(target, ElementType::F16) : lanes_of(target, element);
+  tiling.lines = stack(target, lines, tiling.width, lanes);
   return tiling;
 }
 
@@ -105,7 +113,8 @@ int64_t sort_window(int64_t length, int64_t k) {
                              2048);
 }
 
-MatmulTiling matmul_tiling(const Target& target, ElementType element, const MatmulSizes& sizes, bool turns_b) {
+MatmulTiling matmul_tiling(const Target& target, ElementType element, const MatmulSizes& sizes,
+                           bool turns_b) {
   const auto [batch, m, n, k] = sizes;
   MatmulTiling tiling;
   int64_t narrowest = 64;

@@ -34,7 +34,8 @@ struct GridTiling {
 };
 
 /// `weight` is 1 for a kernel that holds a few tiles at once, and 2 for one that holds many.
-GridTiling elementwise_tiling(const Target& target, int64_t rows, int64_t columns, int weight = 1);
+GridTiling elementwise_tiling(const Target& target, ElementType element, int64_t rows,
+                              int64_t columns, int weight = 1);
 GridTiling transpose_tiling(const Target& target, int64_t rows, int64_t columns);
 GridTiling embedding_tiling(const Target& target, int64_t ids, int64_t width);
 
@@ -62,8 +63,8 @@ enum class LineWork : uint8_t {
   Reduction,
 };
 
-LineTiling line_tiling(const Target& target, LineWork work, int axis, int64_t lines,
-                       int64_t length);
+LineTiling line_tiling(const Target& target, LineWork work, ElementType element, int axis,
+                       int64_t lines, int64_t length);
 
 /// The length of the pieces into which a reduction cuts its lines, to reduce their results again.
 int64_t reduction_piece(const Target& target, int64_t lines, int64_t length, bool is_dense);

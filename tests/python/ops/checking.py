@@ -46,5 +46,3 @@ def check_attention(q, k, v, *args, **options):
     # A chip rounds the weights to the values' type.
     atol = {F32: 4e-6, F16: 1e-3, BF16: 8e-3}[q.dtype]
     check(ops.attention, attention, q, k, v, *args, atol=atol, **options)
-
-

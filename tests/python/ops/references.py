@@ -3,6 +3,7 @@
 import torch
 from torch.nn import functional
 
+
 def rotated(x, cos, sin, interleaved):
     a, b = (x[..., ::2], x[..., 1::2]) if interleaved else x.chunk(2, -1)
     pair = a * cos - b * sin, b * cos + a * sin
@@ -37,5 +38,3 @@ def attention(q, k, v, causal=False, mask=None, scale=None, first_position=None)
     return functional.scaled_dot_product_attention(
         q, k, v, mask, scale=scale, enable_gqa=q.dim() > 2
     )
-
-

@@ -80,5 +80,3 @@ def test_a_mistake_names_the_operation_both_sides_and_the_line(mistake, message)
     assert re.match(message, caught.value.message)
     place = caught.value.location
     assert (place.file, place.line) == (__file__, mistake.__code__.co_firstlineno)
-
-

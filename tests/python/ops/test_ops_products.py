@@ -113,7 +113,9 @@ def test_cube_and_vector_cores_work_at_once(soc):
     def busy(pipe):
         """The nanoseconds in which it works on some core."""
         slices = (e for e in events if e["ph"] == "X" and pipes[e["pid"], e["tid"]] == pipe)
-        return {t for e in slices for t in range(int(1e3 * e["ts"]), int(1e3 * (e["ts"] + e["dur"])))}
+        return {
+            t for e in slices for t in range(int(1e3 * e["ts"]), int(1e3 * (e["ts"] + e["dur"])))
+        }
 
     assert len(busy("M") & busy("V")) > 0.3 * len(busy("M"))
 

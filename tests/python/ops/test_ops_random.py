@@ -193,7 +193,7 @@ def attention(draw):
     q = draw.array([batch, heads * group, queries, width])
     k = draw.array([batch, heads, keys, width])
     v = draw.array([batch, heads, keys, draw.choice([width, draw.size(256, least=1)])])
-    seen = torch.rand(draw.narrower([batch, heads * group]) + [queries, keys]) < 0.7
+    seen = torch.rand([*draw.narrower([batch, heads * group]), queries, keys]) < 0.7
     check_attention(q, k, v, draw.random() < 0.5, mask=draw.choice([None, None, seen]))
 
 
