@@ -1,6 +1,7 @@
 // What passes between the cores of a block. Each function builds one core's side of it.
 
 #include "ascend/cube/part.h"
+#include "ascend/sync/narrow_signal.h"
 
 namespace tw::ascend::cube {
 
@@ -26,9 +27,13 @@ constexpr int64_t max_strip_bytes = 4 * chip::kib;
 }  // namespace
 
 void Part::signal(Flag flag, Pipe pipe) {
-  build_.make<pto::SyncSetOp>(pto::PipeAttr::get(build_.ops.getContext(), pipe),
-                              build_.ops.getI32IntegerAttr(static_cast<int>(flag)),
-                              mlir::IntegerAttr(), Value());
+  auto set = build_.make<pto::SyncSetOp>(pto::PipeAttr::get(build_.ops.getContext(), pipe),
+                                         build_.ops.getI32IntegerAttr(static_cast<int>(flag)),
+                                         mlir::IntegerAttr(), Value());
+  // The others are each about one transfer to or from a workspace.
+  if (flag != Flag::Arrived && flag != Flag::Released) {
+    set->setAttr(narrow_signal_attribute, build_.ops.getUnitAttr());
+  }
 }
 
 /// On A2 and A3 a wait holds up all pipes, whichever it names.

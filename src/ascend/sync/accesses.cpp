@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/TypeSwitch.h>
 
+#include "ascend/sync/narrow_signal.h"
 #include "chip/memories.h"
 #include "chip/rules.h"
 #include "ir/pto/open_ended.h"
@@ -89,8 +90,10 @@ llvm::SmallVector<Access, 3> Accesses::of(mlir::Operation* op) {
   if (const chip::Instruction* row = pto::instruction_of(op)) return of_instruction(op, *row);
   using namespace pto;
   return llvm::TypeSwitch<mlir::Operation*, List>(op)
-      .Case<SyncSetOp, SetCrossBlockOp, SetIntraBlockOp>(
-          [&](auto signal) { return of_signal(signal.getPipe().getValue(), Use::Release); })
+      .Case<SyncSetOp, SetCrossBlockOp, SetIntraBlockOp>([&](auto signal) {
+        if (op->hasAttr(narrow_signal_attribute)) return List();
+        return of_signal(signal.getPipe().getValue(), Use::Release);
+      })
       .Case([&](WaitIntraBlockOp wait) {
         // Any other wait stalls the scalar unit, and so comes before all that is issued later.
         const Pipe pipe = wait.getPipe().getValue();

@@ -2,6 +2,7 @@
 
 #include "ascend/sync/insert_sync.h"
 
+#include "ascend/sync/narrow_signal.h"
 #include "ascend/sync/steps.h"
 #include "ir/diagnostics.h"
 
@@ -122,6 +123,7 @@ void insert_sync(mlir::ModuleOp module, const chip::Chip& chip, const SyncOption
       (options.barriers_only ? place_barriers : place_sync)(program);
       write_sync(program, cores.size() > 1 ? core : std::nullopt);
     }
+    function.walk([](pto::SyncSetOp signal) { signal->removeAttr(narrow_signal_attribute); });
   }
 }
 
