@@ -119,14 +119,29 @@ Value count_in_rows(Legalizer& to, TileType type, size_t axis) {
   return to.make<ReshapeOp>(type, line);
 }
 
+/// Whether it is, or is a term of, the last index of a gather or a scatter. That moves whole rows
+/// only if the lowering still sees an iota there.
+bool counts_columns(Value indices, int depth = 0) {
+  constexpr int max_depth = 6;
+  return llvm::any_of(indices.getUsers(), [&](Operation* user) {
+    if (auto gather = llvm::dyn_cast<GatherOp>(user)) return gather.getIndices().back() == indices;
+    if (auto scatter = llvm::dyn_cast<ScatterOp>(user))
+      return scatter.getIndices().back() == indices;
+    return depth < max_depth && llvm::isa<BroadcastOp, AddOp>(user) &&
+           counts_columns(user->getResult(0), depth + 1);
+  });
+}
+
 Value rewrite(Legalizer& to, IotaOp op) {
   const TileType type = op.getType();
   llvm::SmallVector<int64_t> shape(type.getRank(), 1);
   shape[op.getAxis()] = type.getShape()[op.getAxis()];
+  const bool stays = size_of(element_type_of(type)) >= 4 && counts_columns(op);
   if (type.getShape() != llvm::ArrayRef(shape)) {
-    const Value line = to.make<IotaOp>(TileType::get(shape, type.getElementType()), op.getAxis());
-    return to.make<BroadcastOp>(type, line);
+    auto line = to.create<IotaOp>(TileType::get(shape, type.getElementType()), op.getAxis());
+    return to.make<BroadcastOp>(type, stays ? line.getResult() : to.legalize(line));
   }
+  if (stays) return {};
   if (const int size = size_of(element_type_of(type)); size > 1) {
     // The table takes room, which the longest cannot spare.
     const bool is_long = type.getNumElements() >= 256 && type.getNumElements() <= 4 * strip_lanes;
