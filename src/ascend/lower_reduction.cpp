@@ -68,11 +68,11 @@ Value add_padding(Lowering& to, Value sums, Value leaves_none_out) {
   return result;
 }
 
-/// The library finds an extreme in one step for each 256 bytes of a row, and each step waits for
+/// The library reduces a row in one step for each 256 bytes, and each step waits for
 /// the last. So a few long rows go faster as many short ones, whose results are reduced again.
 bool goes_in_parts(Opcode opcode, const pto::TileSpec& spec) {
   const int64_t parts = lanes_per_block(spec.element);
-  return llvm::is_contained({TRowMax, TRowMin}, opcode) && spec.element.isFloat() &&
+  return llvm::is_contained({TRowSum, TRowMax, TRowMin}, opcode) && spec.element.isFloat() &&
          spec.shape.rows <= 4 && spec.shape.cols >= 2048 && spec.shape.cols % (parts * parts) == 0;
 }
 
