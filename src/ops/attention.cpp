@@ -65,6 +65,8 @@ void attention_kernel(const Attention& layout, AnyTensor q, AnyTensor k, AnyTens
                       Scalar<float> scale) {
   const int64_t rows = layout.tiling.queries;
   const int64_t keys = layout.tiling.keys;
+  const Floats query_lanes = iota<float>({rows, 1}, 0);
+  const Floats key_lanes = iota<float>({1, keys});
   const Index down = ceil_div(q.size(2), rows);
   for_each_tile(q.size(0) * heads * down, 1, [&](Index tile) {
     const Index batch = tile / down / heads;
@@ -84,9 +86,9 @@ void attention_kernel(const Attention& layout, AnyTensor q, AnyTensor k, AnyTens
         return apply_mask(products * scale, *mask, at, layout.mask_rows);
       };
       const Floats scores = branch(key + keys <= minimum(seen_by_first, k.size(2)), scaled, [&] {
-        const Floats seen = minimum(iota<float>({rows, 1}, 0) + cast<float>(seen_by_first - key),
-                                    cast<float>(k.size(2) - key));
-        return select(iota<float>({1, keys}) - seen < 0, scaled(), -inf);
+        const Floats seen =
+            minimum(query_lanes + cast<float>(seen_by_first - key), cast<float>(k.size(2) - key));
+        return select(key_lanes - seen < 0, scaled(), -inf);
       });
       return add_keys({top, total, result}, scores, 1,
                       [&](const Floats& weights, const Floats& old) {
@@ -106,6 +108,7 @@ void attention_kernel(const Attention& layout, AnyTensor q, AnyTensor k, AnyTens
 void decoding_kernel(const Attention& layout, AnyTensor q, AnyTensor k, AnyTensor v, AnyTensor out,
                      Index heads, Index group, Scalar<float> scale) {
   const int64_t keys = layout.tiling.keys;
+  const Floats key_lanes = iota<float>({keys, 1}, 0);
   for_each_tile(q.size(0) * heads, 1, [&](Index tile) {
     const Index batch = tile / heads;
     const Index head = tile % heads;
@@ -113,8 +116,8 @@ void decoding_kernel(const Attention& layout, AnyTensor q, AnyTensor k, AnyTenso
 
     const auto trip = [&](Index key, Floats top, Floats total, Floats result) {
       const Floats key_tile = k.load(layout.k.at(batch, head / group, key), {keys, layout.k.width});
-      const Floats scores = select(iota<float>({keys, 1}, 0) < cast<float>(k.size(2) - key),
-                                   sum(key_tile * query, 1) * scale, -inf);
+      const Floats scores =
+          select(key_lanes < cast<float>(k.size(2) - key), sum(key_tile * query, 1) * scale, -inf);
       return add_keys({top, total, result}, scores, 0,
                       [&](const Floats& weights, const Floats& old) {
                         const Floats values =
@@ -213,8 +216,9 @@ Reports attention(const Stream& stream, const Input& queries, const Input& keys,
                    1};
   const float scale = options.scale.value_or(static_cast<float>(1 / std::sqrt(layout.q.width)));
   const int64_t width = std::max(layout.k.width, layout.v.width);
-  layout.tiling = is_decoding ? decoding_tiling(target, width)
-                              : attention_tiling(target, q.element, length, width);
+  layout.tiling = is_decoding
+                      ? decoding_tiling(target, width)
+                      : attention_tiling(target, q.element, length, width, mask.has_value());
   if (mask && mask->size(2) > 1) layout.mask_rows = layout.tiling.queries;
   const int64_t tiles = q.size(0) * heads * count_tiles(length, layout.tiling.queries);
   parts.each([&] {

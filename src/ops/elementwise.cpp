@@ -112,43 +112,60 @@ Floats activated(std::span<const Floats> x) {
 struct Rotation {
   /// Its columns are pairs.
   GridTiling tiling;
-  Pairs pairs;
   Spread cos, sin;
 
   bool operator==(const Rotation&) const = default;
 };
 
-void rotary_kernel(const Rotation& rotation, AnyTensor x, AnyTensor cos, AnyTensor sin,
-                   AnyTensor out) {
+/// Calls `turn(corner, cos, sin)` for each tile of pairs.
+template <class Turn>
+void for_each_angles(const Rotation& rotation, const AnyTensor& x, const AnyTensor& cos,
+                     const AnyTensor& sin, const Turn& turn) {
+  const GridTiling& tile = rotation.tiling;
+  for_each_corner({x.size(0), x.size(1), x.size(2) / 2}, tile.rows, tile.columns, tile.buffers,
+                  [&](const Corner& at) {
+                    const Floats c = rotation.cos.load(cos, at, tile.rows, tile.columns);
+                    turn(at, c, rotation.sin.load(sin, at, tile.rows, tile.columns));
+                  });
+}
+
+void turn_halves_kernel(const Rotation& rotation, AnyTensor x, AnyTensor cos, AnyTensor sin,
+                        AnyTensor out) {
+  const Shape shape{1, rotation.tiling.rows, rotation.tiling.columns};
+  const Index half = x.size(2) / 2;
+  for_each_angles(rotation, x, cos, sin, [&](const Corner& at, const Floats& c, const Floats& s) {
+    const Offsets first{at.batch, at.row, at.column};
+    const Offsets second{at.batch, at.row, half + at.column};
+    // Beyond the first half lies what another block may be writing.
+    const auto first_half = [&](const AnyTensor& tensor) {
+      return tensor.clip({at.batch, at.row, 0}, {1, rotation.tiling.rows, half});
+    };
+    const Floats a = first_half(x).load(first, shape);
+    const Floats b = x.load(second, shape);
+    first_half(out).store(first, (a * c) - (b * s));
+    out.store(second, (b * c) + (a * s));
+  });
+}
+
+void turn_neighbours_kernel(const Rotation& rotation, AnyTensor x, AnyTensor cos, AnyTensor sin,
+                            AnyTensor out) {
   const int64_t rows = rotation.tiling.rows;
   const int64_t columns = rotation.tiling.columns;
-  const Index half = x.size(2) / 2;
-  for_each_corner(
-      {x.size(0), x.size(1), half}, rows, columns, rotation.tiling.buffers, [&](const Corner& at) {
-        const Floats c = rotation.cos.load(cos, at, rows, columns);
-        const Floats s = rotation.sin.load(sin, at, rows, columns);
-        if (rotation.pairs == Pairs::Halves) {
-          const Offsets first{at.batch, at.row, at.column};
-          const Offsets second{at.batch, at.row, half + at.column};
-          // Beyond the first half lies what another block may be writing.
-          const auto first_half = [&](const AnyTensor& tensor) {
-            return tensor.clip({at.batch, at.row, 0}, {1, rows, half});
-          };
-          const Floats a = first_half(x).load(first, {1, rows, columns});
-          const Floats b = x.load(second, {1, rows, columns});
-          first_half(out).store(first, (a * c) - (b * s));
-          out.store(second, (b * c) + (a * s));
-          return;
-        }
-        const Shape shape{1, rows, 2 * columns};
+  // In the transpose, each row of first elements is followed by the row of their partners.
+  const auto turned = [&](const Floats& angles) {
+    return tw::transpose(reshape(broadcast(angles, {1, rows, columns}), {rows, columns}));
+  };
+  for_each_angles(
+      rotation, x, cos, sin, [&](const Corner& at, const Floats& cosines, const Floats& sines) {
         const Offsets both{at.batch, at.row, 2 * at.column};
-        const Integers lane = (iota(shape, 1) * (2 * columns)) + iota(shape, 2);
-        const auto twice = [&](const Floats& angles) {
-          return reindex(broadcast(angles, {1, rows, columns}), lane >> 1);
-        };
-        const Floats pairs = x.load(both, shape);
-        const Floats sign = (cast<float>(lane & 1) * 2) - 1;
-        out.store(both, (pairs * twice(c)) + (reindex(pairs, lane ^ 1) * twice(s) * sign));
+        const Floats pairs =
+            reshape(tw::transpose(x.load(both, {rows, 2 * columns})), {columns, 2 * rows});
+        const Floats a = slice(pairs, {0, 0}, {columns, rows});
+        const Floats b = slice(pairs, {0, rows}, {columns, rows});
+        const Floats c = turned(cosines);
+        const Floats s = turned(sines);
+        const Floats result = concat({(a * c) - (b * s), (b * c) + (a * s)}, 1);
+        out.store(both, tw::transpose(reshape(result, {2 * columns, rows})));
       });
 }
 
@@ -212,14 +229,18 @@ Reports rotary_embedding(const Stream& stream, const Input& input, const Input& 
   if (out.count() == 0) return {};
 
   const Parts parts({&out, &x, &cos, &sin}, 1, 2, !call.target().is_cpu);
-  const int weight = pairs == Pairs::Halves ? 2 : 4;
-  const Rotation rotation{elementwise_tiling(call.target(), x.element,
-                                             std::max<int64_t>(x.size(1), 2), shape.back(), weight),
-                          pairs, spread(cos), spread(sin)};
+  const Rotation rotation{
+      rotary_tiling(call.target(), x.element, x.size(1), shape.back(), pairs == Pairs::Interleaved),
+      spread(cos), spread(sin)};
   const int64_t blocks =
       call.target().blocks(rotation.tiling.tiles(x.size(0), x.size(1), shape.back()));
-  parts.each(
-      [&] { call.launch<rotary_kernel>("rotary_embedding", rotation, blocks, x, cos, sin, out); });
+  parts.each([&] {
+    if (pairs == Pairs::Halves) {
+      call.launch<turn_halves_kernel>("rotary_embedding", rotation, blocks, x, cos, sin, out);
+    } else {
+      call.launch<turn_neighbours_kernel>("rotary_embedding", rotation, blocks, x, cos, sin, out);
+    }
+  });
   return call.finish();
 }
 

@@ -1,10 +1,40 @@
 #include "ops/lines.h"
 
 namespace tw::ops {
+namespace {
+
+Floats reduce_along(Reduction reduction, const Floats& x, int axis) {
+  switch (reduction) {
+    case Reduction::Prod: return prod(x, axis);
+    case Reduction::Max: return max(x, axis);
+    case Reduction::Min: return min(x, axis);
+    default: return sum(x, axis);
+  }
+}
+
+Floats join(Reduction reduction, const Floats& a, const Floats& b) {
+  switch (reduction) {
+    case Reduction::Prod: return a * b;
+    case Reduction::Max: return maximum(a, b);
+    case Reduction::Min: return minimum(a, b);
+    default: return a + b;
+  }
+}
+
+}  // namespace
+
+float identity_of(Reduction reduction) {
+  switch (reduction) {
+    case Reduction::Prod: return 1;
+    case Reduction::Max: return -inf;
+    case Reduction::Min: return inf;
+    default: return 0;
+  }
+}
 
 Lines::Lines(const LineTiling& tiling, const AnyTensor& x, const Index& first, float pad)
     : tiling_(tiling), x_(x), first_(first), pad_(pad) {
-  if (tiling.is_whole) whole_ = load(Index(0));
+  if (tiling.is_whole) whole_ = stored_.emplace(read(Index(0))).as<float>();
 }
 
 Shape Lines::shape(int64_t width) const {
@@ -15,30 +45,52 @@ Offsets Lines::at(const Index& start) const {
   return axis() == 1 ? Offsets{first_, start} : Offsets{start, first_};
 }
 
-Floats Lines::load(const Index& start) const {
-  return x_.load(at(start), shape(tiling_.width), pad(pad_));
+AnyTile Lines::read(const Index& start) const {
+  return x_.read(at(start), shape(tiling_.width), pad(pad_));
 }
 
-Floats Lines::reduce(float identity, Join join, const OnChunk<Floats>& reduce_chunk) const {
-  if (whole_) return reduce_chunk(*whole_, Index(0));
-  return fold(full<float>(shape_of_results(), identity),
-              [&](const Floats& chunk, const Index& start, const Floats& so_far) {
-                return join(so_far, reduce_chunk(chunk, start));
-              });
+Floats Lines::reduce(Reduction reduction, const OnChunk<Floats>& lanes) const {
+  if (whole_) return reduce_along(reduction, lanes(*whole_, Index(0)), axis());
+  const auto reduce_if = [&](bool is_due, const Floats& x) {
+    return is_due ? reduce_along(reduction, x, axis()) : x;
+  };
+  const bool is_late = tiling_.reduces_once;
+  const Floats joined =
+      fold(full<float>(shape(is_late ? tiling_.width : 1), identity_of(reduction)),
+           [&](const Floats& chunk, const Index& start, const Floats& so_far) {
+             return join(reduction, so_far, reduce_if(!is_late, lanes(chunk, start)));
+           });
+  return reduce_if(is_late, joined);
 }
 
-Floats Lines::sum(const OnChunk<Floats>& lanes) const {
-  return reduce(
-      0, [](const Floats& a, const Floats& b) { return a + b; },
-      [&](const Floats& chunk, const Index& start) {
-        return tw::sum(lanes(chunk, start), axis());
-      });
+Floats Lines::reduce(Reduction reduction) const {
+  return reduce(reduction, [](const Floats& chunk, const Index&) { return chunk; });
 }
 
-Floats Lines::max() const {
-  return reduce(
-      -inf, [](const Floats& a, const Floats& b) { return maximum(a, b); },
-      [&](const Floats& chunk, const Index&) { return tw::max(chunk, axis()); });
+Integers Lines::argmax() const {
+  // A chip searches f16 twice as fast as f32.
+  if (stored_ && x_.element() == ElementType::F16) return tw::argmax(stored_->as<f16>(), axis());
+  if (whole_) return tw::argmax(*whole_, axis());
+
+  using Best = std::tuple<Floats, Integers>;
+  const auto step = [&](const Floats& chunk, const Index& start, const Best& so_far) -> Best {
+    const auto& [value, place] = so_far;
+    const Floats top = tw::max(chunk, axis());
+    // An earlier chunk wins a tie, and the first NaN beats everything.
+    // NOLINTNEXTLINE(misc-redundant-expression): true for NaN.
+    const auto stays = value >= top || value != value;
+    return {maximum(value, top), select(stays, place, tw::argmax(chunk, axis()) + start)};
+  };
+  return std::get<1>(fold(Best{full<float>(shape(1), -inf), zeros<int32_t>(shape(1))}, step));
+}
+
+Floats Lines::pick(const Integers& places) const {
+  const Integers line = iota(shape(1), 1 - axis());
+  // On a chip, each element from memory would stall the scalar unit.
+  if (whole_ && tiling_.lines > 1) return reindex(*whole_, (line * tiling_.width) + places);
+  const Integers in_tensor = line + first_;
+  return x_.gather(axis() == 1 ? Indices{in_tensor, places} : Indices{places, in_tensor})
+      .as<float>();
 }
 
 void Lines::write(const AnyTensor& out, const OnChunk<Floats>& lanes) const {
@@ -50,7 +102,10 @@ void Lines::write(const AnyTensor& out, const OnChunk<Floats>& lanes) const {
 
 Floats Lines::cut_off(const Floats& chunk, const Index& start) const {
   if (tiling_.is_exact) return chunk;
-  return select(iota<float>(chunk.shape(), axis()) < cast<float>(length() - start), chunk, 0);
+  const Index left = length() - start;
+  return branch(
+      left >= tiling_.width, [&] { return chunk; },
+      [&] { return select(iota<float>(chunk.shape(), axis()) < cast<float>(left), chunk, 0); });
 }
 
 void for_each_lines(const LineTiling& tiling, const AnyTensor& x, float pad,

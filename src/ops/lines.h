@@ -8,13 +8,14 @@
 
 namespace tw::ops {
 
+float identity_of(Reduction reduction);
+
 /// The lines that one tile of a block covers.
 class Lines {
  public:
   /// Takes a chunk, and where on the lines it starts.
   template <class Result>
   using OnChunk = std::function<Result(const Floats& chunk, const Index& start)>;
-  using Join = Floats (*)(const Floats&, const Floats&);
 
   /// Lanes beyond the ends read `pad`.
   Lines(const LineTiling& tiling, const AnyTensor& x, const Index& first, float pad);
@@ -31,14 +32,18 @@ class Lines {
     if (whole_) return step(*whole_, Index(0), initial);
     return loop({0, length(), tiling_.width, buffers(tiling_.buffers)}, initial,
                 [&](const Index& start, const auto&... carried) {
-                  return step(load(start), start, State(carried...));
+                  return step(read(start).template as<float>(), start, State(carried...));
                 });
   }
-  /// One pass that reduces each chunk to a lane for each line, and joins those.
-  Floats reduce(float identity, Join join, const OnChunk<Floats>& reduce_chunk) const;
-  /// One pass that adds up lanes. Those beyond the ends must be 0.
-  Floats sum(const OnChunk<Floats>& lanes) const;
-  Floats max() const;
+  /// One pass that leaves a lane for each line. Lanes beyond the ends must hold the identity.
+  Floats reduce(Reduction reduction, const OnChunk<Floats>& lanes) const;
+  Floats reduce(Reduction reduction) const;
+  Floats sum(const OnChunk<Floats>& lanes) const { return reduce(Reduction::Sum, lanes); }
+  Floats max() const { return reduce(Reduction::Max); }
+  /// One pass that finds the first of the largest elements of each line.
+  Integers argmax() const;
+  /// The element at a place on each line. For a place outside the line, it is anything.
+  Floats pick(const Integers& places) const;
   /// One pass that writes a matrix of the same shape.
   void write(const AnyTensor& out, const OnChunk<Floats>& lanes) const;
 
@@ -48,12 +53,14 @@ class Lines {
  private:
   Shape shape(int64_t width) const;
   Offsets at(const Index& start) const;
-  Floats load(const Index& start) const;
+  AnyTile read(const Index& start) const;
 
   LineTiling tiling_;
   AnyTensor x_;
   Index first_;
   float pad_;
+  /// Lines that fit a tile, in the tensor's type and as f32.
+  std::optional<AnyTile> stored_;
   std::optional<Floats> whole_;
 };
 

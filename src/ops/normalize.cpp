@@ -38,7 +38,7 @@ void norm_kernel(const LineTiling& tiling, AnyTensor x, OptionalTensor weight, O
   for_each_lines(tiling, x, 0, [&](const Lines& lines) {
     const Scalar<float> length = cast<float>(lines.length());
     std::optional<Floats> mean;
-    if (centres) mean = lines.sum([](const Floats& chunk, const Index&) { return chunk; }) / length;
+    if (centres) mean = lines.reduce(Reduction::Sum) / length;
 
     const Floats squares = lines.sum([&](const Floats& chunk, const Index& start) {
       const Floats distance = mean ? lines.cut_off(chunk - *mean, start) : chunk;

@@ -16,54 +16,15 @@ struct Reducer {
   bool operator==(const Reducer&) const = default;
 };
 
-float identity_of(Reduction reduction) {
-  switch (reduction) {
-    case Reduction::Prod: return 1;
-    case Reduction::Max: return -inf;
-    case Reduction::Min: return inf;
-    default: return 0;
-  }
-}
-
-Floats reduce_lines(const Lines& lines, Reduction reduction) {
-  const int axis = lines.axis();
-  switch (reduction) {
-    case Reduction::Prod:
-      return lines.reduce(
-          1, [](const Floats& a, const Floats& b) { return a * b; },
-          [&](const Floats& chunk, const Index&) { return prod(chunk, axis); });
-    case Reduction::Max: return lines.max();
-    case Reduction::Min:
-      return lines.reduce(
-          inf, [](const Floats& a, const Floats& b) { return minimum(a, b); },
-          [&](const Floats& chunk, const Index&) { return min(chunk, axis); });
-    default: return lines.sum([](const Floats& chunk, const Index&) { return chunk; });
-  }
-}
-
 void reduce_kernel(const Reducer& reducer, AnyTensor x, AnyTensor out, Scalar<float> divisor) {
   for_each_lines(reducer.tiling, x, identity_of(reducer.reduction), [&](const Lines& lines) {
-    out.store({lines.first()}, reduce_lines(lines, reducer.reduction) / divisor);
+    out.store({lines.first()}, lines.reduce(reducer.reduction) / divisor);
   });
 }
 
 void argmax_kernel(const LineTiling& tiling, AnyTensor x, AnyTensor out) {
-  for_each_lines(tiling, x, -inf, [&](const Lines& lines) {
-    using Best = std::tuple<Floats, Integers>;
-    const Shape shape = lines.shape_of_results();
-    const auto step = [&](const Floats& chunk, const Index& start, const Best& so_far) -> Best {
-      const auto& [value, place] = so_far;
-      const Integers found = tw::argmax(chunk, lines.axis());
-      if (tiling.is_whole) return {value, found};
-      // An earlier chunk wins a tie, and the first NaN beats everything.
-      const Floats top = max(chunk, lines.axis());
-      // NOLINTNEXTLINE(misc-redundant-expression): true for NaN.
-      const auto stays = value >= top || value != value;
-      return {maximum(value, top), select(stays, place, found + start)};
-    };
-    const Best best = lines.fold(Best{full<float>(shape, -inf), zeros<int32_t>(shape)}, step);
-    out.store({lines.first()}, std::get<1>(best));
-  });
+  for_each_lines(tiling, x, -inf,
+                 [&](const Lines& lines) { out.store({lines.first()}, lines.argmax()); });
 }
 
 /// `counts` gets 1 for each target that is not ignored.
@@ -75,13 +36,10 @@ void cross_entropy_kernel(const LineTiling& tiling, AnyTensor logits, AnyTensor 
     const Integers target =
         reshape(targets.read({lines.first()}, {tiling.lines}).as<int32_t>(), shape);
     const Tile<bool> is_ignored = target == ignored;
-    check(is_ignored || (target >= 0 && target < lines.length()),
+    check(is_ignored || minimum(relu(target), lines.length() - 1) == target,
           "cross_entropy: a target is no class");
 
-    const Integers line = iota(shape, 1 - lines.axis()) + lines.first();
-    const Floats picked =
-        logits.gather(lines.axis() == 1 ? Indices{line, target} : Indices{target, line})
-            .as<float>();
+    const Floats picked = lines.pick(target);
     const Floats top = lines.max();
     const Floats total =
         lines.sum([&](const Floats& chunk, const Index&) { return exp(chunk - top); });
@@ -242,7 +200,7 @@ Reports cross_entropy(const Stream& stream, const Input& given_logits, const Inp
   if (loss != Loss::Each) losses.drop_axis(0);
   losses.add_axis(-1);
   targets.add_axis(-1);
-  const LinePlan plan(call.target(), LineWork::Softmax, logits, nullptr, &losses, &targets);
+  const LinePlan plan(call.target(), LineWork::Loss, logits, nullptr, &losses, &targets);
   plan.each([&](int64_t blocks) {
     std::optional<Array> counts;
     if (loss == Loss::Mean) counts.emplace(losses).offset += terms.axis(0).stride;

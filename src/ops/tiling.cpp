@@ -54,11 +54,19 @@ int64_t Target::cube_blocks(int64_t tiles) const {
 }
 
 GridTiling elementwise_tiling(const Target& target, ElementType element, int64_t rows,
-                              int64_t columns, int weight) {
-  const int64_t lanes = lanes_of(target, element) / weight;
+                              int64_t columns) {
+  const int64_t lanes = lanes_of(target, element);
   if (rows == 1) return {1, columns < 8 * lanes ? lanes / 8 : lanes, buffers_of(target)};
   const int64_t width = fit(target, columns, lanes);
   return {stack(target, rows, width, lanes), width, buffers_of(target)};
+}
+
+GridTiling rotary_tiling(const Target& target, ElementType element, int64_t rows, int64_t pairs,
+                         bool transposes) {
+  const int64_t lanes = lanes_of(target, transposes ? ElementType::F32 : element) / 2;
+  // A chip transposes 16 rows at a time.
+  const int64_t width = fit(target, pairs, transposes ? lanes / 16 : lanes);
+  return {stack(target, std::max<int64_t>(rows, 2), width, lanes), width, buffers_of(target)};
 }
 
 GridTiling transpose_tiling(const Target& target, int64_t rows, int64_t columns) {
@@ -78,13 +86,20 @@ GridTiling embedding_tiling(const Target& target, int64_t ids, int64_t width) {
 LineTiling line_tiling(const Target& target, LineWork work, ElementType element, int axis,
                        int64_t lines, int64_t length) {
   const bool is_read_once = work == LineWork::Reduction;
+  // With no tile to store, a chip has room for larger ones.
+  const bool is_roomy = !target.is_cpu && (is_read_once || work == LineWork::Loss);
+  const int64_t lanes =
+      is_roomy ? 2 * ascend_lanes : lanes_of(target, axis == 0 ? ElementType::F32 : element);
   LineTiling tiling{.axis = axis, .buffers = buffers_of(target)};
   if (axis == 0) {
     // Tiles are wide, so that memory is read in long runs, but each core should get one.
     const int64_t widest = !target.is_cpu ? 128 : is_read_once ? 1024 : 256;
     const int64_t share = std::clamp<int64_t>(count_tiles(lines, target.cores), 64, widest);
     tiling.lines = fit(target, lines, share);
-    tiling.width = target.is_cpu ? 8 : 32;
+    // A chip reduces columns in a step for each row, and each step waits for the last.
+    tiling.reduces_once = !target.is_cpu;
+    const int64_t tallest = power_below(lanes / tiling.lines);
+    tiling.width = target.is_cpu ? 8 : std::min(length <= 64 ? int64_t{32} : 128, tallest);
     return tiling;
   }
 
@@ -92,11 +107,7 @@ LineTiling line_tiling(const Target& target, LineWork work, ElementType element,
   const int64_t longest = target.is_cpu ? 32768 : ascend_lanes;
   tiling.is_whole = length <= longest;
   tiling.is_exact = tiling.is_whole && work == LineWork::Norm;
-  tiling.width = tiling.is_exact   ? length
-                 : tiling.is_whole ? bucket(target, length)
-                                   : lanes_of(target);
-  const int64_t lanes =
-      is_read_once ? lanes_of(target, ElementType::F16) : lanes_of(target, element);
+  tiling.width = tiling.is_exact ? length : tiling.is_whole ? bucket(target, length) : lanes;
   tiling.lines = stack(target, lines, tiling.width, lanes);
   return tiling;
 }
@@ -142,12 +153,13 @@ MatmulTiling matmul_tiling(const Target& target, ElementType element, const Matm
 }
 
 AttentionTiling attention_tiling(const Target& target, ElementType element, int64_t queries,
-                                 int64_t width) {
+                                 int64_t width, bool has_mask) {
   if (target.is_cpu) {
     return {std::clamp<int64_t>(power_above(queries), 8, 128), 128, 1, ElementType::F32};
   }
   // The results of a tile of queries share UB with its scores, and keys and values share L1.
-  const int64_t rows = std::clamp<int64_t>(power_below(8192 / width), 16, 128);
+  const int64_t result_lanes = has_mask || size_of(element) == 4 ? 8192 : 16384;
+  const int64_t rows = std::clamp<int64_t>(power_below(result_lanes / width), 16, 128);
   const int64_t keys = std::clamp<int64_t>(power_below(65536 / size_of(element) / width), 16, 128);
   return {std::min<int64_t>(queries <= 32 ? 32 : 128, rows), keys, 2, element};
 }

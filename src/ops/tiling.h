@@ -33,9 +33,11 @@ struct GridTiling {
   bool operator==(const GridTiling&) const = default;
 };
 
-/// `weight` is 1 for a kernel that holds a few tiles at once, and 2 for one that holds many.
 GridTiling elementwise_tiling(const Target& target, ElementType element, int64_t rows,
-                              int64_t columns, int weight = 1);
+                              int64_t columns);
+/// Its columns are pairs.
+GridTiling rotary_tiling(const Target& target, ElementType element, int64_t rows, int64_t pairs,
+                         bool transposes);
 GridTiling transpose_tiling(const Target& target, int64_t rows, int64_t columns);
 GridTiling embedding_tiling(const Target& target, int64_t ids, int64_t width);
 
@@ -49,6 +51,8 @@ struct LineTiling {
   /// Whether a tile holds all of its lines, and whether it then has no lane to spare.
   bool is_whole;
   bool is_exact;
+  /// Whether chunks are joined lane by lane, and reduced only at the end.
+  bool reduces_once;
   int buffers;
 
   bool operator==(const LineTiling&) const = default;
@@ -59,6 +63,8 @@ enum class LineWork : uint8_t {
   Softmax,
   /// The same, but its length is a constant of some model.
   Norm,
+  /// Reads each line twice, and writes none.
+  Loss,
   /// Reads each line once.
   Reduction,
 };
@@ -100,7 +106,7 @@ struct AttentionTiling {
 
 /// `width` is the larger of those of a key and a value.
 AttentionTiling attention_tiling(const Target& target, ElementType element, int64_t queries,
-                                 int64_t width);
+                                 int64_t width, bool has_mask);
 /// For a single query, which needs no matmul.
 AttentionTiling decoding_tiling(const Target& target, int64_t width);
 
