@@ -19,7 +19,7 @@ using Operations = llvm::SmallVector<Operation*>;
 Operations find_last_receipt(scf::ForOp loop) {
   Operations signals;
   loop.walk([&](Operation* op) {
-    if (llvm::isa<pto::SyncSetOp, pto::SyncWaitOp>(op)) signals.push_back(op);
+    if (llvm::isa<pto::SyncSetOp, pto::SyncWaitOp, pto::SyncAllOp>(op)) signals.push_back(op);
   });
   if (signals.size() < 2 || signals.back()->getParentOp() != loop) return {};
   const auto follows = [](Operation* op, chip::Pipe pipe) {
@@ -59,6 +59,9 @@ class Lag {
     }
     return !late_.empty() && llvm::all_of(late_, [&](Operation* op) { return add_step(op); });
   }
+
+  /// False on the shadow, which only repeats the signals.
+  bool has_work() const { return !positions_.empty(); }
 
   void apply() {
     TileOps before(loop_);
@@ -163,8 +166,13 @@ class Lag {
 void receive_late(mlir::func::FuncOp part) {
   llvm::SmallVector<scf::ForOp> loops;
   part.walk([&](scf::ForOp loop) { loops.push_back(loop); });
+  // The shadow's loops come last, and gain nothing unless the first core's have changed.
+  bool has_changed = false;
   for (const scf::ForOp loop : loops) {
-    if (Lag lag(loop); lag.find()) lag.apply();
+    Lag lag(loop);
+    if (!lag.find() || !(lag.has_work() || has_changed)) continue;
+    lag.apply();
+    has_changed = true;
   }
 }
 

@@ -52,7 +52,7 @@
 // CHECK-NEXT:   pto.sync.wait <PIPE_S>, 3
 // CHECK-NEXT:   pto.sync.set <PIPE_MTE3>, 2
 // CHECK-NEXT:   pto.sync.wait <PIPE_S>, 0
-// CHECK-NEXT:   pto.sync.set <PIPE_MTE2>, 1
+// CHECK-NEXT:   pto.sync.set <PIPE_MTE2>, 1 {ownPipe}
 // CHECK-NEXT: }
 // CHECK-NEXT: pto.sync.wait <PIPE_S>, 3
 func.func @there_and_back(%in: !floats, %out: !floats) {

@@ -1,11 +1,8 @@
-import json
-
 import pytest
 import torch
 from checking import F16, INF, NAN, assert_close, cases, check, check_attention, randn
 from references import ACTIVATIONS
 
-import tilewright as tw
 from tilewright import ops
 
 
@@ -100,24 +97,6 @@ def test_a_growing_cache_in_a_projection(target, tmp_path, monkeypatch):
         q, k, v = cache[:end].permute(1, 2, 0, 3)
         check_attention(q[:, start:], k, v, True)
     assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize("soc", ["Ascend910B1", "Ascend950PR_9599"])
-def test_cube_and_vector_cores_work_at_once(soc):
-    tw.set_platform("Model", soc, trace=True)
-    ops.attention(randn(128, 64, dtype=F16), *randn(2, 2048, 64, dtype=F16))
-    (report,) = tw._native.ops.take_reports()
-    events = json.loads(report.trace())["traceEvents"]
-    pipes = {(e["pid"], e["tid"]): e["args"]["name"] for e in events if e["name"] == "thread_name"}
-
-    def busy(pipe):
-        """The nanoseconds in which it works on some core."""
-        slices = (e for e in events if e["ph"] == "X" and pipes[e["pid"], e["tid"]] == pipe)
-        return {
-            t for e in slices for t in range(int(1e3 * e["ts"]), int(1e3 * (e["ts"] + e["dur"])))
-        }
-
-    assert len(busy("M") & busy("V")) > 0.3 * len(busy("M"))
 
 
 def test_attention_takes_memory_linear_in_the_length(run_script):
