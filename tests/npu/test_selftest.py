@@ -25,8 +25,8 @@ def test_it_compares_a_card_with_the_model(shell):
     for case in cases.values():
         assert case["status"] == "passed"
         assert case["error"] < 1e-6
-        # The stand-in's clock is the model's estimate too, but for scalar work.
-        assert case["measured_microseconds"] == pytest.approx(case["estimated_microseconds"], 0.2)
+        # The stand-in's clock is the model's estimate too.
+        assert case["measured_microseconds"] == pytest.approx(case["estimated_microseconds"], 0.01)
 
 
 def test_it_goes_on_after_a_failure(shell):
@@ -35,6 +35,12 @@ def test_it_goes_on_after_a_failure(shell):
     )
     assert [case["status"] for case in cases.values()] == ["failed"] * 2
     assert "the launch of vector_add has failed" in cases["vector_add"]["message"]
+
+
+def test_it_stops_at_once_without_the_vendors_headers(shell):
+    done = shell.tilewright("selftest", status=2, TILEWRIGHT_PTO_ISA_PATH=".")
+    assert "needs the vendor's pto/pto-inst.hpp" in done.stderr
+    assert done.stdout == ""
 
 
 def test_it_notices_wrong_values(shell, own_cann):

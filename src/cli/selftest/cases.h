@@ -24,7 +24,7 @@ struct Case {
 };
 
 /// The examples, and a kernel for each feature of a launch that those lack.
-std::vector<Case> example_cases(const chip::Chip& chip);
+std::vector<Case> example_cases();
 /// One for each row of the instruction table.
 std::vector<Case> instruction_cases(const chip::Chip& chip);
 

@@ -80,10 +80,9 @@ void atomic_sum(Tensor<const float> in, Tensor<float> sum) {
 
 }  // namespace
 
-std::vector<Case> example_cases(const chip::Chip& chip) {
+std::vector<Case> example_cases() {
   return {
-      // On the 310P, blocks cannot store single elements side by side.
-      example("hello.mlir", chip.has_pto() ? 4 : 1, {"zeros:4:f32"}),
+      example("hello.mlir", 4, {"zeros:4:f32"}),
       example("vector_add.mlir", 16, {"rand:8191:f32", "rand:8191:f32", "zeros:8191:f32"}),
       example("fused_add_relu_mul.mlir", 40,
               {"rand:4000037:f32", "zeros:4000037:f32", "0.5", "1.5"}),

@@ -151,11 +151,23 @@ Prepared prepare(const Case& tested, const Device& device) {
   return prepared;
 }
 
+/// A compiler or headers that the first case lacks are missing for all.
+void require_tools(const std::shared_future<Prepared>& first) {
+  try {
+    first.get();
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Error& for_the_report) {
+    log_line(for_the_report.message());
+  }
+}
+
 /// A line of the report.
-Json judge(const Case& tested, std::future<Prepared> preparing, const Device& device) {
+Json judge(const Case& tested, const std::shared_future<Prepared>& preparing,
+           const Device& device) {
   Json line{{"name", tested.name}, {"status", "failed"}};
   try {
-    const Prepared prepared = preparing.get();
+    const Prepared& prepared = preparing.get();
     if (!prepared.kernel) {
       line.update({{"status", "skipped"}, {"message", prepared.obstacle}});
       return line;
@@ -218,7 +230,7 @@ struct TemporaryFolder {
 };
 
 std::vector<Case> pick_cases(const chip::Chip& chip, const std::vector<std::string>& only) {
-  std::vector<Case> cases = example_cases(chip);
+  std::vector<Case> cases = example_cases();
   std::ranges::move(instruction_cases(chip), std::back_inserter(cases));
   for (const std::string& name : only) {
     if (std::ranges::count(cases, name, &Case::name) > 0) continue;
@@ -248,7 +260,7 @@ bool selftest(const SelftestOptions& options) {
 
   // CANN's compiler takes seconds for each kernel, so several are prepared at once.
   std::vector<std::packaged_task<Prepared()>> tasks;
-  std::vector<std::future<Prepared>> futures;
+  std::vector<std::shared_future<Prepared>> futures;
   for (const Case& each : cases) {
     futures.push_back(tasks.emplace_back([&] { return prepare(each, device); }).get_future());
   }
@@ -259,6 +271,8 @@ bool selftest(const SelftestOptions& options) {
       for (size_t i = next++; i < tasks.size() && !token.stop_requested(); i = next++) tasks[i]();
     });
   }
+
+  require_tools(futures.front());
 
   Json report{{"version", report_version},
               {"tilewright", TILEWRIGHT_VERSION},
@@ -273,7 +287,7 @@ bool selftest(const SelftestOptions& options) {
   std::cout << device.description() << ", against the model of " << device.soc() << "\n\n";
   print_row({"case", "status", "error", "measured us", "estimated us"}, "");
   for (size_t i = 0; i < cases.size(); ++i) {
-    const Json line = judge(cases[i], std::move(futures[i]), device);
+    const Json line = judge(cases[i], std::exchange(futures[i], {}), device);
     print(line);
     Json& count = report[line["status"].get<std::string>()];
     count = count.get<int>() + 1;
