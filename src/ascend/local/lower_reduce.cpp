@@ -76,20 +76,21 @@ class Reduction {
 
   /// Returns how many lanes of `work` that leaves.
   Value fold_source(Value count) {
-    const Value half = Lowering::named(to_.min(half_of(count), count), "half");
-    const Value rest = Lowering::named(to_.sub(count, half), "rest");
+    const Value half = Lowering::named(half_of(count), "half");
+    const Value left = Lowering::named(to_.min(half, count), "left");
+    const Value rest = Lowering::named(to_.sub(count, left), "rest");
     if (source_.tile != work_.tile || source_.offset != work_.offset) {
       // Lanes with no partner are copied, from the start of their block. That comes first, so that
       // the fold can write over those that do have one.
       const Value start = Lowering::named(round_down(rest, lanes_per_block(element_)), "paired");
-      const Value unpaired = Lowering::named(to_.sub(half, start), "unpaired");
+      const Value unpaired = Lowering::named(to_.sub(left, start), "unpaired");
       if_any(to_, unpaired, [&] {
         to_.emit(TMov, Values{first(to_, advanced(to_, source_, start), unpaired),
                               first(to_, advanced(to_, work_, start), unpaired)});
       });
     }
     if_any(to_, rest, [&] { fold(source_, half, rest); });
-    return half;
+    return left;
   }
 
   Value fold_work(Value lanes) {
