@@ -12,7 +12,7 @@ int Example::main(int argc, char** argv, const std::string& about,
                                                 {"pto", tw::Stage::Pto},
                                                 {"pto-cpp", tw::Stage::PtoCpp},
                                                 {"ascendc", tw::Stage::AscendC},
- {"llvm", tw::Stage::Llvm}};
+                                                {"llvm", tw::Stage::Llvm}};
   std::string device;
   std::string soc;
   std::string stage;

@@ -178,10 +178,12 @@ void cut_open_ended(Machine& machine, const Step& step) {
   const auto [row, col] = extents_at(machine, step, 1, "an address");
   const int64_t count = machine.integer(step, 4, "a size");
   if (row != 0 || col < 0 || count < 0 || col > source.shape.cols - count) {
-    machine.core.fail(Kind::OutOfBounds, *step.site,
-                      {cat("this takes ", count_text(count, "element"), " of ", source.address.name,
-                           " from ", col, " on, but it has ", source.shape.cols),
-                       "keep the offset plus the count within the buffer's length"});
+    machine.core.fail(
+        Kind::OutOfBounds, *step.site,
+        {cat("this takes ", count_text(count, "element"), " of ", source.address.name, " from ",
+             col, " on, but it has ", source.shape.cols),
+         "keep the offset plus the count within the buffer's length; a mask is counted in bytes, "
+         "and a reduction's work buffer needs half the count, rounded up to 256 bytes"});
   }
   tile.address.offset = source.at(0, col).offset;
   give_valid_shape(machine, step, tile, 3);

@@ -1,5 +1,6 @@
 tilewright_layer(runtime MLIR
   SOURCES
+    advice.cpp
     allocation.cpp
     arguments.cpp
     compiled_kernel.cpp

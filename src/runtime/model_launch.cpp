@@ -1,5 +1,6 @@
 #include "runtime/model_launch.h"
 
+#include "runtime/advice.h"
 #include "runtime/arguments.h"
 #include "runtime/model_arguments.h"
 #include "support/text.h"
@@ -22,21 +23,6 @@ model::Options options_of(const Device& device) {
           .instruction_budget = given.max_instructions};
 }
 
-/// The model advises on pipes and flags. A tile kernel's author has none: the compiler orders all
-/// that one block does, so what is left to go wrong lies between blocks.
-void advise_on_tiles(std::vector<Finding>& findings) {
-  for (Finding& finding : findings) {
-    if (finding.kind == Finding::Kind::Race) {
-      finding.fix =
-          "give each block its own elements, or put a barrier (in Python, sync_all) between the "
-          "two; values that are meant to add up must all be stored with atomic_add";
-    } else if (finding.kind == Finding::Kind::Flag ||
-               (finding.kind == Finding::Kind::Deadlock && !has_too_many_blocks(finding))) {
-      finding.fix = "have every block pass as many barriers (in Python, sync_all)";
-    }
-  }
-}
-
 using Run = std::function<model::Result(const model::Options&)>;
 
 Run translated_run(Report::Outcome& outcome, const Device& device, const Program& program,
@@ -44,12 +30,17 @@ Run translated_run(Report::Outcome& outcome, const Device& device, const Program
   const auto bound = std::make_shared<const ModelArguments>(program, arguments);
   outcome.program =
       program.translated(outcome.chip, {device.model_options().insert_sync, bound->may_alias()});
-  return [bound, kernel = outcome.program, blocks = outcome.blocks,
-          is_tile_kernel = !program.is_pto()](const model::Options& options) {
+  return [bound, kernel = outcome.program, blocks = outcome.blocks, is_pto = program.is_pto(),
+          has_buffers = program.has_local_buffers()](const model::Options& options) {
     bound->copy_in();
     model::Result result = interpreter::run(*kernel, bound->values(), blocks, options);
     bound->copy_out();
-    if (is_tile_kernel) advise_on_tiles(result.findings);
+    if (has_buffers) {
+      advise_on_buffers(result.findings);
+      advise_on_buffers(result.warnings);
+    } else if (!is_pto) {
+      advise_on_tiles(result.findings);
+    }
     return result;
   };
 }

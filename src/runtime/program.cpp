@@ -8,6 +8,7 @@
 #include "ir/local/ops.h"
 #include "ir/tile/kernel.h"
 #include "ir/tile/ops.h"
+#include "runtime/advice.h"
 #include "runtime/finish.h"
 #include "runtime/npu_code.h"
 #include "runtime/pto_file.h"
@@ -209,8 +210,13 @@ ascend::CheckResult Program::check(const chip::Chip& chip, bool inserts_sync, bo
     return finish_for_check(PtoFile(text_, pto_file_, chip).module(), name_, chip, options, strict);
   }
   return with_kernel([&](FuncOp kernel) {
-    return finish_for_check(*ascend::lower_to_pto(kernel, chip, options), name_, chip, options,
-                            strict);
+    ascend::CheckResult result = finish_for_check(*ascend::lower_to_pto(kernel, chip, options),
+                                                  name_, chip, options, strict);
+    if (has_local_buffers_) {
+      advise_on_buffers(result.findings);
+      advise_on_buffers(result.warnings);
+    }
+    return result;
   });
 }
 

@@ -40,6 +40,22 @@ chip::TypeSet exact_types(Opcode opcode, chip::Family family) {
   return words;
 }
 
+llvm::StringRef name_of(Lanes lanes) {
+  return llvm::cast<mlir::NameLoc>(lanes.tile.getLoc()).getName();
+}
+
+/// A card checks nothing, so what is sure to leave its buffer is refused here.
+void require_inside(Lowering& to, Lanes lanes, Value count) {
+  const std::optional<int64_t> length = known(to.valid_of(lanes.tile).cols);
+  const std::optional<int64_t> offset = known(lanes.offset);
+  const std::optional<int64_t> taken = known(count);
+  if (!length || !offset || !taken || (*offset >= 0 && *taken <= *length - *offset)) return;
+  throw CompileError(
+      cat("this takes ", count_text(*taken, "element"), " of %", name_of(lanes).str(), " from ",
+          *offset, " on, but it has ", *length, "; lengthen the buffer, or lower the count"),
+      ir::to_location(to.location()));
+}
+
 }  // namespace
 
 Lanes lanes_of(Lowering& to, Value buffer) {
@@ -65,14 +81,16 @@ int64_t bound_on(Lowering& to, Value count, mlir::Type element, int64_t granule)
 }
 
 Value first(Lowering& to, Lanes lanes, Value count, int64_t bound) {
+  require_inside(to, lanes, count);
   const pto::TileSpec spec{lanes.element(), {1, bound}, {1, static_extent(count)}};
   const bool is_whole = spec.valid == spec.shape;
   const Value part = to.create<pto::SubviewOp>(
       pto::TileBufType::get(to.ops().getContext(), spec), lanes.tile, to.index(0), lanes.offset,
       Shape{1, bound}, is_whole ? Value() : to.index(1), is_whole ? Value() : count);
-  // Findings then name the buffer.
-  return Lowering::named(part, llvm::cast<mlir::NameLoc>(lanes.tile.getLoc()).getName().strref());
+  return named_like(part, lanes);
 }
+
+Value named_like(Value part, Lanes lanes) { return Lowering::named(part, name_of(lanes)); }
 
 Value first(Lowering& to, Lanes lanes, Value count) {
   return first(to, lanes, count,

@@ -23,6 +23,8 @@ int64_t bound_on(Lowering& to, Value count, mlir::Type element, int64_t granule)
 /// The first `count` lanes, as an instruction's operand with a shape of 1 by `bound`.
 Value first(Lowering& to, Lanes lanes, Value count, int64_t bound);
 Value first(Lowering& to, Lanes lanes, Value count);
+/// Gives a view the name of its buffer, which findings then show.
+Value named_like(Value part, Lanes lanes);
 
 /// Runs the body unless the count is 0 or less, as instructions take no empty tiles.
 void if_any(Lowering& to, Value count, Lowering::Body body);

@@ -64,7 +64,8 @@ Value bytes_in_whole_words(Lowering& to, Value count) {
 /// A source or the destination of an instruction that reads lanes as `type`.
 Value operand_of(Lowering& to, Value value, ElementType type, Value count, int64_t bound) {
   if (!local::is_buffer(value)) return to.scalar_to_lane(to[value], type);
-  return to.bitcast(first(to, lanes_of(to, value), count, bound), to.exact_lane_type(type));
+  const Lanes lanes = lanes_of(to, value);
+  return named_like(to.bitcast(first(to, lanes, count, bound), to.exact_lane_type(type)), lanes);
 }
 
 Value bits_of(Lowering& to, Value mask, Value count, int64_t bound) {

@@ -17,6 +17,8 @@ auto has(Kind kind, const char* message = "") {
                         Field(&Finding::location, Field(&Location::file, __FILE__))));
 }
 
+auto advises(const char* fix) { return Contains(Field(&Finding::fix, HasSubstr(fix))); }
+
 /// Of a kernel that takes 128 elements in and out, and a count.
 std::vector<Finding> findings_of(const AnyKernel& kernel, const Device& device,
                                  int64_t count = 64) {
@@ -76,6 +78,18 @@ TEST_P(Faults, EachMissingFlagIsARaceUnlessSyncIsAskedFor) {
   }
 }
 
+TEST_P(Faults, TheWayOutIsInTheTermsOfThisApi) {
+  const auto racing = pipeline_without(Missing::AfterLoad);
+  const auto flag = AllOf(advises("add set_flag(Pipe::Mte2, Pipe::V, 0)"), advises("auto_sync"));
+  EXPECT_THAT(findings_of(racing, device), flag);
+  EXPECT_THAT(check(racing, {.soc = GetParam()}).findings, flag);
+
+  const auto waits = [](In, Out, Index) { wait_flag(Pipe::Mte2, Pipe::V); };
+  const auto overruns = [](In in, Out, Index n) { load(Local(n), in, {0}, n); };
+  EXPECT_THAT(findings_of(Kernel{"waits", waits}, device), advises("give each wait one set"));
+  EXPECT_THAT(findings_of(Kernel{"overruns", overruns}, device, 136), advises("no edge handling"));
+}
+
 TEST_P(Faults, ScalarCodeNeedsNoSync) {
   const auto body = [](In in, Out out, Index n) {
     const Local x(n);
@@ -117,7 +131,8 @@ TEST_P(Faults, WrongOperands) {
   };
   EXPECT_THAT(findings([](auto x, auto, auto n) { add(x.from(8), x, x, n); }), has(Kind::Overlap));
   EXPECT_THAT(findings([](auto x, auto y, auto n) { exp(x, y, 2 * n); }), has(Kind::Uninitialised));
-  if (GetParam() == "Ascend950PR_9599") return;
+  EXPECT_THAT(findings([](auto x, auto, auto n) { copy(x.from(8), x, n); }),
+              has(Kind::Overlap, "%buffer0"));
   EXPECT_THAT(findings([](auto x, auto, auto n) { exp(x.from(1), x.from(1), n); }),
               has(Kind::Alignment));
 }
@@ -144,8 +159,7 @@ TEST_P(Limits, BuffersAreLaidEndToEndAndChecked) {
   const int64_t most = elements_of_ub(GetParam()) / 4;
   EXPECT_THAT(findings_of(kernel, device, most), IsEmpty());
   EXPECT_THAT(findings_of(kernel, device, most - 7), IsEmpty());
-  EXPECT_THAT(findings_of(kernel, device, most + 1), 
-              has(Kind::Capacity, "available on"));
+  EXPECT_THAT(findings_of(kernel, device, most + 1), has(Kind::Capacity, "available on"));
   EXPECT_THAT(findings_of(kernel, device, 16384 * 2),
               has(Kind::Capacity, "(%buffer0 takes 131072, %buffer1 takes 131072"));
   EXPECT_THAT(findings_of(kernel, device, INT64_MAX), has(Kind::Capacity, "%buffer0"));
@@ -194,7 +208,8 @@ TEST_P(Limits, ConstantLengthsAreCheckedBeforeTheRun) {
   const Kernel kernel{"large", body};
   EXPECT_THAT(findings_of(kernel, device), has(Kind::Capacity, "at least 280000 bytes needed"));
   EXPECT_THAT(check(kernel, {.soc = device.soc()}).findings, has(Kind::Capacity));
-  EXPECT_THAT([&] { kernel.emit(Stage::Pto, socs[1]); }, blames<CompileError>("%buffer1 takes 280000"));
+  EXPECT_THAT([&] { kernel.emit(Stage::Pto, socs[1]); },
+              blames<CompileError>("%buffer1 takes 280000"));
 }
 
 TEST_P(Limits, CountsAndOffsetsStayInside) {
@@ -245,6 +260,16 @@ TEST(LocalMistakes, AreBlamedOnTheirLine) {
   expect("more than any buffer holds", [](In, Index n) {
     fill(Local(n), 0, 1 << 20);  // blamed
   });
+  expect("9 elements of %buffer0 from 56 on, but it has 64", [](In, Index) {
+    fill(Local(64).from(56), 0, 9);  // blamed
+  });
+  expect("cannot work in place", [](In, Index n) {
+    const Local x(n);
+    reciprocal(x, x, n);  // blamed
+  });
+  expect("copy: Ascend910B1 has no instruction for u8", [](In, Index n) {
+    copy(LocalBuffer<uint8_t>(n), LocalBuffer<uint8_t>(n), n);  // blamed
+  });
   expect("an id from 0 to 7", [](In, Index) {
     set_flag(Pipe::V, Pipe::Mte3, 8);  // blamed
   });
@@ -275,6 +300,19 @@ TEST(LocalMistakes, AreBlamedOnTheirLine) {
     const Local x(8);  // blamed
   };
   EXPECT_THAT(outside, blames<CompileError>("belongs inside a kernel"));
+}
+
+/// There, `tmov` copies whole blocks, and a `tcmp` for inequality inverts its mask's whole shape.
+TEST(LocalOnA2A3, AvoidsWhatTheVendorsLibraryTakesPastTheCount) {
+  const auto body = [](Index n) {
+    const Local x(n);
+    const Local y(n);
+    copy(y, x, n);
+    compare(LocalBuffer<bool>(n), x, Comparison::Ne, y, n);
+  };
+  EXPECT_THAT(Kernel("exact", body).emit(Stage::PtoCpp, socs[1]),
+              AllOf(HasSubstr("CmpMode::EQ"), testing::Not(HasSubstr("CmpMode::NE")),
+                    testing::Not(HasSubstr("TMOV"))));
 }
 
 TEST(LocalMistakes, ThereIsNoLlvmIr) {

@@ -130,6 +130,7 @@ TEST_P(Operations, CompareAndSelect) {
   const Floats twos(longest, 2);
   expect(steps, twos, picks(Comparison::Lt, false), GIVES(x < y ? x : y));
   expect(steps, twos, picks(Comparison::Gt, false), GIVES(x > y ? x : y));
+  expect(steps, twos, picks(Comparison::Ne, false), GIVES(x != y ? x : y));
   expect(steps, twos, picks(Comparison::Eq, true), GIVES(x == 1 ? x : y));
   expect(steps, twos, picks(Comparison::Ne, true), GIVES(x != 1 ? x : y));
   expect(steps, twos, picks(Comparison::Lt, true), GIVES(x < 1 ? x : y));

@@ -98,7 +98,8 @@ void cumulative_histogram(Tensor<const uint8_t> in, Tensor<int32_t> out) {
 }
 
 TEST_P(Programs, CumulativeHistogram) {
-  const auto bytes = converted<uint8_t>(reference([](float x) { return 127 + (42 * x); }, scattered(999)));
+  const auto bytes =
+      converted<uint8_t>(reference([](float x) { return 127 + (42 * x); }, scattered(999)));
   Ints expected(256);
   for (const uint8_t byte : bytes) ++expected[byte];
   std::partial_sum(expected.begin(), expected.end(), expected.begin());
@@ -135,6 +136,15 @@ TEST_P(Programs, IterateUntilAReductionSaysSo) {
   launch(Kernel{"roots", roots}, data);
   EXPECT_THAT(data.to_host(),
               is_near(reference([](double x) { return std::sqrt(x); }, values), 1e-5F));
+}
+
+TEST_P(Programs, AreProved) {
+  const AnyKernel kernels[] = {Kernel{"layer_norm", layer_norm}, axpy_in(2),
+                               Kernel{"histogram", cumulative_histogram}, Kernel{"roots", roots}};
+  for (const AnyKernel& kernel : kernels) {
+    const Verdict verdict = check(kernel, {.soc = device.soc(), .strict = true});
+    EXPECT_TRUE(verdict.is_proved()) << verdict.diagnostics;
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(Local, Programs, chips_and_cpu(), name_of_chip);
