@@ -4,6 +4,7 @@
 
 #include "ascend/emit/emitter.h"
 #include "chip/memories.h"
+#include "ir/pto/open_ended.h"
 
 namespace tw::ascend::emit {
 namespace {
@@ -197,8 +198,12 @@ void emit(Emitter& to, pto::SubviewOp op) {
   };
   const Expr offset = exact(bytes(op.getRow(), has_rows_first ? storage.cols : box.cols), '+',
                             bytes(op.getCol(), has_rows_first ? box.rows : storage.rows));
-  place(to, op, spec, given_or(to, op.getValidRows(), sizes.rows),
-        given_or(to, op.getValidCols(), sizes.cols), {&source, offset});
+  Expr cols = given_or(to, op.getValidCols(), sizes.cols);
+  if (pto::is_open_ended(op.getSource()) && !cols.constant()) {
+    // Its storage says nothing about its length. Our own lowering takes no empty parts.
+    cols.range = {to.file.options.is_tile_kernel ? 1 : 0, sizes.cols};
+  }
+  place(to, op, spec, given_or(to, op.getValidRows(), sizes.rows), cols, {&source, offset});
 }
 
 void emit(Emitter& to, pto::SetValidShapeOp op) {

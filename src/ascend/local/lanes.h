@@ -6,6 +6,8 @@
 
 namespace tw::ascend {
 
+inline constexpr int64_t blocks_per_repeat = 8;
+
 /// An open-ended tile, from a lane on.
 struct Lanes {
   Value tile;

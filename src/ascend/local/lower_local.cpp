@@ -241,7 +241,9 @@ void lower(Lowering& to, local::CompareOp op) {
                                 .value_or(pto::CmpMode());
   const Value count = to[op.getCount()];
   if_any(to, count, [&] {
-    const int64_t bound = bound_on(to, count, to.lane_type(type), common_granule);
+    // Before the 950 it reads whole repeats, which inserted sync then covers.
+    const int64_t repeat = blocks_per_repeat * lanes_per_block(to.lane_type(type));
+    const int64_t bound = bound_on(to, count, to.lane_type(type), repeat);
     const Value words = inverts ? words_of(to, op.getTo(), count, bound) : Value();
     // A word is undefined if half of it is.
     if (inverts) to.emit(TExpands, {to.number(to.ops().getI16Type(), 0), words});

@@ -19,8 +19,6 @@ namespace scf = mlir::scf;
 using enum chip::Opcode;
 using tile::Combiner;
 
-constexpr int64_t blocks_per_repeat = 8;
-
 class Reduction {
  public:
   Reduction(Lowering& to, local::ReduceOp op)

@@ -46,12 +46,12 @@ Value count_of_staged_store(mlir::Operation* op, chip::Family family) {
 }
 
 /// In either kind of C++, so that what fits on the model fits on a card. Ascend C selects by way of
-/// that area, and has a scalar spread there for a division.
+/// that area, and stages there the ragged end of a comparison and the scalar of a division.
 bool always_uses_scratch_area(mlir::Operation* op, chip::Family family) {
   using enum chip::Opcode;
   if (count_of_staged_store(op, family)) return false;
   return uses_hidden_scratch(op, family) || is_any_of(op, {TDivS, TRecip}) ||
-         (family != chip::Family::A5 && is_any_of(op, {TSel, TSelS}));
+         (family != chip::Family::A5 && is_any_of(op, {TCmp, TCmpS, TSel, TSelS}));
 }
 
 /// The bytes of UB that nothing else takes.

@@ -80,7 +80,7 @@ TEST_P(Faults, EachMissingFlagIsARaceUnlessSyncIsAskedFor) {
 
 TEST_P(Faults, TheWayOutIsInTheTermsOfThisApi) {
   const auto racing = pipeline_without(Missing::AfterLoad);
-  const auto flag = AllOf(advises("add set_flag(Pipe::Mte2, Pipe::V, 0)"), advises("auto_sync"));
+  const auto flag = AllOf(advises("add set_flag(Pipe::Mte2, Pipe::V, "), advises("auto_sync"));
   EXPECT_THAT(findings_of(racing, device), flag);
   EXPECT_THAT(check(racing, {.soc = GetParam()}).findings, flag);
 

@@ -6,6 +6,7 @@
 
 #include "ascend/emit/asc/expansion.h"
 #include "ascend/plan/tiles.h"
+#include "ir/pto/open_ended.h"
 
 namespace tw::ascend::emit::asc {
 
@@ -230,6 +231,8 @@ void compare(Expansion& op, const std::string& /*function*/) {
     compare_into(op, mode, bits, a, b);
     const bool has_whole_bytes = a.cols.constant() && a.cols.range.low % 8 == 0;
     if (op.is_a5() || has_whole_bytes || is_private(result)) return;
+    // The bits past a buffer-level comparison's count are undefined.
+    if (pto::is_open_ended(pto::underlying_buffer(result))) return;
     const mlir::Type word = op.integer(2, /*is_unsigned=*/true);
     const Matrix work = op.temporary(word, literal(1), literal(16));
     op.helper("ClearLastBits", {}, {bits.as(word).text(), work.tensor, a.rows.text, a.cols.text});

@@ -94,6 +94,10 @@ Expr lanes_of(mlir::Value value, const Tile& tile) {
 /// A part of a tile's bytes, counted in its own elements.
 Expr in_elements(const Expr& bytes, int64_t size) {
   if (const std::optional<int64_t> known = bytes.constant()) return literal(*known / size);
+  llvm::StringRef count = bytes.text;
+  if (bytes.binding == Binding::Product && count.consume_back(cat(" * ", size))) {
+    return {count.str(), Binding::Product};
+  }
   return size == 1 ? bytes : infix(bytes, "/", literal(size));
 }
 
