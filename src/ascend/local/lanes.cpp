@@ -97,6 +97,16 @@ Value first(Lowering& to, Lanes lanes, Value count) {
                bound_on(to, count, lanes.element(), lanes_per_block(lanes.element())));
 }
 
+void copy_lanes(Lowering& to, Lanes target, Lanes source, Value count) {
+  const Value from = first(to, source, count);
+  const Value onto = first(to, target, count);
+  if (to.chip().family() != chip::Family::A2A3) return to.emit(Opcode::TMov, {from, onto});
+  // There the PTO library copies whole blocks, but adds 0 to exactly the count.
+  const mlir::Type bits = to.ops().getIntegerType(source.element().getIntOrFloatBitWidth());
+  to.emit(Opcode::TAddS, Values{named_like(to.bitcast(from, bits), source), to.number(bits, 0),
+                                named_like(to.bitcast(onto, bits), target)});
+}
+
 void if_any(Lowering& to, Value count, Lowering::Body body) {
   scf::IfOp guard = last_guard(to, count);
   if (!guard) return to.branch(to.less(to.index(0), count), body);

@@ -28,6 +28,9 @@ Value first(Lowering& to, Lanes lanes, Value count);
 /// Gives a view the name of its buffer, which findings then show.
 Value named_like(Value part, Lanes lanes);
 
+/// Of at least one lane.
+void copy_lanes(Lowering& to, Lanes target, Lanes source, Value count);
+
 /// Runs the body unless the count is 0 or less, as instructions take no empty tiles.
 void if_any(Lowering& to, Value count, Lowering::Body body);
 

@@ -136,20 +136,6 @@ void lower_transfer(Lowering& to, Op op, Opcode opcode) {
 void lower(Lowering& to, local::LoadOp op) { lower_transfer(to, op, TLoad); }
 void lower(Lowering& to, local::StoreOp op) { lower_transfer(to, op, TStore); }
 
-/// The PTO library of A2/A3 copies whole blocks, which would reach past the count.
-template <class Op>
-void copy_by_adding(Lowering& to, Op op) {
-  const ElementType type =
-      size_of(element_type_of(op.getTo())) == 2 ? ElementType::I16 : ElementType::I32;
-  const mlir::Type element = to.lane_type(type);
-  const Value count = to[op.getCount()];
-  if_any(to, count, [&] {
-    const int64_t bound = bound_on(to, count, element, lanes_per_block(element));
-    to.emit(TAddS, Values{operand_of(to, op.getSources()[0], type, count, bound),
-                          to.number(element, 0), operand_of(to, op.getTo(), type, count, bound)});
-  });
-}
-
 template <class Op>
 void lower_lanewise(Lowering& to, Op op, Function function) {
   const Rule& rule = *std::ranges::find(rules, function, &Rule::function);
@@ -158,10 +144,12 @@ void lower_lanewise(Lowering& to, Op op, Function function) {
   const ElementType held = element_type_of(op.getTo());
   const ElementType type = rule.reads_sign ? held : lane_element(held);
   require_instruction(to, op, opcode, type);
-  if (opcode == TMov && to.chip().family() == chip::Family::A2A3) return copy_by_adding(to, op);
   const mlir::Type element = to.lane_type(type);
   const Value count = to[op.getCount()];
   if_any(to, count, [&] {
+    if (opcode == TMov) {
+      return copy_lanes(to, lanes_of(to, op.getTo()), lanes_of(to, op.getSources()[0]), count);
+    }
     const int64_t bound = bound_on(to, count, element, lanes_per_block(element));
     Values operands;
     for (const Value source : op.getSources()) {

@@ -83,8 +83,8 @@ class Reduction {
       const Value start = Lowering::named(round_down(rest, lanes_per_block(element_)), "paired");
       const Value unpaired = Lowering::named(to_.sub(left, start), "unpaired");
       if_any(to_, unpaired, [&] {
-        to_.emit(TMov, Values{first(to_, advanced(to_, source_, start), unpaired),
-                              first(to_, advanced(to_, work_, start), unpaired)});
+        const Lanes from = advanced(to_, source_, start);
+        copy_lanes(to_, advanced(to_, work_, start), from, unpaired);
       });
     }
     if_any(to_, rest, [&] { fold(source_, half, rest); });

@@ -11,6 +11,12 @@ using Out = Tensor<float>;
 
 inline const std::vector<std::string> socs = {"Ascend310P3", "Ascend910B1", "Ascend950PR_9599"};
 
+/// Of f32.
+inline int64_t elements_of_ub(const std::string& soc) {
+  if (soc == socs[0]) return 256 * 256;
+  return (soc == socs[2] ? 248 : 192) * 256;
+}
+
 /// The parameter is a chip for the strict model, or "cpu".
 class OnAChip : public testing::TestWithParam<std::string> {
  protected:

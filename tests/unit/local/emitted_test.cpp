@@ -7,9 +7,13 @@
 namespace tw {
 namespace {
 
-/// All that the random programs lack, on two rows of `n` elements.
-void assorted(Out data, Index n) {
+/// All that the random programs lack, on three rows of `n` elements, with no byte of UB to spare.
+void assorted(const Out& data, const Index& n, int64_t room) {
   auto_sync();
+  const auto bytes_of = [&](int64_t size) { return ceil_div(n * size, 32) * 32; };
+  const LocalBuffer<int16_t> filler((room - 64 - (3 * bytes_of(4)) - (3 * bytes_of(2))) / 2);
+  filler.set(0, 1);
+  const LocalBuffer<bool> mask(512);
   const Local x(n);
   const Local y(n);
   const LocalBuffer<f16> halves(n);
@@ -43,6 +47,15 @@ void assorted(Out data, Index n) {
   add(integers, integers, reduce_max(bits, bits, n), n);
   cast(y, integers, n);
   store(data, {RandomProgram::length}, y, n);
+
+  copy(x, y, n);
+  maximum(x, x, 50, n);
+  compare(mask, x, Comparison::Ne, y, n);
+  select(y, mask, y, x, n);
+  compare(mask, y, Comparison::Lt, 30, n);
+  neg(x, x, n);
+  select(y, mask, x, y, n);
+  store(data, {2 * RandomProgram::length}, y, n);
 }
 
 class Emitted : public OnAChip {
@@ -75,10 +88,19 @@ class Emitted : public OnAChip {
   }
 };
 
-TEST_P(Emitted, ARandomProgram) { expect_same(RandomProgram(2, 40).kernel("program"), {0}); }
+TEST_P(Emitted, RandomPrograms) {
+  const unsigned seeds = std::getenv("TILEWRIGHT_TEST_LONG") != nullptr ? 6 : 1;
+  for (unsigned seed = 2; seed < 2 + seeds; ++seed) {
+    SCOPED_TRACE(testing::Message() << "seed " << seed);
+    expect_same(RandomProgram(seed, 40).kernel("program"), {0});
+  }
+}
 
 TEST_P(Emitted, EveryOtherOperation) {
-  expect_same(Kernel{"assorted", assorted}, {0, 1, 64, 131, 304});
+  // What the manual says that the scratch area, `select` and `rsqrt` take.
+  const int64_t room = (4 * elements_of_ub(GetParam())) - 8192 - 96;
+  const auto body = [=](Out data, Index n) { assorted(data, n, room); };
+  expect_same(Kernel{"assorted", body}, {0, 1, 64, 131, 304});
 }
 
 INSTANTIATE_TEST_SUITE_P(Local, Emitted, testing::ValuesIn(socs), name_of_chip);

@@ -139,11 +139,6 @@ TEST_P(Faults, WrongOperands) {
 
 INSTANTIATE_TEST_SUITE_P(Local, Faults, testing::ValuesIn(socs), name_of_chip);
 
-int64_t elements_of_ub(const std::string& soc) {
-  if (soc == socs[0]) return 256 * 256;
-  return (soc == socs[2] ? 248 : 192) * 256;
-}
-
 class Limits : public OnAChip {};
 
 TEST_P(Limits, BuffersAreLaidEndToEndAndChecked) {
