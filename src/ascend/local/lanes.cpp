@@ -126,7 +126,9 @@ void require_instruction(const Lowering& to, mlir::Operation* op, Opcode opcode,
   if (types.empty()) refuse_local(op, cat(to.chip().name, " has no such instruction"));
   // Unsigned lanes go as signed ones, but the author has not written that.
   const auto buffers = llvm::make_filter_range(op->getOperands(), local::is_buffer);
-  const auto is_held_so = [&](Value each) { return lane_element(local::element_type_of(each)) == type; };
+  const auto is_held_so = [&](Value each) {
+    return lane_element(local::element_type_of(each)) == type;
+  };
   if (const auto held = llvm::find_if(buffers, is_held_so); held != buffers.end()) {
     type = local::element_type_of(*held);
   }

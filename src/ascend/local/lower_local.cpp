@@ -232,15 +232,14 @@ void lower(Lowering& to, local::CompareOp op) {
     // Before the 950 it reads whole repeats, which inserted sync then covers.
     const int64_t repeat = blocks_per_repeat * lanes_per_block(to.lane_type(type));
     const int64_t bound = bound_on(to, count, to.lane_type(type), repeat);
-    const Value words = inverts ? words_of(to, op.getTo(), count, bound) : Value();
-    // A word is undefined if half of it is.
-    if (inverts) to.emit(TExpands, {to.number(to.ops().getI16Type(), 0), words});
     to.emit(opcode,
             Values{operand_of(to, op.getSources()[0], type, count, bound),
                    operand_of(to, op.getSources()[1], type, count, bound),
                    bits_of(to, op.getTo(), count, bound)},
             to.setting<pto::CmpModeAttr>("cmpMode", mode));
-    if (inverts) to.emit(TNot, {words, words});
+    if (!inverts) return;
+    const Value words = words_of(to, op.getTo(), count, bound);
+    to.emit(TNot, {words, words});
   });
 }
 

@@ -34,6 +34,7 @@ llvm::SmallVector<pto::AllocTileOp> find_unplaced(llvm::ArrayRef<FuncOp> functio
   return tiles;
 }
 
+constexpr int64_t repeat_bytes = 256;
 /// What the libraries keep for themselves at the end of UB.
 constexpr int64_t scratch_area_bytes = 8 * chip::kib;
 
@@ -46,12 +47,28 @@ Value count_of_staged_store(mlir::Operation* op, chip::Family family) {
 }
 
 /// In either kind of C++, so that what fits on the model fits on a card. Ascend C selects by way of
-/// that area, and stages there the ragged end of a comparison and the scalar of a division.
+/// that area, and has a scalar spread there for a division.
 bool always_uses_scratch_area(mlir::Operation* op, chip::Family family) {
   using enum chip::Opcode;
   if (count_of_staged_store(op, family)) return false;
   return uses_hidden_scratch(op, family) || is_any_of(op, {TDivS, TRecip}) ||
-         (family != chip::Family::A5 && is_any_of(op, {TCmp, TCmpS, TSel, TSelS}));
+         (family != chip::Family::A5 && is_any_of(op, {TSel, TSelS}));
+}
+
+/// Before the 950 a comparison reads whole repeats, from any block of its sources on.
+void give_slack(FuncOp function, chip::Family family) {
+  if (family == chip::Family::A5) return;
+  const auto slack = mlir::Builder(function).getI64IntegerAttr(repeat_bytes - chip::block_bytes);
+  function.walk([&](mlir::Operation* op) {
+    if (!is_any_of(op, {chip::Opcode::TCmp, chip::Opcode::TCmpS})) return;
+    for (const Value source : op->getOperands().take_front(2)) {
+      if (!is_tile(source)) continue;
+      const Value buffer = pto::underlying_buffer(source);
+      if (pto::is_open_ended(buffer) && lacks_address(buffer.getDefiningOp())) {
+        buffer.getDefiningOp()->setAttr(pto::slack_attribute, slack);
+      }
+    }
+  });
 }
 
 /// The bytes of UB that nothing else takes.
@@ -80,7 +97,8 @@ void check_constants(llvm::ArrayRef<pto::AllocTileOp> tiles, Range room, const c
     const int64_t length =
         std::clamp<int64_t>(known(tile.getValidCols()).value_or(0), 0, int64_t{1} << 56);
     if (length == 0) continue;
-    const int64_t bytes = round_up(length * pto::spec_of(tile).element_bytes(), chip::block_bytes);
+    const int64_t bytes = round_up(length * pto::spec_of(tile).element_bytes(), chip::block_bytes) +
+                          pto::slack_of(tile);
     finding.location = ir::to_location(tile.getLoc());
     finding.notes.push_back({finding.location, cat(name_of(tile), " takes ", bytes, " bytes")});
     room.begin += bytes;
@@ -108,13 +126,16 @@ class Layer {
 
     to_.ops().setInsertionPointAfter(tile);
     // Unsigned, so that a negative length fails too.
-    const Value most = divide(to_.sub(to_.index(room_.end), top_), size);
-    fail_if(to_.compute<arith::CmpIOp>(arith::CmpIPredicate::ugt, length, most),
-            "a local buffer of %lld elements does not fit in UB", length);
+    const Value slack = to_.index(pto::slack_of(tile));
+    const Value left = to_.sub(to_.sub(to_.index(room_.end), slack), top_);
+    Value is_too_long =
+        to_.compute<arith::CmpIOp>(arith::CmpIPredicate::ugt, length, divide(left, size));
+    if (known(slack) != 0) is_too_long = to_.either(to_.less(left, to_.index(0)), is_too_long);
+    fail_if(is_too_long, "a local buffer of %lld elements does not fit in UB", length);
     if (!known(length)) to_.bounds().assume_range(length, 0, room_.size() / size);
     const int64_t per_block = chip::block_bytes / size;
     const Value blocks = divide(to_.add(length, to_.index(per_block - 1)), per_block);
-    const Value bytes = to_.mul(blocks, to_.index(chip::block_bytes));
+    const Value bytes = to_.add(to_.mul(blocks, to_.index(chip::block_bytes)), slack);
     top_ = ScalarBuilder::named(to_.add(top_, ScalarBuilder::named(bytes, "bytes")), "top");
   }
 
@@ -163,6 +184,7 @@ void lay_end_to_end(llvm::ArrayRef<FuncOp> functions, const chip::Chip& chip) {
   if (tiles.empty()) return;
   FuncOp function = functions.front();
   const Range room = find_room(function, chip);
+  give_slack(function, chip.family());
   check_constants(tiles, room, chip);
 
   llvm::SmallVector<mlir::Operation*> steps;

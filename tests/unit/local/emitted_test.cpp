@@ -97,8 +97,8 @@ TEST_P(Emitted, RandomPrograms) {
 }
 
 TEST_P(Emitted, EveryOtherOperation) {
-  // What the manual says that the scratch area, each `select` and `rsqrt` take.
-  const int64_t room = (4 * elements_of_ub(GetParam())) - 8192 - (2 * 64) - 32;
+  // What the manual says that the scratch area, `select`, `rsqrt` and compared buffers take.
+  const int64_t room = (4 * elements_of_ub(GetParam())) - 8192 - (2 * 64) - 32 - (2 * 224);
   const auto body = [=](Out data, Index n) { assorted(data, n, room); };
   expect_same(Kernel{"assorted", body}, {0, 1, 64, 131, 304});
 }

@@ -150,10 +150,15 @@ void call_compare(Expansion& op, CmpMode mode, const Matrix& bits, const Matrix&
   const std::string function = other != nullptr ? "Compare" : "CompareScalar";
   const std::string test = "CMPMODE::" + stringifyEnum(mode).upper();
   const int64_t width = a.lanes_per_repeat();
-  if (op.is_a5() || (a.cols.constant() && a.cols.range.low % width == 0)) {
+  const auto may_be_overread = [&](size_t input) {
+    return !op.is_tile(input) || pto::slack_of(op.input(input)) >= repeat_bytes - chip::block_bytes;
+  };
+  const bool rounds_up = a.tensor == op.tile(0).name && may_be_overread(0) && may_be_overread(1);
+  if (op.is_a5() || rounds_up || (a.cols.constant() && a.cols.range.low % width == 0)) {
+    const Expr count = rounds_up ? exact(units_for(a.cols, width), '*', literal(width)) : a.cols;
     for_each(op.to, a.rows, 1, "row", [&](const Expr& row) {
       op.to.invoke(function,
-                   {row_text(bits, row), row_text(a, row), row_text(b, row), test, a.cols.text});
+                   {row_text(bits, row), row_text(a, row), row_text(b, row), test, count.text});
     });
     return;
   }

@@ -83,7 +83,13 @@ Expr extent_of(Emitter& to, mlir::Value tile, const Expr& given, int64_t most,
 }
 
 Expr lanes_of(mlir::Value value, const Tile& tile) {
-  if (pto::is_open_ended(value)) return valid_cols(tile);
+  if (pto::is_open_ended(value)) {
+    // Its last block is its own too.
+    const int64_t slack = pto::slack_of(value);
+    const int64_t size = tile.spec.element_bytes();
+    const int64_t more = slack == 0 ? 0 : (slack + chip::block_bytes - size) / size;
+    return exact(valid_cols(tile), '+', literal(more));
+  }
   const auto several = llvm::dyn_cast<pto::MultiTileType>(value.getType());
   if (!several) return literal(tile.spec.shape.rows * tile.spec.shape.cols);
   const int64_t pitch =

@@ -52,7 +52,8 @@ Needs needs_of(mlir::ModuleOp module, chip::Family family) {
     if (plan::is_any_of(op, {TStore}) && uses_hidden_scratch(op, family)) {
       const pto::TileSpec spec = pto::spec_of(op->getOperand(0));
       const bool is_one_row = spec.is_row_major() && spec.shape.rows == 1;
-      needs.staged_bytes = std::max(needs.staged_bytes, is_one_row ? chip::block_bytes : library_bytes);
+      needs.staged_bytes =
+          std::max(needs.staged_bytes, is_one_row ? chip::block_bytes : library_bytes);
     }
     needs.has_open_ended_tiles |= op->hasAttr(pto::open_ended_attribute);
   });
