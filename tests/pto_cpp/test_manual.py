@@ -25,6 +25,11 @@ def test_events_order_the_pipes(program):
     np.testing.assert_array_equal(program.results("events", x)[0], (x + 2) * 1024 - 2)
 
 
+def test_naming_the_scales_waits_for_the_move_that_fills_them(program):
+    outcome = program.launch("scales_named_twice", np.zeros(16, "u8"))
+    assert outcome.status == 0, outcome.messages
+
+
 @pytest.mark.parametrize("kernel, line, kind, words", list(faults()))
 def test_a_finding_names_its_line(program, kernel, line, kind, words):
     outcome = program.launch(kernel, np.zeros(64, "f4"))

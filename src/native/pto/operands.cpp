@@ -263,6 +263,8 @@ void set_scales(const TileState& tile, Where where) {
   native::call(where, "SET_QUANT_VECTOR", [&](Core& core, const Site& site) {
     if (tile.format->memory != TileType::Scaling)
       tiles::refuse(core, site, "but of a Scaling tile");
+    // As for an instruction that names its Scaling tile.
+    core.barrier(site, chip::Pipe::Fix);
     native::state<Settings>().scales = tile_of(core, site, tile, Role::Read).address;
   });
 }

@@ -21,6 +21,21 @@ __global__ AICORE void events(__gm__ float* x) {
   }
 }
 
+/// Only SET_QUANT_VECTOR stands between the two moves on FIX.
+__global__ AICORE void scales_named_twice(__gm__ uint64_t* x) {
+  Tile<TileType::Mat, uint64_t, 1, 16> words;
+  Tile<TileType::Scaling, uint64_t, 1, 16> scales;
+  TASSIGN(words, 0);
+  TASSIGN(scales, 0);
+  GlobalTensor<uint64_t, Shape<1, 1, 1, 1, 16>, Stride<1, 1, 1, 16, 1>> line(x);
+  TLOAD(words, line);
+  PtoSetWaitFlag<PIPE_MTE2, PIPE_FIX>();
+  for (int i = 0; i < 2; ++i) {
+    TMOV(scales, words);
+    SET_QUANT_VECTOR(scales);
+  }
+}
+
 __global__ AICORE void forgotten_event(__gm__ float* x) {
   Row first_row;
   TASSIGN(first_row, 0);
