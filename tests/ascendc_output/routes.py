@@ -44,7 +44,9 @@ class Run:
 def parameter_types(file):
     """Of the kernel in a file of tile IR."""
     head = re.search(r"func\.func @[^(]+\((.*?)\)(?: attributes .*)? \{\n", file.read_text(), re.S)
-    return re.findall(r"%[\w.]+: (!tile\.tensor<.*?>|\w+)", head[1])
+    aliases = dict(re.findall(r"^(!\w+) = (.*)", file.read_text(), re.M))
+    types = re.findall(r"%[\w.]+: (!tile\.tensor<.*?>|!?\w+)", head[1])
+    return [aliases.get(type, type) for type in types]
 
 
 def emit(case, soc):

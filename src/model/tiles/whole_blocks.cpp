@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "model/machine/core_state.h"
 #include "model/tiles/routes.h"
 #include "support/text.h"
 
@@ -20,6 +21,12 @@ constexpr int64_t max_staged_rows = 256;
 /// Adding -0 changes no float, not even the sign of a zero.
 uint64_t nothing_for(ElementType type) {
   return is_float(type) ? uint64_t{1} << ((8 * size_of(type)) - 1) : 0;
+}
+
+/// To the end of the tensor, without what the allocator has added.
+int64_t bytes_from(const Address& global) {
+  const Tensor& tensor = CoreState::running()->context.launch.tensors[global.tensor];
+  return std::ssize(tensor.bytes) - tensor.slack - global.offset;
 }
 
 /// The bytes from the first element of the window's view to its last.
@@ -187,15 +194,14 @@ void check_clear_of_scratch(Core& core, const Site& site, const Copy& store) {
 }  // namespace
 
 void add_within_tensor(Core& core, Operation& operation, Copy copy) {
-  const bool overhangs =
-      core.chip().family() == chip::Family::Ascend310P && copy.atomic == Atomic::Add &&
-      copy.bursts == 1 && copy.burst_bytes == block_bytes && core.has_caught_up(Pipe::V) &&
-      core.peek(copy.to, 1) != nullptr && core.peek(copy.to, block_bytes) == nullptr;
+  const bool adds_block = core.chip().family() == chip::Family::Ascend310P &&
+                          copy.atomic == Atomic::Add && copy.bursts == 1 &&
+                          copy.burst_bytes == block_bytes && core.peek(copy.to, 1) != nullptr;
+  const int64_t inside = adds_block ? bytes_from(copy.to) : 0;
+  const bool overhangs = inside > 0 && inside < block_bytes && core.has_caught_up(Pipe::V);
   const std::byte* addends = overhangs ? core.peek(copy.from, block_bytes) : nullptr;
   if (addends == nullptr) return operation.add(copy);
 
-  int64_t inside = 1;
-  while (core.peek(copy.to, inside + 1) != nullptr) ++inside;
   const int size = size_of(copy.atomic_type);
   const uint64_t nothing = nothing_for(copy.atomic_type);
   // A word may end past a tensor of bytes. Its upper half then only undoes the lower one's carry.

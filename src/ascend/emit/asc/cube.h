@@ -112,6 +112,7 @@ struct Drain {
   mlir::Value scale;
 
   std::string destination;
+  bool is_global = true;
   mlir::Type element;
   Format format = Format::Rows;
   /// In elements, between the destination's rows, columns or columns of fractals.

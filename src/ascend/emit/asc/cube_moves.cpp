@@ -37,9 +37,17 @@ void load_table(Emitter& to, const Move& move) {
 void move_sums(Emitter& to, const Move& move) {
   const Layout& dst = move.dst;
   const Lines corner = dst.lines(move.dst_corner);
-  Drain how{
-      move.op,        move.src,         move.src_corner,         move.extents,       move.scale,
-      dst.at(corner), dst.spec.element, Drain::Format::Fractals, dst.column_pitch(), dst.width};
+  Drain how{move.op,
+            move.src,
+            move.src_corner,
+            move.extents,
+            move.scale,
+            dst.at(corner),
+            /*is_global=*/false,
+            dst.spec.element,
+            Drain::Format::Fractals,
+            dst.column_pitch(),
+            dst.width};
   if (dst.is_boxed && (!dst.has_columns || !dst.lines_are_rows)) {
     refuse_form(move.op, "from an acc tile to one that is not ND, DN or NZ");
   }

@@ -56,6 +56,7 @@ void transfer_fractals(Emitter& to, mlir::Operation* op, const Layout& tile, Vie
                         {tile.valid.rows, lanes},
                         scale,
                         global,
+                        /*is_global=*/true,
                         window.element,
                         Drain::Format::Fractals,
                         window.strides[1],
@@ -184,6 +185,7 @@ void transfer_cube_tile(Emitter& to, mlir::Operation* op, const Layout& tile, co
                  {count, lanes},
                  scale,
                  slab.global,
+                 /*is_global=*/true,
                  window.element,
                  Drain::Format::Rows,
                  slab.stride});

@@ -1,4 +1,7 @@
 // Sums out of L0C: to global memory, to L1 or, on the 950, to a vector core's UB.
+//
+// `Fixpipe` first waits for its pipe to drain, which after a store takes long. So stores use the
+// `DataCopy` that does the same without that.
 
 #include "ascend/emit/asc/cube.h"
 #include "support/text.h"
@@ -6,15 +9,17 @@
 namespace tw::ascend::emit::asc {
 
 Helpers fixpipe_helpers = R"(
-// Rows that lie too far apart for one `Fixpipe` go one at a time.
-template <class T, class Sum, class Params>
+// Rows that lie too far apart for one copy go one at a time.
+template <class T, class Sum>
 __aicore__ inline void StoreSums(const GlobalTensor<T>& dst, int64_t stride,
-                                 const LocalTensor<Sum>& sums, Params params) {
+                                 const LocalTensor<Sum>& sums, DataCopyCO12DstParams params) {
   const bool fits = stride > 0 && stride <= 0xFFFFFFFF;
   const int32_t rows = params.mSize;
   params.mSize = fits ? rows : 1;
   params.dstStride = fits ? stride : params.nSize;
-  for (int32_t row = 0; row < rows; row += params.mSize) Fixpipe(dst[row * stride], sums[row * 16], params);
+  for (int32_t row = 0; row < rows; row += params.mSize) {
+    DataCopy(dst[row * stride], sums[row * 16], params);
+  }
 }
 
 struct ToUB {
@@ -61,34 +66,44 @@ Expr stride_in_blocks(const Drain& how) {
   return quotient(how.stride, 8 * chip::block_bytes / width_of(how.element));
 }
 
-/// `Fixpipe` would want the table in L1, but PTO has moved it on already.
-void drain_with_table(Emitter& to, const Drain& how, const std::string& sums) {
+void drain_by_copy(Emitter& to, const Drain& how, const std::string& sums) {
   if (how.vector_core || how.format == Format::Columns) {
     refuse_form(how.op, "into UB with a scale for each column", "scale by one number");
   }
-  const auto text = [](bool value) { return value ? "true" : "false"; };
-  to.invoke("SetFixPipeConfig", advanced(to.tile(how.scale).name, how.corner.cols));
-  if (how.format == Format::Rows) to.invoke("SetFixpipeNz2ndFlag", {"1", "1", "1"});
-  to.invoke("DataCopy",
-            {how.destination, sums,
-             cat("DataCopyCO12DstParams(", how.extents.cols.text, ", ", how.extents.rows.text, ", ",
-                 stride_in_blocks(how).text, ", ", how.sums.height.text,
-                 ", QuantMode_t::", mode_of(how), ", ", has_relu(how) ? 1 : 0, ", ",
-                 text(splits_channels(how)), ", ", text(how.format == Format::Rows), ")")});
+  if (how.scale) {
+    // An earlier copy may still read the register.
+    to.invoke("PipeBarrier", {}, {"PIPE_FIX"});
+    if (has_table(how)) {
+      to.invoke("SetFixPipeConfig", advanced(to.tile(how.scale).name, how.corner.cols));
+    } else {
+      to.invoke("SetFixpipePreQuantFlag", to[how.scale].text);
+    }
+  }
+  const bool to_rows = how.format == Format::Rows;
+  if (to_rows) to.invoke("SetFixpipeNz2ndFlag", {"1", "1", "1"});
+  const bool may_be_far = to_rows && !Range{1, UINT32_MAX}.contains(how.stride.range);
+  const std::string shape =
+      cat("DataCopyCO12DstParams(", how.extents.cols.text, ", ", how.extents.rows.text, ", ",
+          may_be_far ? "0" : stride_in_blocks(how).text, ", ", how.sums.height.text,
+          ", QuantMode_t::", mode_of(how), ", ", has_relu(how) ? 1 : 0, ", ",
+          splits_channels(how) ? "true" : "false", ", ", to_rows ? "true" : "false", ")");
+  if (may_be_far) {
+    to.invoke("tiles::StoreSums", {how.destination, how.stride.text, sums, shape});
+  } else {
+    to.invoke("DataCopy", {how.destination, sums, shape});
+  }
 }
 
 void drain_by_fixpipe(Emitter& to, const Drain& how, const std::string& sums) {
   const bool is_a5 = to.file.is_a5();
   const std::string layout =
       std::array{"ROW_MAJOR", "NZ", "COLUMN_MAJOR"}.at(static_cast<size_t>(how.format));
-  const bool may_be_far =
-      how.format == Format::Rows && !Range{1, UINT32_MAX}.contains(how.stride.range);
   const Expr stride = is_a5 ? how.stride : stride_in_blocks(how);
   const std::string name = to.names.variable("drain");
   const std::string type =
       is_a5 ? cat("FixpipeParamsArch3510<CO2Layout::", layout, ">") : "FixpipeParamsV220";
   std::vector<std::string> arguments = {how.extents.cols.text, how.extents.rows.text,
-                                        how.sums.height.text, may_be_far ? "0" : stride.text};
+                                        how.sums.height.text, stride.text};
   if (!is_a5) arguments.emplace_back(has_relu(how) ? "true" : "false");
   to.invoke(type + " " + name, arguments);
 
@@ -104,7 +119,6 @@ void drain_by_fixpipe(Emitter& to, const Drain& how, const std::string& sums) {
   if (how.format == Format::Columns) set("params.srcNzC0Stride", "1");
   if (how.vector_core == 1) set("subBlockId", "true");
 
-  if (may_be_far) return to.invoke("tiles::StoreSums", {how.destination, stride.text, sums, name});
   std::vector<std::string> parameters;
   if (how.vector_core || how.format != Format::Rows) {
     parameters = {element_text(how.element), element_text(how.sums.spec.element),
@@ -123,8 +137,10 @@ void drain(Emitter& to, const Drain& how) {
     refuse_form(how.op, "from the middle of a line of 16 sums");
   }
   const std::string sums = how.sums.at(how.sums.lines(how.corner));
+  // `Fixpipe` would want a table in L1, but PTO has moved it on already.
+  const bool copies = how.is_global || has_table(how);
   unless_empty(to, {how.extents.rows, how.extents.cols},
-               [&] { (has_table(how) ? drain_with_table : drain_by_fixpipe)(to, how, sums); });
+               [&] { (copies ? drain_by_copy : drain_by_fixpipe)(to, how, sums); });
 }
 
 }  // namespace tw::ascend::emit::asc

@@ -33,8 +33,8 @@ struct Needs {
   int64_t bytes = 0;
   Operation* largest_user = nullptr;
   Operation* selection = nullptr;
-  /// The 310P's stores use so much of the library's part of UB, at any time: a block for each row.
-  int64_t staged_bytes = 0;
+  /// The 310P's stores use the library's part of UB. They drain all pipes, so helpers may too.
+  bool stages_stores = false;
   bool has_open_ended_tiles = false;
 };
 
@@ -49,12 +49,7 @@ Needs needs_of(mlir::ModuleOp module, chip::Family family) {
     if (family != chip::Family::A5 && plan::is_any_of(op, {TSel, TSelS, TPRelu})) {
       needs.selection = op;
     }
-    if (plan::is_any_of(op, {TStore}) && uses_hidden_scratch(op, family)) {
-      const pto::TileSpec spec = pto::spec_of(op->getOperand(0));
-      const bool is_one_row = spec.is_row_major() && spec.shape.rows == 1;
-      needs.staged_bytes =
-          std::max(needs.staged_bytes, is_one_row ? chip::block_bytes : library_bytes);
-    }
+    needs.stages_stores |= plan::is_any_of(op, {TStore}) && uses_hidden_scratch(op, family);
     needs.has_open_ended_tiles |= op->hasAttr(pto::open_ended_attribute);
   });
   return needs;
@@ -90,7 +85,6 @@ int64_t find_spare_address(const File& file, const Needs& needs) {
     }
     taken.push_back({library, library + bytes_of_select});
   }
-  if (needs.staged_bytes > 0) taken.push_back({library, library + needs.staged_bytes});
   std::ranges::sort(taken, {}, &Range::begin);
   int64_t address = 0;
   for (const Range each : taken) {
@@ -135,7 +129,7 @@ int find_spare_flag(mlir::ModuleOp module) {
 void set_aside(mlir::ModuleOp module, const chip::Chip& chip, int64_t bytes) {
   const Needs needs = needs_of(module, chip.family());
   const int64_t capacity = chip::capacity_of(chip::Place::Vec, chip);
-  const int64_t library = needs.selection != nullptr || needs.staged_bytes > 0 ? library_bytes : 0;
+  const int64_t library = needs.selection != nullptr || needs.stages_stores ? library_bytes : 0;
   // Open-ended tiles lie above all else, and stop short of the library's part by themselves.
   const Range range =
       needs.has_open_ended_tiles ? Range{0, bytes} : Range{capacity - library - bytes, capacity};
