@@ -151,6 +151,8 @@ def launch(k, blocks=1, strict=True, **tensors):
     file = k.folder / "kernel.pto"
     file.write_text("\n".join([head, f"func.func @test({parameters}) {{", *k.lines, "return } }"]))
     done = run(file, *arguments, soc=k.soc, strict=strict, folder=k.folder)
+    if k.goes_through_ascend_c and done.status == 0:
+        k.rerun_as_ascend_c(file, *arguments, soc=k.soc, strict=strict, folder=k.folder)
     saved = {
         name: element.decode(np.load(path).view(element.storage))
         for name, (element, _) in tensors.items()

@@ -289,6 +289,9 @@ class Kernel:
         if "has no form in Ascend C" in done.stderr:
             pytest.skip(done.stderr.splitlines()[0])
         assert done.returncode == 0, done.stderr
+        # The rings of queues. No test starts more blocks than this.
+        if ring := re.search(r"pointer to (\d+) bytes for each block", source.read_text()):
+            arguments = (*arguments, f"zeros:{4 * int(ring[1])}:u8")
         result = run(source, *arguments, "--cce-auto-sync", "off", **options)
         assert result.status == 0, result.output[:4000]
 

@@ -5,6 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from cube import (
+    DN,
+    NZ,
+    as_fractals,
     boxed,
     computed_index,
     launch,
@@ -268,6 +271,37 @@ def test_a5_sends_sums_straight_to_its_vector_cores(a5, rng, mode, shape):
         k.emit("}")
     done = run_ring(k, rng, 1)
     assert done.status == 0, done.output
+
+
+@pytest.mark.parametrize("layout", [{}, DN, NZ], ids=["nd", "dn", "nz"])
+def test_a5_passes_parts_of_tiles_to_the_other_core_and_back(a5, rng, layout):
+    """A vector core puts the lower half of a into L1, and gets that half's product."""
+    k, half = a5, (SIDE // 2, SIDE)
+    mat = {"loc": "mat", "element": F16, "valid": (SIDE, SIDE), "address": 4096}
+    sums = {"element": F32, "valid": half, "shape": half, "address": 4096, **layout}
+    with section(k, "cube"):
+        right = load_operand(k, "right", view_of(k, "%b", F16, (SIDE, SIDE), (SIDE, 1)))
+        k.emit("pto.wait_intra_block <PIPE_MTE1>, 0")
+        left = boxed(k, "left", F16, half)
+        k.op("textract", boxed(k, **mat), k.index(SIDE // 2), k.index(0), out=left)
+        k.op("tmov", multiply(k, left, right), out=k.tile(**sums))
+        k.emit("pto.set_intra_block <PIPE_FIX>, 1")
+    with section(k, "vector"):
+        on_first_vector_core(k, True)
+        window = view_of(k, "%a", F16, (SIDE, SIDE), (SIDE, 1), half, (SIDE // 2, 0))
+        rows = k.op("tload", window, out=k.tile(F16, half, address=0))
+        k.op("tinsert", rows, k.index(SIDE // 2), k.index(0), out=boxed(k, **mat))
+        k.emit("pto.set_intra_block <PIPE_MTE3>, 0")
+        k.emit("pto.wait_intra_block <PIPE_MTE3>, 1")
+        as_it_lies = k.tile(F32, half, address=4096)
+        k.op("tstore", as_it_lies, out=view_of(k, "%out", F32, half, (SIDE, 1)))
+        k.emit("}")
+    a, b = small(rng, F16, (SIDE, SIDE)), small(rng, F16, (SIDE, SIDE))
+    done, saved = launch(k, a=(F16, a), b=(F16, b), out=(F32, np.zeros(half)))
+    assert done.status == 0, done.output
+    product = a[SIDE // 2 :] @ b
+    expected = product.T if layout is DN else as_fractals(product, 8) if layout else product
+    np.testing.assert_equal(saved["out"].ravel(), expected.ravel())
 
 
 def sync_all(k, cores):

@@ -373,7 +373,8 @@ void drain(At at, const Operand& dst, const Operand& src, const Drain& how) {
       const int64_t panel = size == 1 || params.isChannelSplit ? block_bytes / size : fractal_lines;
       const int64_t cols = whole_units(fixpipe.cols, std::min(panel, fractal_lines));
       const int64_t whole = cols / panel;
-      fixpipe.to_panel_pitch = params.dstStride * (call.family == Family::A5 ? size : block_bytes);
+      const bool counts_elements = call.family == Family::A5 && call.name == Name::Fixpipe;
+      fixpipe.to_panel_pitch = params.dstStride * (counts_elements ? size : block_bytes);
       if (whole > 0) operation.add(columns_of(fixpipe, 0, whole * panel, panel, 0));
       if (cols % panel != 0)
         operation.add(columns_of(fixpipe, whole * panel, fractal_lines, fractal_lines,
