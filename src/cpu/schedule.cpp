@@ -41,6 +41,16 @@ Value sunk_tile(Operation* op) {
   return llvm::isa<tile::StoreOp, tile::ScatterOp>(op) ? op->getOperands().back() : nullptr;
 }
 
+/// Whether this is the left operand of a matmul in an inner loop, which could read it from scratch
+/// memory as it is.
+bool is_packed_in_each_trip(mlir::OpOperand& use) {
+  auto matmul = llvm::dyn_cast<tile::MatmulOp>(use.getOwner());
+  return matmul && use.getOperandNumber() == 0 &&
+         tile::element_type_of(use.get()) == tile::element_type_of(matmul) &&
+         matmul->getBlock() != use.get().getParentBlock() &&
+         llvm::isa<mlir::scf::ForOp>(matmul->getParentOp());
+}
+
 bool is_read_along_rows(Value loaded) {
   llvm::SetVector<Value> tiles;
   tiles.insert(loaded);
@@ -266,6 +276,7 @@ class Scheduler {
     if (too_long_.contains(tile.getDefiningOp())) return true;
     auto transpose = tile.getDefiningOp<tile::TransposeOp>();
     if (transpose && is_read_along_depth(transpose)) return false;
+    if (llvm::any_of(tile.getUses(), is_packed_in_each_trip)) return true;
     const int cost = costs_.lookup(tile);
     const bool is_broadcast = llvm::any_of(reads, [](const Read& read) {
       return llvm::isa_and_present<tile::BroadcastOp>(read.second);

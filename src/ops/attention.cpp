@@ -72,7 +72,8 @@ void attention_kernel(const Attention& layout, AnyTensor q, AnyTensor k, AnyTens
     const Index batch = tile / down / heads;
     const Index head = tile / down % heads;
     const Index row = tile % down * rows;
-    const AnyTile queries = q.read(layout.q.at(batch, head, row), {rows, layout.q.width});
+    AnyTile queries = q.read(layout.q.at(batch, head, row), {rows, layout.q.width});
+    if (layout.tiling.scales_queries) queries = queries.as<float>() * scale;
     const Index seen_by_first = position + row + 1;
 
     const auto trip = [&](Index key, Floats top, Floats total, Floats result) {
@@ -80,10 +81,11 @@ void attention_kernel(const Attention& layout, AnyTensor q, AnyTensor k, AnyTens
           k.read(layout.k.at(batch, head / group, key), {keys, layout.k.width});
       const Floats products = queries.times(key_tile.transposed(), zeros<float>({rows, keys}));
       const auto scaled = [&] {
-        if (!mask) return products * scale;
+        Floats plain = layout.tiling.scales_queries ? products : products * scale;
+        if (!mask) return plain;
         const Offsets at{mask->repeating(0, batch), mask->repeating(1, head),
                          layout.mask_rows == 1 ? Index(0) : row, key};
-        return apply_mask(products * scale, *mask, at, layout.mask_rows);
+        return apply_mask(plain, *mask, at, layout.mask_rows);
       };
       const Floats scores = branch(key + keys <= minimum(seen_by_first, k.size(2)), scaled, [&] {
         const Floats seen =

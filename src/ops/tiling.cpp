@@ -155,7 +155,8 @@ MatmulTiling matmul_tiling(const Target& target, ElementType element, const Matm
 AttentionTiling attention_tiling(const Target& target, ElementType element, int64_t queries,
                                  int64_t width, bool has_mask) {
   if (target.is_cpu) {
-    return {std::clamp<int64_t>(power_above(queries), 8, 128), 128, 1, ElementType::F32};
+    return {std::clamp<int64_t>(power_above(queries), 8, 128), 128, 1, ElementType::F32,
+            element == ElementType::F32};
   }
   // The results of a tile of queries share UB with its scores, and keys and values share L1.
   const int64_t result_lanes = has_mask || size_of(element) == 4 ? 8192 : 16384;

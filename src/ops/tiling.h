@@ -100,6 +100,8 @@ struct AttentionTiling {
   int buffers;
   /// The type in which the weights are multiplied by the values.
   ElementType weights;
+  /// Whether the queries are scaled once, in place of all the scores.
+  bool scales_queries = false;
 
   bool operator==(const AttentionTiling&) const = default;
 };
