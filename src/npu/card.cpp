@@ -156,8 +156,10 @@ uint64_t Card::sync_address() const {
 Memory::Memory(std::shared_ptr<const Card> card, size_t bytes)
     : card_(std::move(card)), size_(bytes) {
   if (bytes == 0) return;
+  // The 310P moves only whole blocks, so its last may reach past the end of a tensor.
+  const size_t padded = bytes + chip::block_bytes;
   try {
-    card_->enter([&] { Acl::get().allocate(&data_, bytes, ACL_MEM_MALLOC_HUGE_FIRST); });
+    card_->enter([&] { Acl::get().allocate(&data_, padded, ACL_MEM_MALLOC_HUGE_FIRST); });
   } catch (const UsageError& error) {
     throw UsageError(
         cat("cannot allocate ", bytes, " bytes on card ", card_->index(), ": ", error.message()));

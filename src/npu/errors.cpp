@@ -61,7 +61,8 @@ const Meaning& meaning_of(int code) {
        "build it again, with this CANN and for this chip"},
       {{507014, 507034, 507046, 507048}, "a core has hung", use_model, true},
       {{507015, 507035, 507049},
-       "a core has faulted, as on an address that is out of bounds or misaligned",
+       "a core has faulted, as on a failed check, or an address that is out of bounds or "
+       "misaligned",
        use_model,
        true},
       {{507016, 507036, 507042, 507043, 507044, 507045, 507050},

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+import numpy as np
 import pytest
 from stand_in import ADD, BUILD, CLANG, PROJECT, words_in, write_program, write_refusing_tool
 
@@ -120,6 +121,16 @@ def test_a_kernel_that_faults(shell):
         "vector_add on card 0: aclrtSynchronizeStream has failed with ACL error 507035" in message
     )
     assert "run the same launch on the model" in message
+
+
+def test_a_failed_check_faults_the_core(shell):
+    """The row is longer than four buffers of it leave room for."""
+    np.save(shell.folder / "length.npy", np.array([16384], np.int32))
+    arrays = "zeros:16384:f32", "zeros:16384:f32", "length.npy"
+    file = ADD.with_name("softmax_buffer.mlir")
+    done = shell.tilewright("run", file, *arrays, "--device=npu", status=1)
+    assert "softmax on card 0" in done.stderr
+    assert "507035: a core has faulted, as on a failed check" in done.stderr
 
 
 def test_what_only_the_model_has(shell):

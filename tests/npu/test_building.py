@@ -1,5 +1,7 @@
 """Finding CANN, the command lines that its tools get, and the cache."""
 
+import re
+
 import numpy as np
 import pytest
 from stand_in import (
@@ -136,3 +138,14 @@ def test_a_queue_between_cores_gets_its_memory_and_signals(shell, route):
     flags = "--device=npu", "--blocks=3"
     done = shell.tilewright("run", "q.twk", *arrays, *flags, status=2, STAND_IN_CUBE_CORES=2)
     assert "expected 0 to 2 blocks for a kernel on cube and vector cores, got 3" in done.stderr
+
+
+def test_two_functions_that_talk_to_each_other_are_one_launch(shell, own_cann):
+    text = (PROJECT / "tests/kernels/queue_matmul_relu.pto").read_text()
+    parameters = re.search(r"@matmul_relu(\(.*?\)) attributes", text)[1]
+    text = re.sub(r"  func.func @matmul_relu.*?\n  }\n", "", text, count=1, flags=re.DOTALL)
+    (shell.folder / "q.pto").write_text(re.sub(r"private (@\w+)\(.*?\)", rf"\1{parameters}", text))
+    write_refusing_tool(own_cann / "bin/bisheng")
+    message = shell.tilewright("compile", "q.pto", "--emit=kernel", "-o", "q", status=1).stderr
+    assert "--cce-aicore-arch=dav-c220" in words_in(message)
+    assert "multiply_mixed<<<" in message

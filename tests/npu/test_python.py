@@ -39,8 +39,8 @@ def test_each_kind_of_kernel_runs(acl, cann, monkeypatch, route, kind):
 @pytest.mark.parametrize(
     ("soc", "kind", "flag"),
     [
-        ("Ascend310P3", "vector", "--npu-arch=dav-2002"),
-        *when_long(("Ascend950PR_9579", "mixed", "--cce-aicore-arch=dav-c310")),
+        ("Ascend950PR_9579", "mixed", "--cce-aicore-arch=dav-c310"),
+        *when_long(("Ascend310P3", "vector", "--npu-arch=dav-2002")),
     ],
 )
 def test_other_chips_are_detected(shell, soc, kind, flag):

@@ -29,6 +29,12 @@ def test_it_compares_a_card_with_the_model(shell):
         assert case["measured_microseconds"] == pytest.approx(case["estimated_microseconds"], 0.01)
 
 
+def test_it_skips_what_the_card_lacks(shell):
+    cases = selftest(shell, "--only=hello,matmul", STAND_IN_SOC="Ascend310P3")
+    assert [case["status"] for case in cases.values()] == ["passed", "skipped"]
+    assert "Ascend310P3 has no matmul" in cases["matmul"]["message"]
+
+
 def test_it_goes_on_after_a_failure(shell):
     cases = selftest(
         shell, "--only=vector_add,softmax_buffer", status=1, STAND_IN_FAIL="launch 507899"
