@@ -1,5 +1,6 @@
 """-DRUN_MODE=npu, and `tilewright cc --npu` behind it."""
 
+import os
 import shutil
 
 import pytest
@@ -70,6 +71,9 @@ def project(tmp_path, monkeypatch):
 
 def configure(shell, **options):
     flags = f"-DCMAKE_PREFIX_PATH={BUILD}", f"-DCMAKE_CXX_COMPILER={CLANG}", "-DRUN_MODE=npu"
+    # A program must have the sanitizers that the model's library has.
+    if os.environ.get("TILEWRIGHT_TEST_SANITIZED") == "1":
+        flags += ("-DCMAKE_EXE_LINKER_FLAGS=-fsanitize=address,undefined",)
     return shell("cmake", "-GNinja", "-B", "out", *flags, **options)
 
 
