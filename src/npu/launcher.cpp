@@ -27,7 +27,8 @@ tilewright_parameter(void (*)(Parameters...));
 }  // namespace
 
 std::vector<Entry> entries_of_generated(std::string_view text) {
-  const llvm::Regex head("\n[^/\n]*__global__[^;{]*[ \n]void ([[:alnum:]_]+)\\(([^)]*)\\)[ \n]*[{]");
+  const llvm::Regex head(
+      "\n[^/\n]*__global__[^;{]*[ \n]void ([[:alnum:]_]+)\\(([^)]*)\\)[ \n]*[{]");
   std::vector<Entry> entries;
   llvm::SmallVector<llvm::StringRef> parts;
   for (llvm::StringRef rest = text; head.match(rest, &parts);

@@ -59,7 +59,7 @@ class Call {
     ++all.calls[name];
     const char* always = std::getenv("STAND_IN_FAIL");
     if (always != nullptr && std::string_view(always).starts_with(name + std::string(" "))) {
-      failure_ = std::atoi(always + std::strlen(name));
+      failure_ = std::stoi(always + std::strlen(name));
     } else if (all.passes >= 0 && std::string_view(name).starts_with(all.failing_call) &&
                all.passes-- == 0) {
       failure_ = all.code;
@@ -160,7 +160,6 @@ namespace tw::compat {
 struct Stub;
 struct Arguments;
 
-// NOLINTNEXTLINE(misc-use-internal-linkage): it takes the place of the model's
 ACL_FUNC_VISIBILITY void launch_stub(const Stub& stub, const Arguments& arguments) {
   const auto run = [&] {
     of_model<decltype(launch_stub)>("_ZN2tw6compat11launch_stubERKNS0_4StubERKNS0_9ArgumentsE")(
@@ -262,7 +261,7 @@ aclError aclrtGetLastError(aclrtLastErrLevel level) {
 aclError aclrtGetDeviceInfo(uint32_t device, aclrtDevAttr attribute, int64_t* value) {
   const char* cores = std::getenv("STAND_IN_CUBE_CORES");
   if (cores == nullptr) return pass_on(__func__, device, attribute, value);
-  *value = std::atoll(cores) * (attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM ? 2 : 1);
+  *value = std::stoll(cores) * (attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM ? 2 : 1);
   return ACL_SUCCESS;
 }
 
