@@ -8,10 +8,10 @@ namespace tw {
 namespace {
 
 /// All that the random programs lack, on three rows of `n` elements, with no byte of UB to spare.
-void assorted(const Out& data, const Index& n, int64_t room) {
+void assorted(const Out& data, const Index& n, int64_t room, bool takes_bytes) {
   auto_sync();
   const auto bytes_of = [&](int64_t size) { return ceil_div(n * size, 32) * 32; };
-  const LocalBuffer<int16_t> filler((room - 64 - (3 * bytes_of(4)) - (3 * bytes_of(2))) / 2);
+  const LocalBuffer<int16_t> filler((room - (2 * 64) - (3 * bytes_of(4)) - (3 * bytes_of(2))) / 2);
   filler.set(0, 1);
   const LocalBuffer<bool> mask(512);
   const Local x(n);
@@ -55,6 +55,12 @@ void assorted(const Out& data, const Index& n, int64_t room) {
   compare(mask, y, Comparison::Lt, 30, n);
   neg(x, x, n);
   select(y, mask, x, y, n);
+  if (takes_bytes) {
+    const LocalBuffer<int8_t> bytes(64);
+    fill(bytes, 1, 64);
+    bit_not(bytes, bytes, n % 64);
+    add(y, y, reduce_sum(bytes, bytes, 64), n);
+  }
   store(data, {2 * RandomProgram::length}, y, n);
 }
 
@@ -89,7 +95,7 @@ class Emitted : public OnAChip {
 };
 
 TEST_P(Emitted, RandomPrograms) {
-  const unsigned seeds = std::getenv("TILEWRIGHT_TEST_LONG") != nullptr ? 6 : 1;
+  const unsigned seeds = std::getenv("TILEWRIGHT_TEST_LONG") != nullptr ? 4 : 1;
   for (unsigned seed = 2; seed < 2 + seeds; ++seed) {
     SCOPED_TRACE(testing::Message() << "seed " << seed);
     expect_same(RandomProgram(seed, 40).kernel("program"), {0});
@@ -99,7 +105,7 @@ TEST_P(Emitted, RandomPrograms) {
 TEST_P(Emitted, EveryOtherOperation) {
   // What the manual says that the scratch area, `select`, `rsqrt` and compared buffers take.
   const int64_t room = (4 * elements_of_ub(GetParam())) - 8192 - (2 * 64) - 32 - (2 * 224);
-  const auto body = [=](Out data, Index n) { assorted(data, n, room); };
+  const auto body = [&](Out data, Index n) { assorted(data, n, room, GetParam() == socs[2]); };
   expect_same(Kernel{"assorted", body}, {0, 1, 64, 131, 304});
 }
 

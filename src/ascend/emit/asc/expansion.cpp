@@ -409,7 +409,8 @@ void Expansion::compute(const std::string& function, const Matrix& dst, const So
   const bool is_bitwise = is_any_of(function, "And Or");
   const bool ignores_sign = dst.element.isUnsignedInteger() && is_any_of(function, "Add Sub Mul");
   mlir::Type type = ignores_sign ? integer(dst.lane_bytes()) : dst.element;
-  if (is_bitwise && dst.lane_bytes() != 2) type = integer(2);
+  // Only the 950 takes single bytes.
+  if (is_bitwise && dst.lane_bytes() != 2 && !(is_a5() && dst.lane_bytes() == 1)) type = integer(2);
 
   const auto* tile = std::get_if<Matrix>(&a);
   const auto* value = std::get_if<Expr>(&b);
