@@ -409,8 +409,10 @@ void Expansion::compute(const std::string& function, const Matrix& dst, const So
   const bool is_bitwise = is_any_of(function, "And Or");
   const bool ignores_sign = dst.element.isUnsignedInteger() && is_any_of(function, "Add Sub Mul");
   mlir::Type type = ignores_sign ? integer(dst.lane_bytes()) : dst.element;
-  // Only the 950 takes single bytes.
-  if (is_bitwise && dst.lane_bytes() != 2 && !(is_a5() && dst.lane_bytes() == 1)) type = integer(2);
+  // The 950 takes bytes too, with a count. In pairs they would reach past a buffer's odd one.
+  const bool keeps_bytes =
+      is_a5() && dst.lane_bytes() == 1 && pto::is_open_ended(pto::underlying_buffer(outputs_[0]));
+  if (is_bitwise && dst.lane_bytes() != 2 && !keeps_bytes) type = integer(2);
 
   const auto* tile = std::get_if<Matrix>(&a);
   const auto* value = std::get_if<Expr>(&b);

@@ -134,7 +134,8 @@ void on_each_lane(Expansion& op, const std::string& function) {
 
 void unary(Expansion& op, const std::string& function) {
   const Matrix dst = result(op);
-  const bool has_call = dst.lane_bytes() == 2 || (op.is_a5() && dst.lane_bytes() == 1);
+  const bool has_call =
+      dst.lane_bytes() == 2 || (op.is_a5() && dst.lane_bytes() == 1 && dst.rows.is(1));
   const mlir::Type type = function == "Not" && !has_call ? op.integer(2) : dst.element;
   op.apply(function, dst.as(type), {op.matrix(0, dst).as(type)});
 }
