@@ -128,18 +128,20 @@ def compare(cases, soc, folder, most=MOST_CYCLES, auto_sync="off", may_skip=lamb
     CANN's own sync is off by default, so that a barrier which the output lacks is a finding.
     `may_skip` says which failures of the PTO leave a case out.
     """
-    kept = []
+    kept, faults = [], []
     for case in cases:
         expected = run_as_pto(case, soc, folder)
         if expected.memory is None:
             assert may_skip(expected.messages), expected.messages
             continue
         done = emit(case, soc)
-        assert done.returncode == 0, done.stderr
+        if done.returncode != 0:
+            faults.append(done.stderr)
+            continue
         kept.append((case, expected, done.stdout))
     program = build([text for *_, text in kept], soc, folder, auto_sync)
 
-    faults, ratios = [], {}
+    ratios = {}
     for entry, (case, expected, text) in zip(program.kernels, kept, strict=True):
         got = run_as_ascend_c(program, entry, case, text)
         if got.memory is None:
