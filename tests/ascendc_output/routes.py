@@ -123,7 +123,7 @@ def build(texts, soc, folder, auto_sync):
 
 
 def compare(cases, soc, folder, most=MOST_CYCLES, auto_sync="off", may_skip=lambda message: False):
-    """Returns the ratio of cycles for each file.
+    """Returns the ratio of cycles for each case that has run.
 
     CANN's own sync is off by default, so that a barrier which the output lacks is a finding.
     `may_skip` says which failures of the PTO leave a case out.
@@ -141,7 +141,7 @@ def compare(cases, soc, folder, most=MOST_CYCLES, auto_sync="off", may_skip=lamb
         kept.append((case, expected, done.stdout))
     program = build([text for *_, text in kept], soc, folder, auto_sync)
 
-    ratios = {}
+    ratios = []
     for entry, (case, expected, text) in zip(program.kernels, kept, strict=True):
         got = run_as_ascend_c(program, entry, case, text)
         if got.memory is None:
@@ -149,7 +149,7 @@ def compare(cases, soc, folder, most=MOST_CYCLES, auto_sync="off", may_skip=lamb
             continue
         if wrong := [i for i, data in expected.memory.items() if got.memory[i] != data]:
             faults.append(f"{case.file}: arguments {wrong} differ")
-        ratios[case.file.stem] = ratio = got.cycles / expected.cycles
+        ratios.append(ratio := got.cycles / expected.cycles)
         line = f"{case.file}: {got.cycles} cycles for {expected.cycles:.0f}, {ratio:.3f} times"
         print(line)
         if ratio > most:

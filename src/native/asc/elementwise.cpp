@@ -270,6 +270,9 @@ void map(At at, const Operand& dst, const Operand& a, const Operand& b, Lanes la
     call.require_type(a.type);
     if (!may_give(call.name, dst.type, a.type) || dst.bits == 4)
       call.chip_lacks(cat("from ", type_text(a), " to ", type_text(dst)), "use Cast");
+    const bool shifts = function == Function::ShiftLeft || function == Function::ShiftRight;
+    if (shifts && b.kind == Operand::Kind::Local && call.family != Family::A5)
+      call.chip_lacks("by a tensor", "shift all lanes by one scalar");
     const int64_t width = std::min(lanes_per_repeat(dst.type), lanes_per_repeat(a.type));
     const bool is_unary = b.kind == Operand::Kind::Scalar || b.type == Mask;
     const Operands with{call.strided(dst, "dst", width), dst.type,

@@ -133,6 +133,19 @@ TW_WITH_SCALAR(Axpy, U, class T, class U)
 TW_FROM_SCALAR(Duplicate)
 TW_FROM_SCALAR(CreateVecIndex)
 
+// The 950 also shifts each lane by a count of its own.
+#define TW_SHIFT_BY_LANES(name)                                                                \
+  template <class T, class U>                                                                  \
+  void name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<U>& src1, \
+            int32_t count, TW_WHERE) {                                                         \
+    static_assert(sizeof(T) == sizeof(U) && std::is_signed_v<U>);                              \
+    tw_::uses_vector();                                                                        \
+    tw_::map(TW_AT(name), dst, src0, src1, tw_::first(count));                                 \
+  }
+
+TW_SHIFT_BY_LANES(ShiftLeft)
+TW_SHIFT_BY_LANES(ShiftRight)
+
 template <class T, bool sets_mask = true>
 void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& src, PrimT<T> value,
                 TW_REPEATS(UnaryRepeatParams), bool rounds, TW_WHERE) {
@@ -281,6 +294,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTe
 #undef TW_BINARY
 #undef TW_WITH_SCALAR
 #undef TW_FROM_SCALAR
+#undef TW_SHIFT_BY_LANES
 #undef TW_COMPARE_SCALAR
 #undef TW_SELECTS
 

@@ -71,6 +71,7 @@ std::string helpers_for(const File& file, llvm::StringRef code);
 
 /// `user` calls helpers that use so many bytes from `tiles::Spare` on.
 void claim_spare(File& file, mlir::Operation* user, int64_t bytes);
+bool has_claimed_spare(mlir::Operation* user);
 /// The constants that say which bytes of UB and which flag the helpers may use, as far as `code`
 /// needs them. Throws NoRoom.
 std::string spare_constants(const File& file, llvm::StringRef code);

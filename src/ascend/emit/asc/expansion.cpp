@@ -37,17 +37,70 @@ bool is_shifted_over(const Matrix& dst, const Matrix& src) {
   return !is_in_place && !src.repeats_block && *dst.address < end(src) && *src.address < end(dst);
 }
 
-/// Whether the vector unit is idle when `op` starts.
-bool comes_after_barrier(mlir::Operation* op) {
+/// Whether earlier calls may still be using the spare bytes when `op` starts.
+bool may_share_spare(mlir::Operation* op) {
   while ((op = op->getPrevNode()) != nullptr) {
     if (auto barrier = llvm::dyn_cast<pto::BarrierOp>(op)) {
       const chip::Pipe pipe = barrier.getPipe().getValue();
-      if (pipe == chip::Pipe::V || pipe == chip::Pipe::All) return true;
+      if (pipe == chip::Pipe::V || pipe == chip::Pipe::All) return false;
     }
-    const bool may_compute = pto::instruction_of(op) != nullptr || op->getNumRegions() != 0;
-    if (may_compute || llvm::isa<mlir::func::CallOp>(op)) return false;
+    if (has_claimed_spare(op) || op->getNumRegions() != 0 || llvm::isa<mlir::func::CallOp>(op))
+      break;
   }
-  return false;
+  return true;
+}
+
+/// One call with a mask and repeats, from a lane of the first row.
+struct Strip {
+  int64_t col;
+  Expr mask;
+  Expr repeats;
+  /// A repeat is a row, and not the next lanes.
+  bool goes_down;
+};
+
+/// The one or two calls that `tiles::Sweep` would make, where those are known.
+llvm::SmallVector<Strip, 2> find_strips(llvm::ArrayRef<Matrix> all, int64_t width) {
+  const Expr& rows = all[0].rows;
+  const Expr& cols = all[0].cols;
+  const int64_t whole = cols.range.high / width;
+  const int64_t rest = cols.range.high % width;
+  llvm::SmallVector<Strip, 2> strips;
+  if (rows.is(1) && cols.constant() && whole <= max_repeats) {
+    if (whole > 0) strips.push_back({0, literal(width), literal(whole), false});
+    if (rest > 0) strips.push_back({whole * width, literal(rest), literal(1), false});
+    return strips;
+  }
+  const auto has_no_gaps = [&](const Matrix& each) {
+    return each.repeats_block ? each.pitch == 0 : cols.range.high == each.pitch;
+  };
+  const auto is_wide = [](const Matrix& each) { return each.pitch_in_blocks() > max_repeats; };
+  const bool may_join_rows =
+      cols.range.high < width && rows.range.high > 1 && llvm::all_of(all, has_no_gaps);
+  if (rows.range.high > max_repeats || may_join_rows || llvm::any_of(all, is_wide)) return {};
+  if (cols.range.high <= width) return {{0, cols, rows, true}};
+  if (!cols.constant() || cols.range.high > 2 * width) return {};
+  return {{0, literal(width), rows, true}, {width, literal(cols.range.high - width), rows, true}};
+}
+
+/// The arguments of such a call. `all` are its tensors, of which the first is the destination.
+std::vector<std::string> strip_arguments(const Strip& strip, llvm::ArrayRef<Matrix> all,
+                                         llvm::ArrayRef<std::string> extras, int64_t width) {
+  std::vector<std::string> texts;
+  std::vector<std::string> block_strides;
+  std::vector<std::string> repeat_strides;
+  for (const Matrix& each : all) {
+    const int64_t step = each.repeats_block ? 0 : 1;
+    texts.push_back(advanced(each.tensor, each.index(literal(0), literal(strip.col))));
+    block_strides.push_back(cat(step));
+    repeat_strides.push_back(
+        cat(strip.goes_down ? each.pitch_in_blocks() : step * width / each.lanes_per_block()));
+  }
+  const std::string strides = joined(block_strides) + ", " + joined(repeat_strides);
+  llvm::append_range(texts, extras);
+  llvm::append_values(texts, strip.mask.text, strip.repeats.text,
+                      all.size() == 1 ? strides : "{" + strides + "}");
+  return texts;
 }
 
 }  // namespace
@@ -170,7 +223,7 @@ Expansion::Expansion(Emitter& emitter, mlir::Operation* instruction)
     : to(emitter),
       op(instruction),
       row(*pto::instruction_of(instruction)),
-      follows_barrier_(comes_after_barrier(instruction)) {
+      follows_barrier_(!may_share_spare(instruction)) {
   for (mlir::OpOperand& operand : op->getOpOperands()) {
     switch (pto::role_of(operand)) {
       case chip::Role::Read: inputs_.push_back(operand.get()); break;
@@ -362,28 +415,34 @@ void Expansion::apply(const std::string& function, const Matrix& dst,
   const bool has_repeats = (dst.lane_bytes() > 1 || function == "Cast") &&
                            !(function.starts_with("Shift") && sources.size() == 2);
 
-  if (dst.is_contiguous() && llvm::all_of(sources, std::mem_fn(&Matrix::is_contiguous))) {
+  llvm::SmallVector<Matrix, 3> all = {dst};
+  for (const Matrix& source : sources) all.push_back(source.corner(dst.rows, dst.cols));
+  int64_t width = dst.lanes_per_repeat();
+  for (const Matrix& source : sources) width = std::min(width, source.lanes_per_repeat());
+
+  if (llvm::all_of(all, std::mem_fn(&Matrix::is_contiguous))) {
     const Expr count = exact(dst.rows, '*', dst.cols);
-    const int64_t width = dst.lanes_per_repeat();
-    const bool is_uniform = sources.empty() || sources[0].lane_bytes() == dst.lane_bytes();
     const bool has_whole_repeats =
         count.constant() && count.range.low % width == 0 && count.range.low <= max_repeats * width;
     if (has_counts && (takes_counts() || is_shifted || !has_repeats ||
-                       (count.constant() && is_uniform && !has_whole_repeats))) {
+                       (count.constant() && !has_whole_repeats))) {
       return to.invoke(function, arguments_of(whole, {count.text}));
     }
-    if (is_uniform && has_whole_repeats) {
-      const char* strides = sources.size() == 2 ? "{1, 1, 1, 8, 8, 8}" : "{1, 1, 8, 8}";
-      return to.invoke(function, arguments_of(whole, {cat(width), cat(count.range.low / width),
-                                                      sources.empty() ? "1, 8" : strides}));
-    }
-    if (has_counts && types.size() == 1) {
+    if (has_counts && !count.constant() && types.size() == 1) {
       return helper(function + "Lanes", {}, arguments_of(whole, {count.text}));
     }
+    for (Matrix& each : all) each = each.corner(literal(1), count);
   }
-  if (has_repeats && !(is_shifted && dst.rows.range.high > 1)) {
-    return helper(function + "Rows", types,
-                  arguments_of(std::mem_fn(&Matrix::text), {dst.rows.text, dst.cols.text}));
+  if (has_repeats && !(is_shifted && all[0].rows.range.high > 1)) {
+    const llvm::SmallVector<Strip, 2> strips = find_strips(all, width);
+    if (strips.empty()) {
+      return helper(function + "Rows", types,
+                    arguments_of(std::mem_fn(&Matrix::text), {dst.rows.text, dst.cols.text}));
+    }
+    return unless_empty(to, {dst.rows, dst.cols}, [&] {
+      for (const Strip& strip : strips)
+        to.invoke(function, strip_arguments(strip, all, extras, width));
+    });
   }
   for_each(to, dst.rows, 1, "row", [&](const Expr& index) {
     const auto line = [&](const Matrix& each) {

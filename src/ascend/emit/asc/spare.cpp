@@ -150,6 +150,8 @@ void claim_spare(File& file, Operation* user, int64_t bytes) {
   user->setAttr(claim_attribute, mlir::Builder(file.module.getContext()).getI64IntegerAttr(bytes));
 }
 
+bool has_claimed_spare(Operation* user) { return user->hasAttr(claim_attribute); }
+
 std::string spare_constants(const File& file, llvm::StringRef code) {
   const Needs needs = needs_of(file.module, file.chip.family());
   const int64_t address = find_spare_address(file, needs);
