@@ -25,12 +25,21 @@ bool is_id(int id) { return id >= 0 && id < chip::flags_per_pair; }
 template <class Visitor>
 void Touched::for_each_word(const Region& region, Visitor visit) {
   if (region.start.space == Space::Private) return;
-  const auto [begin, end] = region.hull();
-  const int64_t last = std::min(model::units_for(end, chip::block_bytes), max_blocks);
-  for (int64_t at = std::max<int64_t>(begin / chip::block_bytes, 0); at < last;) {
-    const int64_t count = std::min(64 - (at % 64), last - at);
-    visit(at / 64, ~uint64_t{0} >> (64 - count) << (at % 64));
-    at += count;
+  const auto visit_blocks = [&](int64_t begin, int64_t end) {
+    const int64_t last = std::min(model::units_for(end, chip::block_bytes), max_blocks);
+    for (int64_t at = std::max<int64_t>(begin / chip::block_bytes, 0); at < last;) {
+      const int64_t count = std::min(64 - (at % 64), last - at);
+      visit(at / 64, ~uint64_t{0} >> (64 - count) << (at % 64));
+      at += count;
+    }
+  };
+  // Calls that take turns at the strips of a matrix share no block, though their hulls overlap.
+  const auto [count, pitch] = region.inner;
+  if (region.outer.count != 1 || count > max_blocks || pitch < region.run + chip::block_bytes) {
+    return visit_blocks(region.hull().begin, region.hull().end);
+  }
+  for (int64_t i = 0, at = region.start.offset; i < count; ++i, at += pitch) {
+    visit_blocks(at, at + region.run);
   }
 }
 

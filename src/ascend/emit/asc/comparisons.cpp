@@ -98,15 +98,8 @@ bool has_width(Value tile, int64_t width) {
 
 /// Whether the lanes between the valid rows of the instruction's result hold nothing.
 bool may_spoil_padding(Operation* op) {
-  const Value result = op->getOperands().back();
-  const pto::TileSpec spec = pto::spec_of(result);
-  if (spec.valid.cols == spec.shape.cols) return true;
-  Operation* made = result.getDefiningOp();
-  if (!llvm::isa_and_present<pto::AllocTileOp, pto::MultiTileGetOp>(made)) return false;
-  return made->getBlock() == op->getBlock() &&
-         llvm::all_of(result.getUsers(), [&](Operation* user) {
-           return !op->getBlock()->findAncestorOpInBlock(*user)->isBeforeInBlock(op);
-         });
+  const pto::TileSpec spec = pto::spec_of(op->getOperands().back());
+  return spec.valid.cols == spec.shape.cols || has_fresh_result(op);
 }
 
 /// Whether the bits are held as one row. Only our own lowering says what padding is for.

@@ -18,8 +18,11 @@ bool is_any_of(llvm::StringRef function, llvm::StringRef names) {
 }
 
 Expr typed(const Expr& value, mlir::Type element) {
-  return element.isSignlessInteger(32) && value.constant() ? value
-                                                           : call(element_text(element), value);
+  const std::string type = element_text(element);
+  const bool has_type = value.constant()
+                            ? element.isSignlessInteger(32)
+                            : value.binding == Binding::Call && value.text.starts_with(type + "(");
+  return has_type ? value : call(type, value);
 }
 
 /// Whether calls for different rows could touch the same bytes.
@@ -206,6 +209,16 @@ Expr units_for(const Expr& count, int64_t unit) {
   Expr result = infix(exact(count, '+', literal(unit - 1)), "/", literal(unit));
   result.range = range;
   return result;
+}
+
+bool has_fresh_result(mlir::Operation* op) {
+  const mlir::Value result = op->getOperands().back();
+  mlir::Operation* made = result.getDefiningOp();
+  if (!llvm::isa_and_present<pto::AllocTileOp, pto::MultiTileGetOp>(made)) return false;
+  return made->getBlock() == op->getBlock() &&
+         llvm::all_of(result.getUsers(), [&](mlir::Operation* user) {
+           return !op->getBlock()->findAncestorOpInBlock(*user)->isBeforeInBlock(op);
+         });
 }
 
 Expr parity_of(const Expr& count) {

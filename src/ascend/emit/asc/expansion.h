@@ -63,6 +63,8 @@ Expr pad_of(const pto::TileSpec& spec);
 Expr least(const Expr& a, const Expr& b);
 /// Rounded up, for a count that is not negative.
 Expr units_for(const Expr& count, int64_t unit);
+/// Whether the instruction is the first to touch its result, whose padding then holds nothing.
+bool has_fresh_result(mlir::Operation* op);
 /// 0 or 1.
 Expr parity_of(const Expr& count);
 /// A `uint16_t` of two such bytes.

@@ -266,7 +266,11 @@ std::string advanced(const std::string& tensor, const Expr& offset) {
 }
 
 std::string reinterpreted(const std::string& tensor, mlir::Type from, mlir::Type type) {
-  return from == type ? tensor : tensor + ".ReinterpretCast<" + element_text(type) + ">()";
+  constexpr llvm::StringLiteral cast = ".ReinterpretCast<";
+  if (from == type) return tensor;
+  llvm::StringRef original = tensor;
+  original.consume_back(cast.str() + element_text(from) + ">()");
+  return cat(original.str(), cast.str(), element_text(type), ">()");
 }
 
 void for_each(Emitter& to, const Expr& end, int64_t step, llvm::StringRef wish,

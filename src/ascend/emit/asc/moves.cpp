@@ -30,19 +30,23 @@ __aicore__ inline void FillRows(const Rows<T>& dst, T value, int32_t rows, int32
   if (first + head < end) DuplicateRows<T>(dst.From(first + head), value, rows, end - first - head);
 }
 
-// It takes 16 rows at a time, so `dst` needs room for those, and for whole blocks of columns.
+// It turns 16 rows of a block at a time. What has no place in `dst` goes to that place in `rest`.
 template <class T>
-__aicore__ inline void TransposeRows(const Rows<T>& dst, const Rows<T>& src, int32_t rows, int32_t cols) {
+__aicore__ inline void TransposeRows(const Rows<T>& dst, const Rows<T>& src, int32_t rows, int32_t cols,
+                                     const Rows<T>& rest) {
   constexpr int32_t block = 32 / sizeof(T);
   for (int32_t row = 0; row < rows; row += 16) {
-    for (int32_t col = 0; col < cols; col += 255 * block) {
-      const int32_t repeats = Least(255, UnitsFor(cols - col, block));
+    const bool may_repeat = block > 8 || row + 8 < rows || dst.pitch == rest.pitch;
+    for (int32_t col = 0, repeats = 0; col < cols; col += repeats * block) {
+      repeats = may_repeat && cols - col >= block ? Least(255, (cols - col) / block) : 1;
       // Of bytes, a call moves one half of each block.
-      for (int32_t part = 0; part < block; part += 16) {
+      for (int32_t part = 0; part < block && col + part < cols; part += 16) {
         LocalTensor<T> to[16], from[16];
         for (int32_t i = 0; i < 16; ++i) {
+          const int32_t line = block == 8 ? col + i / 2 : col + part + i;
+          const int32_t lane = block == 8 ? row + i % 2 * 8 : row / block * block;
           from[i] = src.At(Least(row + i, rows - 1), col);
-          to[i] = block == 8 ? dst.At(col + i / 2, row + i % 2 * 8) : dst.At(col + part + i, row / block * block);
+          to[i] = (line < cols && lane < rows ? dst : rest).At(line, lane);
         }
         TransDataTo5HD<T>(to, from, TransDataTo5HDParams(row % block != 0, part != 0, repeats,
                                                          repeats > 1 ? block * dst.Blocks() : 0, repeats > 1));
@@ -52,16 +56,27 @@ __aicore__ inline void TransposeRows(const Rows<T>& dst, const Rows<T>& src, int
 }
 )";
 
-Matrix transposed(Expansion& op, const Matrix& src) {
+namespace {
+
+/// Into `dst`, to the end of the last block of each row, or else into the room that it returns.
+Matrix call_transpose(Expansion& op, const Matrix& src, const Matrix* dst) {
   const int64_t block = src.lanes_per_block();
   const mlir::Type type = src.element.isBF16() ? op.integer(2) : src.element;
   const Matrix room =
       op.temporary(src.element, literal(round_up(src.cols.range.high, block)),
                    literal(round_up(src.rows.range.high, std::max<int64_t>(block, 16))));
   op.helper("TransposeRows", type,
-            {room.as(type).text(), src.as(type).text(), src.rows.text, src.cols.text});
-  op.barrier();
+            {(dst != nullptr ? *dst : room).as(type).text(), src.as(type).text(), src.rows.text,
+             src.cols.text, room.as(type).text()});
   return room.corner(src.cols, src.rows);
+}
+
+}  // namespace
+
+Matrix transposed(Expansion& op, const Matrix& src) {
+  Matrix result = call_transpose(op, src, nullptr);
+  op.barrier();
+  return result;
 }
 
 namespace recipes {
@@ -87,9 +102,16 @@ void copy_transposed(Expansion& op, const Matrix& dst, const Matrix& src) {
   if (!dst.starts_block() || !src.starts_block()) return copy_by_scalars(op, dst, src, true);
   const int64_t block = src.lanes_per_block();
   const int64_t group = std::max<int64_t>(block, 16);
+  const bool may_run_on = (src.rows.constant() && src.rows.range.low % block == 0) ||
+                          (op.to.file.options.is_tile_kernel && has_fresh_result(op.op));
   const auto turn = [&](const Expr& first, const Expr& count) {
-    op.copy(dst.rows_from(first, count),
-            transposed(op, src.part(literal(0), first, src.rows, count)));
+    const Matrix lines = dst.rows_from(first, count);
+    const Matrix part = src.part(literal(0), first, src.rows, count);
+    if (may_run_on) {
+      call_transpose(op, part, &lines);
+    } else {
+      op.copy(lines, transposed(op, part));
+    }
   };
   unless_empty(op.to, src.rows, [&] {
     op.in_batches(src.cols, round_up(src.rows.range.high, group) * src.lane_bytes(), turn, block,
@@ -122,6 +144,32 @@ void copy_rectangle(Expansion& op, const Corner& to, const Corner& from, const E
   op.to.lines.reopen("else");
   copy_by_scalars(op, dst, src, false);
   op.to.lines.close();
+}
+
+/// Collects the instructions that use a tile or its aliases. False if anything else does.
+bool collect_users(mlir::Value tile, llvm::SmallVector<mlir::Operation*>& users) {
+  return llvm::all_of(tile.getUsers(), [&](mlir::Operation* user) {
+    if (llvm::isa<pto::SubviewOp, pto::BitcastOp, pto::TReshapeOp>(user)) {
+      return collect_users(user->getResult(0), users);
+    }
+    users.push_back(user);
+    return pto::instruction_of(user) != nullptr;
+  });
+}
+
+/// Whether only the vector unit uses the result, and surely does: then all else waits for that.
+bool stays_in_vector_unit(const Expansion& op) {
+  llvm::SmallVector<mlir::Operation*> users;
+  if (!op.to.file.options.is_tile_kernel || !has_fresh_result(op.op) ||
+      !collect_users(op.op->getOperands().back(), users)) {
+    return false;
+  }
+  llvm::erase(users, op.op);
+  const auto is_vector_work = [](mlir::Operation* user) {
+    return pto::instruction_of(user)->pipe == chip::Pipe::V;
+  };
+  const auto is_sure = [&](mlir::Operation* user) { return user->getBlock() == op.op->getBlock(); };
+  return llvm::all_of(users, is_vector_work) && llvm::any_of(users, is_sure);
 }
 
 /// Fills the rows of `all` from lane `first` to their end.
@@ -232,6 +280,7 @@ void sequence(Expansion& op, const std::string& /*function*/) {
     op.barrier();
     op.compute("Mul", dst, dst, op.number(-1, dst.element));
   }
+  if (stays_in_vector_unit(op)) return op.barrier();
   op.order("V_S");
 }
 

@@ -26,17 +26,24 @@ __aicore__ inline void $Onto(const LocalTensor<T>& total, const Rows<T>& parts, 
 }
 
 $ Add Mul Max Min
-// Combines the strips of rows that are longer than `width`, in any order.
-template <class T, bool may_accumulate>
+// Combines the strips of rows that are longer than `width`, in any order. If no lane minds being
+// counted twice, a short last strip is taken whole, with lanes from before it.
+template <class T, bool may_accumulate, bool may_overlap>
 __aicore__ inline void $Strips(const Rows<T>& work, const Rows<T>& src, int32_t rows, int32_t cols, int32_t width) {
-  const int32_t whole = cols / width;
-  int32_t col = Least(whole, 2) * width;
-  if (whole == 1) MoveRows<T>(work, src, rows, width);
-  if (whole > 1) $Rows<T>(work, src, src.From(width), rows, width);
-  if (may_accumulate && whole > 3) {
+  int32_t col = width;
+  if (cols % width == 0 || (may_overlap && cols * sizeof(T) % 32 == 0)) {
+    $Rows<T>(work, src, src.From(cols - width), rows, width);
+    cols = (cols - 1) / width * width;
+  } else if (cols > 2 * width) {
+    $Rows<T>(work, src, src.From(width), rows, width);
+    col += width;
+  } else {
+    MoveRows<T>(work, src, rows, width);
+  }
+  if (const int32_t whole = (cols - col) / width; may_accumulate && whole > 1) {
     PipeBarrier<PIPE_V>();
-    for (int32_t row = 0; row < rows; ++row) $Onto<T>(work.At(row), {src.At(row, col), width}, whole - 2, width);
-    col = whole * width;
+    for (int32_t row = 0; row < rows; ++row) $Onto<T>(work.At(row), {src.At(row, col), width}, whole, width);
+    col += whole * width;
   }
   for (; col < cols; col += width) {
     PipeBarrier<PIPE_V>();
@@ -49,6 +56,10 @@ template <class T>
 __aicore__ inline void AddStripsAsTree(const Rows<T>& work, const Rows<T>& src, int32_t rows, int32_t cols) {
   constexpr int32_t width = 256 / sizeof(T);
   int32_t left = cols / width / 2;
+  if (const int32_t rest = cols - width; left == 0 && rest * sizeof(T) % 32 == 0) {
+    MoveRows<T>(work.From(rest), src.From(rest), rows, width - rest);
+    return AddRows<T>(work, src, src.From(width), rows, rest);
+  }
   if (left == 0) MoveRows<T>(work, src, rows, width);
   for (int32_t col = 0; col < left * width; col += width) {
     AddRows<T>(work.From(col), src.From(2 * col), src.From(2 * col + width), rows, width);
@@ -253,7 +264,8 @@ void fold(Expansion& op, const std::string& function, const Matrix& src, int64_t
   } else {
     op.to.invoke("tiles::" + function + "Strips",
                  {work.text(), src.text(), src.rows.text, src.cols.text, cat(width)},
-                 {element_text(src.element), may_accumulate(op, src) ? "true" : "false"});
+                 {element_text(src.element), may_accumulate(op, src) ? "true" : "false",
+                  function == "Max" || function == "Min" ? "true" : "false"});
   }
   op.barrier();
   finish(work.corner(src.rows, literal(width)));
