@@ -15,7 +15,8 @@ Matrix along_each_row(const Matrix& blocks, const Matrix& like) {
   return {blocks.tensor, like.element, like.rows, like.cols, blocks.pitch, true};
 }
 
-/// Each lane of a column as a block, in the rows of `like`.
+}  // namespace
+
 Matrix spread_column(Expansion& op, const Matrix& column, const Matrix& like) {
   const Expr block = literal(column.lanes_per_block());
   const Matrix blocks = op.temporary(
@@ -32,6 +33,8 @@ Matrix spread_column(Expansion& op, const Matrix& column, const Matrix& like) {
   op.barrier();
   return along_each_row(blocks, like);
 }
+
+namespace {
 
 /// Calls `use` for batches of rows, with the first's number and the column's lanes spread over
 /// them.

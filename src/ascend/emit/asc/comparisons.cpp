@@ -79,6 +79,11 @@ bool compares_into(Operation* op, Value bits) {
   return plan::is_any_of(op, {TCmp, TCmpS}) && op->getOperands().back() == bits;
 }
 
+CmpMode mode_of(Operation* comparison) {
+  const auto mode = comparison->getAttrOfType<pto::CmpModeAttr>("cmpMode");
+  return mode ? mode.getValue() : CmpMode::Eq;
+}
+
 /// Whether nothing but selections reads the tile, so that nobody sees how it holds its bits.
 bool is_private(Value bits) {
   return bits.getDefiningOp<pto::AllocTileOp>() &&
@@ -118,6 +123,15 @@ bool is_held_flat(const Expansion& op, Value bits) {
     }
   }
   return true;
+}
+
+/// Whether the bits say "equal" for "not equal", which integers lack, and selections swap their
+/// tiles.
+bool is_held_inverted(const Expansion& op, Value bits) {
+  return !op.is_a5() && is_private(bits) && llvm::all_of(bits.getUsers(), [&](Operation* user) {
+    if (selects_by(user, bits)) return plan::is_any_of(user, {TSel});
+    return mode_of(user) == CmpMode::Ne && pto::spec_of(user->getOperand(0)).element.isInteger();
+  });
 }
 
 Source flat(const Source& source) {
@@ -217,8 +231,7 @@ void select_into(Expansion& op, const Matrix& dst, const Matrix& bits, const Mat
 
 void compare(Expansion& op, const std::string& /*function*/) {
   const Value result = op.op->getOperands().back();
-  const auto attribute = op.op->getAttrOfType<pto::CmpModeAttr>("cmpMode");
-  const CmpMode mode = attribute ? attribute.getValue() : CmpMode::Eq;
+  const CmpMode mode = is_held_inverted(op, result) ? CmpMode::Eq : mode_of(op.op);
   const Matrix a = op.rows(op.tile(0));
   const Source b = op.source(1, a);
   unless_empty(op.to, {a.rows, a.cols}, [&] {
@@ -239,8 +252,9 @@ void compare(Expansion& op, const std::string& /*function*/) {
 
 void select(Expansion& op, const std::string& /*function*/) {
   const Matrix dst = op.rows(op.destination());
-  const Matrix a = op.matrix(1, dst);
-  const Source b = op.source(2, dst);
+  const bool is_inverted = is_held_inverted(op, op.input(0));
+  const Matrix a = op.matrix(is_inverted ? 2 : 1, dst);
+  const Source b = op.source(is_inverted ? 1 : 2, dst);
   unless_empty(op.to, {dst.rows, dst.cols}, [&] {
     if (is_held_flat(op, op.input(0))) {
       return select_into(op, dst.flat(), bits_for(op, op.tile(0), dst.flat()), a.flat(), flat(b));

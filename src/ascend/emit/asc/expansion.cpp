@@ -53,6 +53,14 @@ bool may_share_spare(mlir::Operation* op) {
   return true;
 }
 
+/// Of the batch that starts with `first`.
+Expr batch_length(Emitter& to, const Expr& all, const Expr& first, int64_t most) {
+  if (most == 1 || (all.constant() && all.range.low % most == 0)) return literal(most);
+  Expr count = to.shorten(least(literal(most), exact(all, '-', first)), "count");
+  count.range = {1, most};
+  return count;
+}
+
 /// One call with a mask and repeats, from a lane of the first row.
 struct Strip {
   int64_t col;
@@ -301,6 +309,10 @@ Expr Expansion::number(int64_t value, mlir::Type element) const {
   return float_literal(llvm::APFloat(static_cast<float>(value)), element);
 }
 
+bool Expansion::has_our_tiles() const {
+  return to.file.options.is_tile_kernel && !pto::is_open_ended(pto::underlying_buffer(outputs_[0]));
+}
+
 bool Expansion::flag(llvm::StringRef attribute) const {
   const auto value = op->getAttrOfType<mlir::IntegerAttr>(attribute);
   return value && !value.getValue().isZero();
@@ -322,9 +334,11 @@ bool Expansion::is_scalar_work() const {
          chip::Pipe::S;
 }
 
-/// The 950's scratch tiles are placeholders, and some others may lie over an operand.
+/// Most of the 950's scratch tiles are placeholders, and some others may lie over an operand.
 int64_t Expansion::scratch_bytes() const {
-  if (!scratch_ || is_a5()) return 0;
+  const bool is_used_on_a5 =
+      row.opcode == chip::Opcode::TGather || row.opcode == chip::Opcode::TColSum;
+  if (!scratch_ || (is_a5() && !is_used_on_a5)) return 0;
   const Tile tile = to.tile(scratch_);
   const pto::TileSpec own = pto::spec_of(scratch_);
   if (own.shape.cols != tile.spec.shape.cols && own.shape.rows != 1) return 0;
@@ -347,14 +361,31 @@ void Expansion::in_batches(const Expr& rows, int64_t row_bytes,
   if (at_once >= chip::block_bytes) unit = std::max(unit, chip::block_bytes);
   at_once = std::max(at_once / unit, int64_t{1}) * unit;
   for_each(to, rows, at_once, "first", [&](const Expr& first) {
-    Expr count = literal(at_once);
-    if (at_once > 1 && !(rows.constant() && rows.range.low % at_once == 0)) {
-      count = to.shorten(least(count, exact(rows, '-', first)), "count");
-      count.range = {1, at_once};
-    }
+    const Expr count = batch_length(to, rows, first, at_once);
     barrier();
     follows_barrier_ = true;
     body(first, count);
+  });
+}
+
+void Expansion::in_pieces(const Matrix& whole, int64_t copies,
+                          llvm::function_ref<void(const Piece&)> body, int64_t unit) {
+  const int64_t lane_bytes = copies * whole.lane_bytes();
+  const int64_t granule = std::max<int64_t>(whole.lanes_per_block(), unit == 1 ? 1 : 16);
+  const int64_t room = std::max(scratch_bytes(), usual_spare_bytes);
+  const int64_t length = std::max<int64_t>(room / (unit * lane_bytes) / granule, 1) * granule;
+  for_each(to, whole.cols, length, "col", [&](const Expr& col) {
+    Expr cols = whole.cols;
+    if (cols.range.high > length) {
+      cols = batch_length(to, cols, col, length);
+      barrier();
+      follows_barrier_ = true;
+    }
+    const auto of_rows = [&](const Expr& first, const Expr& count) {
+      body({first, col, count, cols});
+    };
+    in_batches(whole.rows, round_up(cols.range.high, granule) * lane_bytes, of_rows, unit,
+               INT32_MAX);
   });
 }
 
@@ -478,6 +509,11 @@ Matrix Expansion::spread(const Expr& value, const Matrix& like) {
 
 void Expansion::compute(const std::string& function, const Matrix& dst, const Source& a,
                         const Source& b) {
+  if (function == "Div" && dst.element.isInteger() && (!is_a5() || dst.lane_bytes() == 1)) {
+    return compute_by_scalars("tiles::Quotient", dst, a, b);
+  }
+  if (function == "Mul" && dst.lane_bytes() == 1)
+    return compute_by_scalars("arith::mul", dst, a, b);
   const bool is_bitwise = is_any_of(function, "And Or");
   const bool ignores_sign = dst.element.isUnsignedInteger() && is_any_of(function, "Add Sub Mul");
   mlir::Type type = ignores_sign ? integer(dst.lane_bytes()) : dst.element;
@@ -509,9 +545,7 @@ void Expansion::compute(const std::string& function, const Matrix& dst, const So
 void Expansion::in_pairs(const Matrix& dst, llvm::function_ref<void(const Expr&)> pairs,
                          llvm::function_ref<Expr(const Expr&, const Expr&)> single) {
   // Our own tiles expect a copy or a fill to run on to the end of a block.
-  const bool may_run_on =
-      to.file.options.is_tile_kernel && !pto::is_open_ended(pto::underlying_buffer(outputs_[0]));
-  const Expr odd = may_run_on ? literal(0) : parity_of(dst.cols);
+  const Expr odd = has_our_tiles() ? literal(0) : parity_of(dst.cols);
   const Expr even = exact(dst.cols, '-', odd);
   pairs(even);
   unless_empty(to, odd, [&] {
@@ -532,9 +566,8 @@ void Expansion::copy(const Matrix& dst, const Matrix& src) {
       const Matrix words = dst.corner(dst.rows, cols).as(from.element);
       return is_310p() ? apply("Or", words, {from, from}) : apply("Copy", words, {from});
     };
-    return in_pairs(dst, pairs, [&](const Expr& index, const Expr& col) {
-      return get_lane(src, index, src.repeats_block ? literal(0) : col);
-    });
+    return in_pairs(dst, pairs,
+                    [&](const Expr& index, const Expr& col) { return get_lane(src, index, col); });
   }
   const bool is_plain = dst.element == src.element && dst.lane_bytes() <= 4 && !is_310p();
   const mlir::Type type = is_plain ? dst.element : integer(dst.lane_bytes() >= 4 ? 4 : 2);
@@ -560,6 +593,9 @@ void Expansion::convert(const Matrix& dst, const Matrix& src, pto::RoundMode mod
   const bool has_default = dst.element.isF16() || dst.lane_bytes() == 1 ||
                            (dst.element.isF32() && src.element.isInteger(32));
   if (is_exact || (name == "RINT" && has_default && !is_a5())) name = "NONE";
+  if (name == "ODD" && !(src.element.isF32() && dst.element.isF16())) {
+    refuse("that rounds to odd, but from f32 to f16,", "choose another rmode");
+  }
   if (src.element.isInteger(32) && dst.element.isF16()) to.invoke("SetDeqScale", {"half(1.0f)"});
   apply("Cast", dst, {src}, {"RoundMode::CAST_" + name});
 }
@@ -573,6 +609,14 @@ void Expansion::for_each_lane(const Matrix& lanes,
   if (!is_scalar_work()) order("S_V");
 }
 
+void Expansion::compute_by_scalars(const std::string& function, const Matrix& dst, const Source& a,
+                                   const Source& b) {
+  for_each_lane(dst, [&](const Expr& index, const Expr& col) {
+    const Expr value = call(function, {get_lane(a, index, col), get_lane(b, index, col)});
+    set_lane(dst, index, col, call(element_text(dst.element), value));
+  });
+}
+
 void Expansion::set_lane(const Matrix& dst, const Expr& row_index, const Expr& col,
                          const Expr& value) {
   to.invoke(dst.tensor + ".SetValue", {dst.index(row_index, col).text, value.text});
@@ -581,7 +625,11 @@ void Expansion::set_lane(const Matrix& dst, const Expr& row_index, const Expr& c
 Expr Expansion::get_lane(const Source& source, const Expr& row_index, const Expr& col) {
   const auto* matrix = std::get_if<Matrix>(&source);
   if (matrix == nullptr) return std::get<Expr>(source);
-  return call(matrix->tensor + ".GetValue", matrix->index(row_index, col));
+  Expr index = matrix->index(row_index, col);
+  if (matrix->repeats_block && !col.is(0)) {
+    index = exact(index, '+', infix(col, "%", literal(matrix->lanes_per_block())));
+  }
+  return call(matrix->tensor + ".GetValue", index);
 }
 
 void Expansion::refuse(const std::string& form, const std::string& fix) const {

@@ -50,7 +50,7 @@ struct Matrix {
   Matrix as(mlir::Type other) const;
   /// As the helpers take it.
   std::string text() const;
-  /// The index of a lane, for `GetValue`.
+  /// Of a lane, or of its block's first if blocks repeat.
   Expr index(const Expr& row, const Expr& col) const;
 };
 
@@ -98,6 +98,16 @@ void transfer_tile(Emitter& to, mlir::Operation* op, const Tile& tile, const Vie
 /// A tile's lanes, or a scalar of the same type.
 using Source = std::variant<Matrix, Expr>;
 
+/// A rectangle of each of some matrices.
+struct Piece {
+  Expr row;
+  Expr col;
+  Expr rows;
+  Expr cols;
+
+  Matrix of(const Matrix& whole) const { return whole.part(row, col, rows, cols); }
+};
+
 class Expansion {
  public:
   Expansion(Emitter& emitter, mlir::Operation* instruction);
@@ -129,6 +139,8 @@ class Expansion {
   /// A scalar input as a value of exactly that C++ type.
   Expr scalar(size_t input, mlir::Type element, bool is_negated = false) const;
   Expr number(int64_t value, mlir::Type element) const;
+  /// Whether it was lowered from a tile kernel's tiles, which keeps promises that PTO does not.
+  bool has_our_tiles() const;
   bool flag(llvm::StringRef attribute) const;
 
   mlir::Type integer(int64_t bytes, bool is_unsigned = false) const;
@@ -145,6 +157,9 @@ class Expansion {
   void in_batches(const Expr& rows, int64_t row_bytes,
                   llvm::function_ref<void(const Expr&, const Expr&)> body, int64_t unit = 1,
                   int64_t most = max_repeats);
+  /// The same for `copies` temporaries like `whole`, whose rows may be cut too.
+  void in_pieces(const Matrix& whole, int64_t copies, llvm::function_ref<void(const Piece&)> body,
+                 int64_t unit = 1);
 
   /// What is printed next needs the results so far.
   void barrier();
@@ -166,6 +181,9 @@ class Expansion {
 
   /// Has the scalar unit run `body` for each lane, in order with the vector unit's work.
   void for_each_lane(const Matrix& lanes, llvm::function_ref<void(const Expr&, const Expr&)> body);
+  /// dst = function(a, b) there, for a function of scalars.
+  void compute_by_scalars(const std::string& function, const Matrix& dst, const Source& a,
+                          const Source& b);
   void set_lane(const Matrix& dst, const Expr& row_index, const Expr& col, const Expr& value);
   static Expr get_lane(const Source& source, const Expr& row_index, const Expr& col);
 
@@ -216,6 +234,9 @@ Recipe move, extract, insert, concatenate, fill, fill_pad, triangle, sequence, t
 
 // indexing.cpp
 Recipe gather, gather_blocks, scatter, sort, merge;
+
+/// Each lane of a column as a block, in the rows of `like`. At most 255 rows.
+Matrix spread_column(Expansion& op, const Matrix& column, const Matrix& like);
 
 }  // namespace recipes
 

@@ -110,7 +110,7 @@ namespace {
 
 Matrix result(const Expansion& op) { return matrix_of(op.destination()); }
 
-/// dst = function(a, b), for operands from `first` on. Ascend C adds scalars, and subtracts none.
+/// dst = function(a, b). Ascend C adds scalars, and subtracts none.
 void combine(Expansion& op, const std::string& function, const Matrix& dst) {
   if (function == "Sub" && !op.is_tile(1)) {
     return op.compute("Add", dst, op.source(0, dst),
@@ -121,13 +121,34 @@ void combine(Expansion& op, const std::string& function, const Matrix& dst) {
 
 void on_each_lane(Expansion& op, const std::string& function) {
   const Matrix dst = result(op);
-  const Source a = op.source(0, dst);
-  const Source b = op.source(1, dst);
-  op.for_each_lane(dst, [&](const Expr& row, const Expr& col) {
-    const Expr value =
-        call(function, {Expansion::get_lane(a, row, col), Expansion::get_lane(b, row, col)});
-    op.set_lane(dst, row, col, call(element_text(dst.element), value));
-  });
+  op.compute_by_scalars(function, dst, op.source(0, dst), op.source(1, dst));
+}
+
+/// Up to so many lanes, the scalar unit shifts sooner than `shift_in_steps`.
+constexpr int64_t few_lanes = 32;
+
+/// Shifts by 1, 2, 4 and so on, and keeps each step in the lanes whose count has that bit. The
+/// counts must lie within the width.
+void shift_in_steps(Expansion& op, const std::string& function, const Matrix& dst, Matrix lanes,
+                    const Matrix& counts) {
+  const mlir::Type word = op.integer(dst.lane_bytes());
+  const int64_t top = (8 * dst.lane_bytes()) - 1;
+  const Matrix so_far = op.temporary_like(dst);
+  const Matrix change = op.temporary_like(dst);
+  const Matrix has_bit = op.temporary(word, dst.rows, dst.cols);
+  for (int64_t bit = 0; (1 << bit) <= top; ++bit) {
+    if (bit > 0) op.barrier();
+    op.apply("ShiftLeft", has_bit, {counts.as(word)}, {op.number(top - bit, word).text});
+    op.apply(function, change, {lanes}, {op.number(1 << bit, dst.element).text});
+    op.barrier();
+    op.apply("ShiftRight", has_bit, {has_bit}, {op.number(top, word).text});
+    op.compute("Sub", change, change, lanes);
+    op.barrier();
+    op.compute("And", change.as(word), change.as(word), has_bit);
+    op.barrier();
+    op.compute("Add", (2 << bit) > top ? dst : so_far, lanes, change);
+    lanes = so_far;
+  }
 }
 
 }  // namespace
@@ -140,13 +161,7 @@ void unary(Expansion& op, const std::string& function) {
   op.apply(function, dst.as(type), {op.matrix(0, dst).as(type)});
 }
 
-void binary(Expansion& op, const std::string& function) {
-  const Matrix dst = result(op);
-  if (function == "Div" && dst.element.isInteger() && (!op.is_a5() || dst.lane_bytes() == 1)) {
-    return on_each_lane(op, "tiles::Quotient");
-  }
-  combine(op, function, dst);
-}
+void binary(Expansion& op, const std::string& function) { combine(op, function, result(op)); }
 
 void negate(Expansion& op, const std::string& function) {
   const Matrix dst = result(op);
@@ -176,7 +191,13 @@ void shift(Expansion& op, const std::string& function) {
   if (op.is_a5()) {
     return op.apply(function, dst, {src, op.matrix(1, dst).as(op.integer(dst.lane_bytes()))});
   }
-  on_each_lane(op, function == "ShiftLeft" ? "arith::shl" : "arith::ashr");
+  if (!op.has_our_tiles() || dst.lane_bytes() == 1 ||
+      dst.rows.range.high * dst.cols.range.high <= few_lanes) {
+    return on_each_lane(op, function == "ShiftLeft" ? "arith::shl" : "arith::ashr");
+  }
+  op.in_pieces(dst, 3, [&](const Piece& piece) {
+    shift_in_steps(op, function, piece.of(dst), piece.of(src), piece.of(op.matrix(1, dst)));
+  });
 }
 
 /// (a | b) & ~(a & b).
@@ -184,14 +205,14 @@ void exclusive_or(Expansion& op, const std::string& /*function*/) {
   const Matrix dst = result(op);
   const Matrix a = op.matrix(0, dst);
   const Source b = op.source(1, dst);
-  const auto both_ways = [&](const Expr& first, const Expr& count) {
+  op.in_pieces(dst, 1, [&](const Piece& piece) {
     const auto* other = std::get_if<Matrix>(&b);
-    const Source second = other != nullptr ? Source(other->rows_from(first, count)) : b;
-    const Matrix lanes = dst.rows_from(first, count);
+    const Source second = other != nullptr ? Source(piece.of(*other)) : b;
+    const Matrix lanes = piece.of(dst);
     const Matrix either = op.temporary_like(lanes);
-    op.compute("Or", either, a.rows_from(first, count), second);
+    op.compute("Or", either, piece.of(a), second);
     op.barrier();
-    op.compute("And", lanes, a.rows_from(first, count), second);
+    op.compute("And", lanes, piece.of(a), second);
     op.barrier();
     const Matrix words = lanes.as(op.integer(2));
     // The difference never borrows, but a byte's neighbour may be undefined.
@@ -199,9 +220,7 @@ void exclusive_or(Expansion& op, const std::string& /*function*/) {
     op.apply("Not", words, {words});
     op.barrier();
     op.compute("And", lanes, lanes, either);
-  };
-  op.in_batches(dst.rows, round_up(dst.cols.range.high * dst.lane_bytes(), chip::block_bytes),
-                both_ways, 1, /*most=*/INT32_MAX);
+  });
 }
 
 void on_scalar_unit(Expansion& op, const std::string& function) {

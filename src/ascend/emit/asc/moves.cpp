@@ -101,22 +101,18 @@ void copy_by_scalars(Expansion& op, const Matrix& dst, const Matrix& src, bool t
 void copy_transposed(Expansion& op, const Matrix& dst, const Matrix& src) {
   if (!dst.starts_block() || !src.starts_block()) return copy_by_scalars(op, dst, src, true);
   const int64_t block = src.lanes_per_block();
-  const int64_t group = std::max<int64_t>(block, 16);
   const bool may_run_on = (src.rows.constant() && src.rows.range.low % block == 0) ||
-                          (op.to.file.options.is_tile_kernel && has_fresh_result(op.op));
-  const auto turn = [&](const Expr& first, const Expr& count) {
-    const Matrix lines = dst.rows_from(first, count);
-    const Matrix part = src.part(literal(0), first, src.rows, count);
+                          (op.has_our_tiles() && has_fresh_result(op.op));
+  const auto turn = [&](const Piece& piece) {
+    const Matrix lines = piece.of(dst);
+    const Matrix part = Piece{piece.col, piece.row, piece.cols, piece.rows}.of(src);
     if (may_run_on) {
       call_transpose(op, part, &lines);
     } else {
       op.copy(lines, transposed(op, part));
     }
   };
-  unless_empty(op.to, src.rows, [&] {
-    op.in_batches(src.cols, round_up(src.rows.range.high, group) * src.lane_bytes(), turn, block,
-                  /*most=*/INT32_MAX);
-  });
+  op.in_pieces(dst, 1, turn, block);
 }
 
 /// A rectangle's top left corner in a tile.
@@ -160,7 +156,7 @@ bool collect_users(mlir::Value tile, llvm::SmallVector<mlir::Operation*>& users)
 /// Whether only the vector unit uses the result, and surely does: then all else waits for that.
 bool stays_in_vector_unit(const Expansion& op) {
   llvm::SmallVector<mlir::Operation*> users;
-  if (!op.to.file.options.is_tile_kernel || !has_fresh_result(op.op) ||
+  if (!op.has_our_tiles() || !has_fresh_result(op.op) ||
       !collect_users(op.op->getOperands().back(), users)) {
     return false;
   }

@@ -104,6 +104,11 @@ constexpr int64_t few_rows = 3;
 /// A product of floats is transposed whole, if that takes no more than this.
 constexpr int64_t max_transposed_bytes = 32 * chip::kib;
 
+/// The scalar unit takes so many lanes in the time of three calls that wait for each other.
+constexpr int64_t few_lanes = 12;
+
+int64_t lanes_in(const Matrix& matrix) { return matrix.rows.range.high * matrix.cols.range.high; }
+
 bool is_real(const Matrix& lanes) { return lanes.element.isF16() || lanes.element.isF32(); }
 
 /// Whether a call's repeats may each add to the last's result. The 950 has no need.
@@ -183,7 +188,7 @@ void reduce_down(Expansion& op, const std::string& function, const Matrix& dst, 
 /// The library multiplies the lanes of a row in order, as f32.
 void multiply_rows(Expansion& op, const Matrix& dst, const Matrix& src) {
   const int64_t bytes = round_up(src.rows.range.high, 16) * src.cols.range.high * 4;
-  if (bytes > max_transposed_bytes || !is_packed(dst))
+  if (bytes > max_transposed_bytes || !is_packed(dst) || lanes_in(src) <= few_lanes)
     return reduce_by_scalars(op, "Mul", dst, src);
   const Matrix results = turned(dst, /*gives_row=*/true);
   if (src.element.isF32()) return reduce_down(op, "Mul", results, transposed(op, src));
@@ -272,6 +277,41 @@ void fold(Expansion& op, const std::string& function, const Matrix& src, int64_t
   if (may_be_short) op.to.lines.close();
 }
 
+/// Whether the hardware finds its extremes, once it is f32.
+bool widens_for_extreme(const Expansion& op, const std::string& function, const Matrix& src) {
+  return src.element.isSignlessInteger(16) && (function == "Max" || function == "Min") &&
+         !op.is_a5() && !op.is_310p() && lanes_in(src) > few_lanes;
+}
+
+/// To how many lanes its rows are folded.
+int64_t folded_width(const Expansion& op, const std::string& function, const Matrix& src) {
+  if (has_whole_reduce(op, function, src)) return src.lanes_per_repeat();
+  return widens_for_extreme(op, function, src) ? repeat_bytes / 4 : src.lanes_per_block();
+}
+
+/// Of at most 255 rows.
+void reduce_batch(Expansion& op, const std::string& function, const Matrix& dst,
+                  const Matrix& src) {
+  const int64_t width = folded_width(op, function, src);
+  fold(op, function, src, width, [&](const Matrix& folded) {
+    if (has_whole_reduce(op, function, src)) return reduce_repeats(op, function, dst, folded);
+    const Matrix narrow = folded.corner(src.rows, least(folded.cols, literal(width)));
+    const bool is_wide = widens_for_extreme(op, function, src);
+    if (!is_packed(dst) || (!is_wide && src.rows.range.high < few_rows)) {
+      return reduce_by_scalars(op, function, dst, narrow);
+    }
+    const Matrix results = turned(dst, /*gives_row=*/true);
+    if (!is_wide) return reduce_down(op, function, results, transposed(op, narrow));
+    const Matrix wide = op.temporary(op.real(4), narrow.rows, narrow.cols);
+    const Matrix extremes = op.temporary(wide.element, literal(1), src.rows);
+    op.convert(wide, narrow);
+    op.barrier();
+    reduce_repeats(op, function, turned(extremes, /*gives_row=*/false), wide);
+    op.barrier();
+    op.convert(results, extremes);
+  });
+}
+
 /// Whether the library takes its shortcut for whole tiles of 32 KiB.
 bool reduces_by_blocks(const Expansion& op, const Matrix& src) {
   const pto::TileSpec spec = pto::spec_of(op.input(0));
@@ -356,8 +396,32 @@ bool widens_for_search(const Expansion& op, const Matrix& src, const Expr& lengt
   return src.element.isSignlessInteger(16) && !op.is_310p() && (is_short || !op.is_a5());
 }
 
+/// Whether its lanes are searched by how far they are from their row's extreme.
+bool searches_by_distance(const Expansion& op, const Matrix& src) {
+  return src.element.isSignlessInteger(32) && !op.is_a5() && lanes_in(src) > 4 * few_lanes;
+}
+
+/// A difference may wrap and round, but only that of equal lanes is 0.
+void find_by_distance(Expansion& op, const std::string& function, const Matrix& dst,
+                      const Matrix& src) {
+  const Matrix differences = op.temporary_like(src);
+  const Matrix distances = differences.as(op.real(4));
+  const Matrix extremes =
+      turned(op.temporary(src.element, literal(1), src.rows), /*gives_row=*/false);
+  reduce_batch(op, function, extremes, src);
+  op.barrier();
+  op.compute("Sub", differences, src, spread_column(op, extremes, src));
+  op.barrier();
+  op.convert(distances, differences);
+  op.barrier();
+  op.apply("Abs", distances, {distances});
+  op.barrier();
+  find_by_repeats(op, "Min", dst, distances);
+}
+
 void find_along_rows(Expansion& op, const std::string& function, const Matrix& dst,
                      const Matrix& src) {
+  if (src.element.isInteger(32) && !op.is_a5()) return find_by_distance(op, function, dst, src);
   if (!widens_for_search(op, src, src.cols)) return find_by_repeats(op, function, dst, src);
   const Matrix wide = op.temporary(op.real(4), src.rows, src.cols);
   op.convert(wide, src);
@@ -369,7 +433,8 @@ void find_along_rows(Expansion& op, const std::string& function, const Matrix& d
 void find(Expansion& op, const std::string& function, const Matrix& dst, const Matrix& src,
           bool is_along_rows) {
   const Expr& length = is_along_rows ? src.cols : src.rows;
-  if (!has_whole_reduce(op, function, src) && !widens_for_search(op, src, length)) {
+  if (!has_whole_reduce(op, function, src) && !widens_for_search(op, src, length) &&
+      !searches_by_distance(op, src)) {
     return op.for_each_lane(dst, [&](const Expr& line, const Expr& zero) {
       op.set_lane(dst, line, zero, first_best(op, function, src, length, [&](const Expr& at) {
                     return is_along_rows ? number_at(src, line, at) : number_at(src, at, line);
@@ -377,7 +442,8 @@ void find(Expansion& op, const std::string& function, const Matrix& dst, const M
     });
   }
   const int64_t bytes = round_up(length.range.high, 16) * src.lane_bytes();
-  const bool needs_copy = !is_along_rows || widens_for_search(op, src, length);
+  const bool needs_copy =
+      !is_along_rows || widens_for_search(op, src, length) || searches_by_distance(op, src);
   const auto search = [&](const Expr& first, const Expr& count) {
     const Matrix lines = is_along_rows ? src.rows_from(first, count)
                                        : transposed(op, src.part(literal(0), first, length, count));
@@ -391,25 +457,18 @@ void find(Expansion& op, const std::string& function, const Matrix& dst, const M
 void reduce_rows(Expansion& op, const std::string& function) {
   const Matrix src = op.rows(op.tile(0));
   const Matrix dst = column_of(op.destination(), src.rows);
-  const bool has_call = has_whole_reduce(op, function, src);
-  if (has_call && reduces_by_blocks(op, src)) return reduce_by_blocks(op, function, dst, src);
-  const int64_t width = has_call ? src.lanes_per_repeat() : src.lanes_per_block();
+  if (function != "Mul" && reduces_by_blocks(op, src))
+    return reduce_by_blocks(op, function, dst, src);
+  const int64_t width = folded_width(op, function, src);
   const auto reduce = [&](const Expr& first, const Expr& count) {
-    const Matrix results = dst.rows_from(first, count);
-    fold(op, function, src.rows_from(first, count), width, [&](const Matrix& folded) {
-      if (has_call) return reduce_repeats(op, function, results, folded);
-      if (count.range.high < few_rows || !is_packed(results)) {
-        return reduce_by_scalars(op, function, results, folded);
-      }
-      const Matrix narrow = folded.corner(count, least(folded.cols, literal(width)));
-      reduce_down(op, function, turned(results, /*gives_row=*/true), transposed(op, narrow));
-    });
+    reduce_batch(op, function, dst.rows_from(first, count), src.rows_from(first, count));
   };
   unless_empty(op.to, src.cols, [&] {
     if (function == "Mul" && is_real(src)) {
       return unless_empty(op.to, src.rows, [&] { multiply_rows(op, dst, src); });
     }
-    const int64_t lanes = src.cols.range.high > width ? lanes_to_fold(function, src, width) : 1;
+    int64_t lanes = src.cols.range.high > width ? lanes_to_fold(function, src, width) : 1;
+    if (widens_for_extreme(op, function, src)) lanes = 2 * width;
     op.in_batches(src.rows, lanes * src.lane_bytes(), reduce,
                   is_real(src) ? 1 : src.lanes_per_block());
   });
@@ -420,7 +479,6 @@ void reduce_columns(Expansion& op, const std::string& function) {
   const Matrix dst = op.rows(op.destination()).corner(literal(1), src.cols);
   unless_empty(op.to, {src.rows, src.cols}, [&] {
     if (!op.flag("isBinary") || src.element.isInteger()) return reduce_down(op, function, dst, src);
-    if (src.element.isBF16()) op.refuse("of bf16 as a tree", "drop isBinary");
     const Matrix work = op.temporary(src.element, units_for(src.rows, 2), src.cols);
     op.helper("AddRowsAsTree", src.element,
               {work.text(), src.text(), src.rows.text, src.cols.text});
