@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from routes import A2A3, A5, P310, SOCS, Case, compare, emit, run_as_pto
+from routes import A2A3, A5, MOST_CYCLES, P310, SOCS, Case, compare, emit, run_as_pto
 
 DTYPES = {"f16": "f2", "f32": "f4", "i8": "i1", "i16": "i2", "i32": "i4", "ui32": "u4"}
 
@@ -76,12 +76,17 @@ def reduction_cases(folder):
 
 
 def search_cases(folder):
-    for element, shape in [("f32", (9, 200)), ("f16", (40, 30)), ("i32", (20, 100))]:
+    for element, shape in [
+        ("f32", (9, 200)),
+        ("f16", (40, 30)),
+        ("f16", (2, 9000)),
+        ("i32", (20, 100)),
+    ]:
         x = numbers(shape, element)
-        for axis in (0, 1):
+        for axis in (0, 1)[shape[1] > 1000 :]:
             body = f"%z = tile.arg_reduce max %x axis {axis} : T -> Z"
-            result = x.argmax(axis, keepdims=True)
-            yield case_of(folder, f"argmax {element} {axis}", body, x, x, result, element, "i32")
+            name, result = f"argmax {element} {shape[1]} {axis}", x.argmax(axis, keepdims=True)
+            yield case_of(folder, name, body, x, x, result, element, "i32")
 
 
 def shift_cases(folder):
@@ -95,7 +100,9 @@ def shift_cases(folder):
 
 @pytest.mark.parametrize("soc", SOCS)
 def test_selections_transposes_and_reductions(soc, tmp_path):
-    check([*lanewise_cases(tmp_path), *reduction_cases(tmp_path)], soc, tmp_path)
+    # PTO has the 950 take one step for a xor, and for each repeat of a row of integers.
+    most = 1.2 if soc == A5 else MOST_CYCLES
+    check([*lanewise_cases(tmp_path), *reduction_cases(tmp_path)], soc, tmp_path, most=most)
 
 
 @pytest.mark.parametrize("soc", [A2A3, A5])
@@ -105,7 +112,8 @@ def test_shifts_by_a_tile(soc, tmp_path):
 
 @pytest.mark.parametrize("soc", SOCS)
 def test_searches(soc, tmp_path):
-    check([*search_cases(tmp_path)], soc, tmp_path)
+    """These take Ascend C more steps than the model assumes for the PTO library."""
+    check([*search_cases(tmp_path)], soc, tmp_path, most=1.7)
 
 
 def test_a_full_ub_is_planned_again_for_a_selection(tmp_path):

@@ -80,6 +80,29 @@ __aicore__ inline void AddStripsAsTree(const Rows<T>& work, const Rows<T>& src, 
   }
 }
 
+$ Max Min
+// Gives `pairs` the best lane of each repeat and its index, and `tops` the best of each repeat of those.
+template <class T>
+__aicore__ inline void Find$(const Rows<T>& tops, const Rows<T>& pairs, const Rows<T>& src, int32_t rows, int32_t cols) {
+  constexpr int32_t width = 256 / sizeof(T);
+  const int32_t whole = cols / width, lanes = 2 * UnitsFor(cols, width);
+  for (int32_t row = 0; row < rows; ++row) {
+    for (int32_t strip = 0; strip < whole; strip += 248) {
+      WholeReduce$(pairs.At(row, 2 * strip), src.At(row, strip * width), width, Least(248, whole - strip), 1, 1, 8);
+    }
+  }
+  if (cols % width != 0) {
+    WholeReduce$(pairs.At(0, 2 * whole), src.At(0, whole * width), cols % width, rows, pairs.pitch / 2, 1, src.Blocks());
+  }
+  PipeBarrier<PIPE_V>();
+  for (int32_t col = 0; col < lanes; col += width) {
+    const int32_t count = Least(width, lanes - col);
+    const uint64_t even = 0x5555555555555555;
+    uint64_t values[2] = {even >> (64 - Least(count, 64)), count > 64 ? even >> (128 - count) : 0};
+    WholeReduce$(tops.At(col / width), pairs.At(0, col), values, rows, 1, 1, pairs.Blocks());
+  }
+}
+
 // Adds pairs of rows, then pairs of those, into the first row of `work`. An odd row joins the first.
 template <class T>
 __aicore__ inline void AddRowsAsTree(Rows<T> work, Rows<T> src, int32_t rows, int32_t cols) {
@@ -364,11 +387,38 @@ Expr first_best(Expansion& op, const std::string& function, const Matrix& like, 
   return index;
 }
 
+/// Finds the best of each repeat, and the best of those. The scalar unit joins their indices.
+void find_in_two_rounds(Expansion& op, const std::string& function, const Matrix& dst,
+                        const Matrix& src) {
+  const Expr two = literal(2);
+  const Expr width = literal(src.lanes_per_repeat());
+  const Matrix pairs =
+      op.temporary(src.element, src.rows, exact(units_for(src.cols, width.range.low), '*', two));
+  const Expr groups = units_for(pairs.cols, width.range.low);
+  const Matrix tops = op.temporary(src.element, groups, exact(src.rows, '*', two));
+  op.helper("Find" + function, src.element,
+            {tops.text(), pairs.text(), src.text(), src.rows.text, src.cols.text});
+  const auto index_after = [&](const Matrix& found, const Expr& row, const Expr& col) {
+    return Expansion::get_lane(found.as(op.integer(src.lane_bytes())), row,
+                               exact(col, '+', literal(1)));
+  };
+  op.for_each_lane(dst, [&](const Expr& row, const Expr& zero) {
+    const Expr top = exact(row, '*', two);
+    const Expr group = first_best(op, function, src, groups,
+                                  [&](const Expr& each) { return number_at(tops, each, top); });
+    const Expr pair =
+        op.to.shorten(exact(exact(group, '*', width), '+', index_after(tops, group, top)), "pair");
+    const Expr first = exact(pair, '*', literal(width.range.low / 2));
+    op.set_lane(dst, row, zero, exact(first, '+', index_after(pairs, row, pair)));
+  });
+}
+
 /// Finds the best of each repeat, and leaves the choice among those to the scalar unit.
 void find_by_repeats(Expansion& op, const std::string& function, const Matrix& dst,
                      const Matrix& src) {
   const int64_t width = src.lanes_per_repeat();
   const Expr strips = units_for(src.cols, width);
+  if (strips.range.high > 2) return find_in_two_rounds(op, function, dst, src);
   const Matrix pairs = op.temporary(src.element, strips, exact(src.rows, '*', literal(2)));
   const Matrix indices = pairs.as(op.integer(src.lane_bytes()));
   for_each(op.to, strips, 1, "strip", [&](const Expr& strip) {
@@ -449,7 +499,8 @@ void find(Expansion& op, const std::string& function, const Matrix& dst, const M
                                        : transposed(op, src.part(literal(0), first, length, count));
     find_along_rows(op, function, dst.rows_from(first, count), lines);
   };
-  op.in_batches(dst.rows, needs_copy ? bytes : chip::block_bytes, search, src.lanes_per_block());
+  op.in_batches(dst.rows, needs_copy ? bytes : round_up(bytes / 16, chip::block_bytes), search,
+                src.lanes_per_block());
 }
 
 }  // namespace

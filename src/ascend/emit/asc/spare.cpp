@@ -4,7 +4,6 @@
 
 #include "ascend/emit/asc/asc.h"
 #include "ascend/plan/given.h"
-#include "ascend/plan/scratch.h"
 #include "ascend/plan/tiles.h"
 #include "chip/memories.h"
 #include "chip/rules.h"
@@ -33,8 +32,6 @@ struct Needs {
   int64_t bytes = 0;
   Operation* largest_user = nullptr;
   Operation* selection = nullptr;
-  /// The 310P's stores use the library's part of UB. They drain all pipes, so helpers may too.
-  bool stages_stores = false;
   bool has_open_ended_tiles = false;
 };
 
@@ -49,7 +46,6 @@ Needs needs_of(mlir::ModuleOp module, chip::Family family) {
     if (family != chip::Family::A5 && plan::is_any_of(op, {TSel, TSelS, TPRelu})) {
       needs.selection = op;
     }
-    needs.stages_stores |= plan::is_any_of(op, {TStore}) && uses_hidden_scratch(op, family);
     needs.has_open_ended_tiles |= op->hasAttr(pto::open_ended_attribute);
   });
   return needs;
@@ -129,10 +125,12 @@ int find_spare_flag(mlir::ModuleOp module) {
 void set_aside(mlir::ModuleOp module, const chip::Chip& chip, int64_t bytes) {
   const Needs needs = needs_of(module, chip.family());
   const int64_t capacity = chip::capacity_of(chip::Place::Vec, chip);
-  const int64_t library = needs.selection != nullptr || needs.stages_stores ? library_bytes : 0;
+  Range range{capacity - bytes, capacity};
+  if (needs.selection != nullptr) {
+    range.begin = capacity - library_bytes - (bytes > library_bytes - bytes_of_select ? bytes : 0);
+  }
   // Open-ended tiles lie above all else, and stop short of the library's part by themselves.
-  const Range range =
-      needs.has_open_ended_tiles ? Range{0, bytes} : Range{capacity - library - bytes, capacity};
+  if (needs.has_open_ended_tiles) range = {0, bytes};
   for (auto function : module.getOps<mlir::func::FuncOp>()) {
     if (!function.isExternal()) reserve(function, range);
   }
