@@ -6,17 +6,19 @@ TILEWRIGHT_TEST_SEEDS=FIRST:END picks others.
 import math
 import os
 import re
+import statistics
 
 import numpy as np
 import pytest
 from fuzz.elements import F16, F32, MASK
 from fuzz.model import generate, generate_for_310p
 from fuzz.text import kernel_text
-from routes import P310, SOCS, Case, compare
+from routes import MOST_CYCLES, P310, SOCS, Case, compare
 
-DEFAULT_SEEDS = "1000:1060" if os.environ.get("TILEWRIGHT_TEST_LONG") else "1000:1010"
+DEFAULT_SEEDS = "990:1050" if os.environ.get("TILEWRIGHT_TEST_LONG") else "1000:1020"
 SEEDS = range(*map(int, os.environ.get("TILEWRIGHT_TEST_SEEDS", DEFAULT_SEEDS).split(":")))
 BATCH = 30
+SLOWEST = 1.3
 
 
 def dense_copy(tensor):
@@ -51,8 +53,15 @@ def is_beyond_the_chip(message):
 
 
 @pytest.mark.parametrize("soc", SOCS)
-@pytest.mark.parametrize("first", SEEDS[::BATCH])
-def test_random_programs(first, soc, tmp_path):
-    cases = [case_of(seed, soc, tmp_path) for seed in SEEDS[SEEDS.index(first) :][:BATCH]]
-    ratios = compare(cases, soc, tmp_path, may_skip=is_beyond_the_chip)
-    assert len(ratios) >= len(cases) / 2
+def test_random_programs(soc, tmp_path):
+    """These are so short that two more steps of the vector unit show. The manual lists such steps."""
+    ratios = []
+    for first in range(0, len(SEEDS), BATCH):
+        cases = [case_of(seed, soc, tmp_path) for seed in SEEDS[first : first + BATCH]]
+        ratios += compare(cases, soc, tmp_path, most=SLOWEST, may_skip=is_beyond_the_chip)
+    slow = sum(ratio > MOST_CYCLES for ratio in ratios)
+    mean = statistics.geometric_mean(ratios)
+    print(f"{soc}: {slow} of {len(ratios)} are slow; mean {mean:.3f}, worst {max(ratios):.3f}")
+    assert len(ratios) >= 0.9 * len(SEEDS)
+    assert slow <= len(ratios) / 10
+    assert mean <= 1.02

@@ -20,7 +20,7 @@ bool is_any_of(llvm::StringRef function, llvm::StringRef names) {
 Expr typed(const Expr& value, mlir::Type element) {
   const std::string type = element_text(element);
   const bool has_type = value.constant()
-                            ? element.isSignlessInteger(32)
+                            ? element.isSignlessInteger(32) && !value.is_wide
                             : value.binding == Binding::Call && value.text.starts_with(type + "(");
   return has_type ? value : call(type, value);
 }
