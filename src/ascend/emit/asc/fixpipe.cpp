@@ -70,14 +70,12 @@ void drain_by_copy(Emitter& to, const Drain& how, const std::string& sums) {
   if (how.vector_core || how.format == Format::Columns) {
     refuse_form(how.op, "into UB with a scale for each column", "scale by one number");
   }
-  if (how.scale) {
+  if (has_table(how)) {
+    to.invoke("SetFixPipeConfig", advanced(to.tile(how.scale).name, how.corner.cols));
+  } else if (how.scale) {
     // An earlier copy may still read the register.
     to.invoke("PipeBarrier", {}, {"PIPE_FIX"});
-    if (has_table(how)) {
-      to.invoke("SetFixPipeConfig", advanced(to.tile(how.scale).name, how.corner.cols));
-    } else {
-      to.invoke("SetFixpipePreQuantFlag", to[how.scale].text);
-    }
+    to.invoke("SetFixpipePreQuantFlag", to[how.scale].text);
   }
   const bool to_rows = how.format == Format::Rows;
   if (to_rows) to.invoke("SetFixpipeNz2ndFlag", {"1", "1", "1"});
