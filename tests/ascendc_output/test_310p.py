@@ -3,6 +3,8 @@
 The tensors have no room to spare, so a write outside one is a finding.
 """
 
+import re
+
 import numpy as np
 from fuzz.elements import F16, F32, I8, I16, I64
 from fuzz.products import load, small_numbers, store
@@ -69,3 +71,10 @@ def test_kernels_written_in_pto(tmp_path):
         Case(folder / "softmax.pto", [matrix, 0 * matrix, *map(np.int64, matrix.shape)], blocks=8),
     ]
     compare(cases, P310, tmp_path)
+
+
+def test_temporaries_avoid_what_brcb_overwrites():
+    """CANN builds it of other instructions, in the first 2 KiB of the last 8 of UB."""
+    text = emit(Case(PROJECT / "examples/pto/softmax.pto", []), P310).stdout
+    start, size = map(int, re.search(r"kSpareAddress = (\d+), kSpareBytes = (\d+)", text).groups())
+    assert "Brcb(" in text and (start + size <= 248 * 1024 or start >= 250 * 1024)

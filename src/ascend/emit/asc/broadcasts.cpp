@@ -19,8 +19,13 @@ Matrix along_each_row(const Matrix& blocks, const Matrix& like) {
 
 Matrix spread_column(Expansion& op, const Matrix& column, const Matrix& like) {
   const Expr block = literal(column.lanes_per_block());
-  const Matrix blocks = op.temporary(
-      column.element, literal(round_up(column.rows.range.high, blocks_per_repeat)), block);
+  // For 16-bit lanes, the 310P's `Brcb` writes a repeat too many, and then puts back what was
+  // there.
+  const bool overruns =
+      column.lane_bytes() == 2 && op.to.file.chip.family() == chip::Family::Ascend310P;
+  const int64_t count = round_up(column.rows.range.high, blocks_per_repeat);
+  const Matrix blocks =
+      op.temporary(column.element, literal(count + (overruns ? blocks_per_repeat : 0)), block);
   const bool is_packed = column.pitch == 1 || column.rows.range.high == 1;
   if (is_packed && column.starts_block() && (column.lane_bytes() > 1 || op.is_a5())) {
     op.to.invoke("Brcb", {blocks.tensor, column.tensor,

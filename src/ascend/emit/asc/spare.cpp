@@ -23,15 +23,28 @@ constexpr llvm::StringLiteral claim_attribute = "asc.spare_bytes";
 /// Of the buffers that `set_aside` reserves.
 constexpr llvm::StringLiteral reserved_name = "ascendc_spare";
 
-/// Ascend C's library keeps so much at the end of UB, and `Select` overwrites the start of it.
+/// Ascend C's library keeps so much at the end of UB.
 constexpr int64_t library_bytes = 8 * chip::kib;
-constexpr int64_t bytes_of_select = 256;
+
+/// How much of the start of that the operation's calls overwrite: `Select`, and the `Brcb` of the
+/// 310P, which is made of other instructions.
+int64_t bytes_overwritten_by(Operation* op, chip::Family family) {
+  const chip::Instruction* row = pto::instruction_of(op);
+  if (row == nullptr || family == chip::Family::A5) return 0;
+  const bool spreads_column =
+      row->form == chip::Form::WithRowValues ||
+      plan::is_any_of(op, {TRowExpand, TQuant, TDequant, TRowArgMax, TRowArgMin});
+  if (spreads_column && family == chip::Family::Ascend310P) return 2 * chip::kib;
+  return plan::is_any_of(op, {TSel, TSelS, TPRelu}) ? 256 : 0;
+}
 
 /// What the module's operations want beside their tiles.
 struct Needs {
   int64_t bytes = 0;
   Operation* largest_user = nullptr;
-  Operation* selection = nullptr;
+  /// Of the library's part of UB.
+  int64_t overwritten = 0;
+  Operation* overwriter = nullptr;
   bool has_open_ended_tiles = false;
 };
 
@@ -43,8 +56,9 @@ Needs needs_of(mlir::ModuleOp module, chip::Family family) {
       needs.bytes = claim.getInt();
       needs.largest_user = op;
     }
-    if (family != chip::Family::A5 && plan::is_any_of(op, {TSel, TSelS, TPRelu})) {
-      needs.selection = op;
+    if (const int64_t bytes = bytes_overwritten_by(op, family); bytes > needs.overwritten) {
+      needs.overwritten = bytes;
+      needs.overwriter = op;
     }
     needs.has_open_ended_tiles |= op->hasAttr(pto::open_ended_attribute);
   });
@@ -72,14 +86,14 @@ int64_t find_spare_address(const File& file, const Needs& needs) {
                      "; use smaller tiles", file.chip.has_pto() ? ", or emit pto-cpp" : ""),
                  ir::to_location(user->getLoc()), needs.bytes);
   };
-  if (needs.selection != nullptr) {
+  if (needs.overwriter != nullptr) {
     const auto is_in_the_way = [&](Range each) {
-      return each.begin < library + bytes_of_select && each.end > library;
+      return each.begin < library + needs.overwritten && each.end > library;
     };
     if (llvm::any_of(taken, is_in_the_way)) {
-      fail(needs.selection, "the last 8 KiB of UB, where a tile lies");
+      fail(needs.overwriter, "the last 8 KiB of UB, where a tile lies");
     }
-    taken.push_back({library, library + bytes_of_select});
+    taken.push_back({library, library + needs.overwritten});
   }
   std::ranges::sort(taken, {}, &Range::begin);
   int64_t address = 0;
@@ -126,8 +140,9 @@ void set_aside(mlir::ModuleOp module, const chip::Chip& chip, int64_t bytes) {
   const Needs needs = needs_of(module, chip.family());
   const int64_t capacity = chip::capacity_of(chip::Place::Vec, chip);
   Range range{capacity - bytes, capacity};
-  if (needs.selection != nullptr) {
-    range.begin = capacity - library_bytes - (bytes > library_bytes - bytes_of_select ? bytes : 0);
+  if (needs.overwriter != nullptr) {
+    range.begin =
+        capacity - library_bytes - (bytes > library_bytes - needs.overwritten ? bytes : 0);
   }
   // Open-ended tiles lie above all else, and stop short of the library's part by themselves.
   if (needs.has_open_ended_tiles) range = {0, bytes};
