@@ -39,8 +39,13 @@ Value divide(Lowering& to, Value a, Value b, ElementType type, bool wants_remain
   // The smallest integer over -1 overflows. Dividing by 1 instead gives the right remainder, 0.
   const Value by_minus_one =
       is_signed(type) ? to.equal(b, to.number(a.getType(), -1)) : to.truth(false);
-  const Value divisor =
-      to.select(to.compute<arith::OrIOp>(by_zero, by_minus_one), to.number(a.getType(), 1), b);
+  const Value one = to.number(a.getType(), 1);
+  // The bounds analysis sees that a maximum is not 0, and only then bounds the result. Without
+  // that, a tile at `i % n * extent` might start before its tensor, and would need the slow way
+  // there.
+  const Value divisor = b.getType().isIndex() && to.bounds().min(b) >= 0
+                            ? to.max(b, one)
+                            : to.select(to.compute<arith::OrIOp>(by_zero, by_minus_one), one, b);
   if (wants_remainder) {
     return is_signed(type) ? to.compute<arith::RemSIOp>(a, divisor)
                            : to.compute<arith::RemUIOp>(a, divisor);
