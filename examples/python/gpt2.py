@@ -29,7 +29,7 @@ NAME = "openai-community/gpt2"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 PROMPT = (
     "A tile kernel reads small blocks of a tensor, computes on them in fast memory, and writes them"
-    " back. The compiler plans that memory, and so the programmer"
+    " back. The compiler plans that memory, and so"
 )
 
 

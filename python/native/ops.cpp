@@ -104,7 +104,8 @@ class Operation {
   }
 
   detail::Strided read(const char* name, handle value) {
-    std::optional<Array> array = Array::of(value);
+    // NumPy's float64 is a float too, and stands for a number like one.
+    std::optional<Array> array = PyFloat_Check(value.ptr()) ? std::nullopt : Array::of(value);
     if (!array) {
       const nb::object adapted = adapt(value, name_, name);
       array = Array::of(adapted[0]);

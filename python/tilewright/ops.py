@@ -85,6 +85,8 @@ def _choose(name: str, option: str, choices: Mapping[Any, _A], given: object) ->
 
 def add(x: _A, y: _A | float, *, out: _A | None = None) -> _A:
     """`x + y`, with broadcasting."""
+    if isinstance(x, int | float):
+        return _run("add", _ops.add, y, x, out)
     return _run("add", _ops.add, x, y, out)
 
 

@@ -15,7 +15,8 @@ Floats exact_gelu(const Floats& x) {
     power = (power + c) * a;
   }
   const Floats tail = exp(power - std::numbers::ln2_v<float>);
-  return x * select(x < 0, tail, 1 - tail);
+  // A chip has no instruction that subtracts from a number.
+  return x * select(x < 0, tail, -tail + 1);
 }
 
 /// (1 + tanh(u)) / 2 is 1 / (1 + exp(-2u)).

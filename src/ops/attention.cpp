@@ -61,13 +61,15 @@ Floats apply_mask(const Floats& scores, const AnyTensor& mask, const Offsets& at
 
 /// Query i sees the keys up to `position + i`.
 void attention_kernel(const Attention& layout, AnyTensor q, AnyTensor k, AnyTensor v,
-                      OptionalTensor mask, AnyTensor out, Index heads, Index group, Index position,
-                      Scalar<float> scale) {
+                      OptionalTensor mask, AnyTensor out, Index given_heads, Index group,
+                      Index position, Scalar<float> scale) {
   const int64_t rows = layout.tiling.queries;
   const int64_t keys = layout.tiling.keys;
   const Floats query_lanes = iota<float>({rows, 1}, 0);
   const Floats key_lanes = iota<float>({1, keys});
   const Index down = ceil_div(q.size(2), rows);
+  // With a bound on it, the compiler sees that no head starts before its row.
+  const Index heads = minimum(maximum(given_heads, 1), int64_t{1} << 48);
   for_each_tile(q.size(0) * heads * down, 1, [&](Index tile) {
     const Index batch = tile / down / heads;
     const Index head = tile / down % heads;

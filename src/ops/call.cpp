@@ -43,6 +43,19 @@ bool is_same(const Strided& a, const Strided& b) {
   return address_of(a) == address_of(b) && a.element == b.element && a.axes == b.axes;
 }
 
+/// False only if each axis steps over all that the denser ones reach.
+bool may_overlap_itself(Strided array) {
+  std::erase_if(array.axes, [](const Strided::Axis& axis) { return axis.size == 1; });
+  std::ranges::sort(array.axes, {},
+                    [](const Strided::Axis& axis) { return std::abs(axis.stride); });
+  int64_t reach = 1;
+  for (const Strided::Axis& axis : array.axes) {
+    if (std::abs(axis.stride) < reach) return true;
+    reach += (axis.size - 1) * std::abs(axis.stride);
+  }
+  return false;
+}
+
 bool is_row_major(const Strided& array) {
   int64_t pitch = 1;
   for (const Strided::Axis& axis : std::views::reverse(array.axes)) {
@@ -118,10 +131,10 @@ Array Call::output(const Output& given, const Sizes& shape, ElementType element,
          {&out});
   }
   if (out.count() == 0) return out;
-  const auto repeats = [](const Array::Axis& axis) { return axis.size > 1 && axis.stride == 0; };
-  if (!out.is_writable || std::ranges::any_of(out.axes, repeats)) {
-    throw UsageError(cat(name_, ": cannot write ", name, ", which is ",
-                         out.is_writable ? "broadcast" : "read-only", "; pass a copy of it"),
+  if (!out.is_writable || (!is_row_major(out) && may_overlap_itself(out))) {
+    throw UsageError(cat(name_, ": cannot write ", name, ", which ",
+                         out.is_writable ? "is broadcast or may overlap itself" : "is read-only",
+                         "; pass a copy of it"),
                      Location::from(where_));
   }
 

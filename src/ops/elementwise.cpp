@@ -64,7 +64,10 @@ void map(Call& call, std::string_view name, Formula formula, Array x, std::optio
          std::optional<Array> z, Array out) {
   const std::initializer_list<Array*> all = {&out, &x, pointer_to(y), pointer_to(z)};
   const Parts parts(all, 0, 3, !call.target().is_cpu);
-  const Map variant{elementwise_tiling(call.target(), out.element, out.size(1), out.size(2)),
+  const Map variant{elementwise_tiling(call.target(), out.element, out.size(1), out.size(2),
+                                       z   ? 3
+                                       : y ? 2
+                                           : 1),
                     out.size(0) == 1 && out.size(1) == 1,
                     formula,
                     {spread(x), y ? spread(*y) : Spread{}, z ? spread(*z) : Spread{}}};

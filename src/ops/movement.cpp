@@ -28,15 +28,13 @@ void embedding_kernel(const GridTiling& tile, AnyTensor ids, AnyTensor table, An
   for_each_corner(sizes, tile.rows, tile.columns, tile.buffers, [&](const Corner& at) {
     // The cast saturates, so an id that is too large stays so.
     const Integers rows = reshape(ids.read({at.row}, {tile.rows}).as<int32_t>(), {tile.rows, 1});
-    check(rows >= 0 && rows < table.size(0), "embedding: an id lies outside the table");
     out.store({at.row, at.column}, table.gather({rows, iota({1, tile.columns}) + at.column}));
+    // Last, so that a chip's transfers are under way while its scalar unit waits for this.
+    check(rows >= 0 && rows < table.size(0), "embedding: an id lies outside the table");
   });
 }
 
 Reports run_copy(Call& call, const Array& x, const Output& output) {
-  if (size_of(x.element) == 1 && x.element != ElementType::I8 && x.element != ElementType::U8) {
-    call.fail("numbers", {&x});
-  }
   copy(call, x, call.output(output, x.shape(), x.element, InPlace::No));
   return call.finish();
 }
@@ -45,14 +43,19 @@ Reports run_copy(Call& call, const Array& x, const Output& output) {
 
 void copy(Call& call, Array from, Array to) {
   const Target& target = call.target();
+  // Masks and 8-bit floats move as their bytes.
+  if (from.element == to.element && size_of(to.element) == 1) {
+    from.element = to.element = ElementType::I8;
+  }
   const Parts parts({&from, &to}, 0, 3, !target.is_cpu);
   if (to.is_column_major()) {
     from.swap_last_two();
     to.swap_last_two();
   }
   const bool turns = from.is_column_major();
-  const GridTiling tile = turns ? transpose_tiling(target, to.size(1), to.size(2))
-                                : elementwise_tiling(target, from.element, to.size(1), to.size(2));
+  const GridTiling tile = turns
+                              ? transpose_tiling(target, from.element, to.size(1), to.size(2))
+                              : elementwise_tiling(target, from.element, to.size(1), to.size(2), 1);
   if (turns) from.swap_last_two();
   const int64_t blocks = target.blocks(tile.tiles(to.size(0), to.size(1), to.size(2)));
   parts.each([&] {
@@ -105,7 +108,7 @@ Reports embedding(const Stream& stream, const Input& given_ids, const Input& giv
   ids.add_axis(-1);
   const Parts parts({&out, &ids}, 1, 1, !call.target().is_cpu);
   ids.drop_axis(-1);
-  const GridTiling tile = embedding_tiling(call.target(), out.size(0), out.size(1));
+  const GridTiling tile = embedding_tiling(call.target(), out.element, out.size(0), out.size(1));
   const int64_t blocks = call.target().blocks(tile.tiles(1, out.size(0), out.size(1)));
   parts.each([&] { call.launch<embedding_kernel>("embedding", tile, blocks, ids, table, out); });
   return call.finish();

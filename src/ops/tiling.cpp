@@ -54,9 +54,12 @@ int64_t Target::cube_blocks(int64_t tiles) const {
 }
 
 GridTiling elementwise_tiling(const Target& target, ElementType element, int64_t rows,
-                              int64_t columns) {
-  const int64_t lanes = lanes_of(target, element);
-  if (rows == 1) return {1, columns < 8 * lanes ? lanes / 8 : lanes, buffers_of(target)};
+                              int64_t columns, int operands) {
+  const bool is_roomy = !target.is_cpu && operands == 1 && size_of(element) == 4;
+  const int64_t lanes = is_roomy ? 3 * ascend_lanes / 2 : lanes_of(target, element);
+  // A chip takes as long to start a core as for a tile, so it gains nothing from many small ones.
+  const bool is_short = columns < (target.is_cpu ? 8 * lanes : lanes / 4);
+  if (rows == 1) return {1, is_short ? lanes / 8 : lanes, buffers_of(target)};
   const int64_t width = fit(target, columns, lanes);
   return {stack(target, rows, width, lanes), width, buffers_of(target)};
 }
@@ -69,16 +72,20 @@ GridTiling rotary_tiling(const Target& target, ElementType element, int64_t rows
   return {stack(target, std::max<int64_t>(rows, 2), width, lanes), width, buffers_of(target)};
 }
 
-GridTiling transpose_tiling(const Target& target, int64_t rows, int64_t columns) {
+GridTiling transpose_tiling(const Target& target, ElementType element, int64_t rows,
+                            int64_t columns) {
   const int64_t least = target.is_cpu ? 4 : 16;
-  const int64_t shorter = std::clamp<int64_t>(power_above(std::min(rows, columns)), least, 64);
+  // A chip moves rows of 256 bytes well.
+  const int64_t side = !target.is_cpu && size_of(element) < 4 ? 128 : 64;
+  const int64_t shorter = std::clamp<int64_t>(power_above(std::min(rows, columns)), least, side);
   const int64_t longer =
-      std::clamp(power_above(std::max(rows, columns)), shorter, ascend_lanes / shorter);
+      std::clamp(power_above(std::max(rows, columns)), shorter, side * side / shorter);
   return {rows < columns ? shorter : longer, rows < columns ? longer : shorter, buffers_of(target)};
 }
 
-GridTiling embedding_tiling(const Target& target, int64_t ids, int64_t width) {
-  const int64_t lanes = 2 * lanes_of(target);
+GridTiling embedding_tiling(const Target& target, ElementType element, int64_t ids, int64_t width) {
+  // A chip moves nothing while it reads the ids of a tile.
+  const int64_t lanes = (target.is_cpu ? 2 : 4) * lanes_of(target, element);
   const int64_t columns = fit(target, width, lanes);
   return {std::min<int64_t>(stack(target, ids, columns, lanes), 64), columns, buffers_of(target)};
 }
@@ -162,7 +169,8 @@ AttentionTiling attention_tiling(const Target& target, ElementType element, int6
   const int64_t result_lanes = has_mask || size_of(element) == 4 ? 8192 : 16384;
   const int64_t rows = std::clamp<int64_t>(power_below(result_lanes / width), 16, 128);
   const int64_t keys = std::clamp<int64_t>(power_below(65536 / size_of(element) / width), 16, 128);
-  return {std::min<int64_t>(queries <= 32 ? 32 : 128, rows), keys, 2, element};
+  const int buffers = width * size_of(element) > 4096 ? 1 : 2;
+  return {std::min<int64_t>(queries <= 32 ? 32 : 128, rows), keys, buffers, element};
 }
 
 AttentionTiling decoding_tiling(const Target& target, int64_t width) {

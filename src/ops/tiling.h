@@ -34,12 +34,13 @@ struct GridTiling {
 };
 
 GridTiling elementwise_tiling(const Target& target, ElementType element, int64_t rows,
-                              int64_t columns);
+                              int64_t columns, int operands);
 /// Its columns are pairs.
 GridTiling rotary_tiling(const Target& target, ElementType element, int64_t rows, int64_t pairs,
                          bool transposes);
-GridTiling transpose_tiling(const Target& target, int64_t rows, int64_t columns);
-GridTiling embedding_tiling(const Target& target, int64_t ids, int64_t width);
+GridTiling transpose_tiling(const Target& target, ElementType element, int64_t rows,
+                            int64_t columns);
+GridTiling embedding_tiling(const Target& target, ElementType element, int64_t ids, int64_t width);
 
 /// For a kernel that works along the lines of a matrix: its rows, or its columns.
 struct LineTiling {

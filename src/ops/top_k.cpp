@@ -83,8 +83,9 @@ Reports top_k(const Stream& stream, const Input& input, int64_t k, const Output&
   Call call("top_k", stream, where);
   Array x = call.floats("x", input);
   axis = call.axis_of(x, axis);
-  if (k < 0 || k > x.size(axis))
-    call.fail(cat("at least k = ", k, " elements on axis ", axis, ", and k >= 0"), {&x});
+  if (k < 0 || k > x.size(axis)) {
+    call.fail(cat("k = ", k, " to lie between 0 and the size of axis ", axis), {&x});
+  }
   call.expect_short_axis(x, axis);
   Sizes shape = x.shape();
   shape[axis] = k;

@@ -26,6 +26,12 @@ def test_a_parameter_gives_a_plain_tensor():
     assert result.tolist() == [2, 2, 2]
 
 
+def test_a_number_may_be_numpys_or_come_first():
+    x = torch.ones(2, dtype=F16)
+    assert torch.equal(ops.add(x, np.sqrt(4)), x + 2)
+    assert torch.equal(ops.add(2, x), x + 2)
+
+
 def test_the_profiler_sees_cycles():
     tw.set_platform("Model")
     profiler = tw.profiling.Profiler()
@@ -47,6 +53,7 @@ MISTAKES = [
     (lambda: ops.silu(X, out=X.T), "silu: expected room for 4x8 f32, but out is 8x4 f32"),
     (lambda: ops.silu(X, out=READ_ONLY), "silu: cannot write out, which is read-only"),
     (lambda: ops.silu(X, out=X[:1].expand(4, 8)), "silu: cannot write out, which is broadcast"),
+    (lambda: ops.silu(X, out=randn(11).unfold(0, 8, 1)), "silu: cannot write out, .* overlap"),
     (lambda: ops.gelu(X, "fast"), "gelu: expected one of .* as approximate, got 'fast'"),
     (lambda: ops.softmax(X, 2), "softmax: expected an array with an axis 2, but x is 4x8 f32"),
     (lambda: ops.softmax(X, "1"), "softmax: expected an integer as axis, got '1'"),

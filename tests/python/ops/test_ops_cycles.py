@@ -23,6 +23,7 @@ def test_memory_bound_kernels_keep_up_with_a_copy(soc, columns, dtype):
     x = torch.zeros((4 << 20) // columns, columns, dtype=dtype)
     calls = {
         "add": (ops.add, x, x[0]),
+        "add_relu_mul": (ops.add_relu_mul, x, x[0], x[1]),
         "silu": (ops.silu, x),
         "softmax": (ops.softmax, x),
         "rms_norm": (ops.rms_norm, x, x[0]),

@@ -92,6 +92,13 @@ def test_transpose(shape, axes, dtype):
     assert torch.equal(result, x.permute(axes))
 
 
+@pytest.mark.parametrize("dtype", [torch.bool, torch.float8_e4m3fn, torch.int16, torch.float64])
+def test_any_type_can_be_moved(dtype):
+    x = (9 * randn(150, 131)).round().to(dtype)
+    assert torch.equal(ops.transpose(x).double(), x.T.double())
+    assert torch.equal(ops.copy(x[:, 1:]).double(), x[:, 1:].double())
+
+
 def test_copy_fills_only_its_part_of_a_cache():
     cache, new = torch.zeros(3, 20, 11, dtype=F16), randn(3, 2, 11, dtype=F16)
     ops.copy(new, out=cache[:, 5:7])

@@ -60,6 +60,7 @@ def test_int8_is_exact(target, rows):
         ((2, 4, 1, 64), (2, 2, 133, 64), 64),
         ((1, 20), (70, 20), 33),
         ((2, 0, 8), (2, 5, 8), 8),
+        ((1, 17, 2048), (1, 20, 2048), 2048),
     ),
 )
 def test_attention(target, q, k, width, dtype):
