@@ -9,5 +9,7 @@ if(TILEWRIGHT_SANITIZE)
   set(selection -m "not foreign")
 endif()
 
-tilewright_pytest(python ${selection})
+tilewright_pytest(python --ignore=ops ${selection})
 set_property(TEST python APPEND PROPERTY ENVIRONMENT ${environment})
+
+add_subdirectory(ops)
