@@ -6,12 +6,12 @@
 namespace tw::ascend::emit::asc {
 
 Helpers matrix_helpers = R"(
-// Cuts rows into blocks for L1. Rows that lie too far apart for one copy go one at a time.
-template <class T>
+// Cuts rows into blocks for L1. Rows that lie more than `farthest` apart go one at a time.
+template <int64_t farthest, class T>
 __aicore__ inline void LoadMatrix(const LocalTensor<T>& dst, int32_t block_pitch, int32_t row_pitch,
                                   const GlobalTensor<T>& src, int64_t stride, int32_t rows,
                                   int32_t cols) {
-  const bool fits = stride > 0 && stride <= (__NPU_ARCH__ == 3510 ? int64_t(1) << 40 : 65535);
+  const bool fits = stride > 0 && stride <= farthest;
   const int32_t step = fits ? rows : 1;
   for (int32_t row = 0; row < rows && cols > 0; row += step) {
     DataCopy(dst[row * row_pitch * 32 / sizeof(T)], src[row * stride],
@@ -26,6 +26,7 @@ using pto::Memory;
 
 /// What every chip takes for the pitch of `Nd2NzParams`.
 constexpr Range usual_strides{1, 65535};
+constexpr int64_t max_stride_on_950 = int64_t{1} << 40;
 
 /// An NZ window's axes count two levels of columns of fractals, fractals, lines and lanes.
 void transfer_fractals(Emitter& to, mlir::Operation* op, const Layout& tile, View window,
@@ -96,7 +97,8 @@ void load_matrix(Emitter& to, const Layout& tile, mlir::Type element, const Slab
   const Expr& stride = rows.range.high <= 1 ? cols : slab.stride;
   if (rows.range.high > 1 && !usual_strides.contains(stride.range)) {
     to.invoke("tiles::LoadMatrix",
-              {local, block_pitch, row_pitch, slab.global, stride.text, rows.text, cols.text});
+              {local, block_pitch, row_pitch, slab.global, stride.text, rows.text, cols.text},
+              {cat(to.file.is_a5() ? max_stride_on_950 : usual_strides.high)});
     return;
   }
   const std::string shape = cat("Nd2NzParams(1, ", rows.text, ", ", cols.text, ", 0, ", stride.text,
