@@ -129,9 +129,7 @@ std::string Program::emit_pto(Stage stage, const chip::Chip& chip,
   refuse_source();
   if (!chip.has_pto() && stage != Stage::AscendC) {
     const auto line = [](FuncOp kernel) { return ir::to_location(kernel.getLoc()); };
-    throw CompileError(cat(chip.name, " has no PTO instructions; emit ascendc for it, or choose a ",
-                           "910B, 910_93 or 950 chip"),
-                       is_pto() ? Location{pto_file_} : with_kernel(line));
+    refuse_pto(chip, is_pto() ? Location{pto_file_} : with_kernel(line));
   }
   if (is_pto()) {
     const PtoFile file(text_, pto_file_, chip);

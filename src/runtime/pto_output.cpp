@@ -59,10 +59,19 @@ void require_real_cores(llvm::ArrayRef<mlir::func::FuncOp> parts, const chip::Ch
       ir::to_location(parts.front()->getLoc()));
 }
 
+void refuse_pto(const chip::Chip& chip, const Location& location) {
+  throw CompileError(cat(chip.name, " has no PTO instructions; emit ascendc for it, or choose a ",
+                         "910B, 910_93 or 950 chip"),
+                     location);
+}
+
 std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage stage,
                              const chip::Chip& chip, const EmitOptions& options) {
   if (stage == Stage::Tile || stage == Stage::Llvm) {
     throw UsageError(cat("'", name, "' is written in PTO, so it has no tile IR or LLVM IR"));
+  }
+  if (!chip.has_pto() && stage != Stage::AscendC) {
+    refuse_pto(chip, {ir::to_location(module.getLoc()).file});
   }
   if (module.getBody()->empty()) {
     throw UsageError("the file holds no function", {ir::to_location(module.getLoc()).file});

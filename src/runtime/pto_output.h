@@ -23,4 +23,7 @@ void require_real_cores(llvm::ArrayRef<mlir::func::FuncOp> parts, const chip::Ch
 std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage stage,
                              const chip::Chip& chip, const EmitOptions& options);
 
+/// Throws CompileError, for output that a chip with no PTO cannot have.
+[[noreturn]] void refuse_pto(const chip::Chip& chip, const Location& location);
+
 }  // namespace tw::runtime
