@@ -171,8 +171,9 @@ def gpt2() -> Results:
         """A bare loop, which is faster than `generate`."""
         tokens, cache = torch.tensor([prompt]), None
         while True:
-            result = theirs(tokens, past_key_values=cache, use_cache=True, logits_to_keep=1)
-            tokens, cache = result.logits.argmax(-1), result.past_key_values
+            # By position, since releases differ in what they call the cache.
+            logits, cache = theirs(tokens, cache, use_cache=True, logits_to_keep=1)[:2]
+            tokens = logits.argmax(-1)
             yield int(tokens)
 
     def run(start: Callable[[list[int]], Iterator[int]], prompt: list[int], count: int) -> Any:

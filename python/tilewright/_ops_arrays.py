@@ -14,7 +14,8 @@ from .language.dtypes import array_name
 
 def make_result(model: Any, shape: list[int], element: int) -> object:
     """An array with any contents: a PyTorch tensor if the model is one, else a NumPy array."""
-    empty, is_tensor = _maker(type(model), element)
+    kind: type = type(model)
+    empty, is_tensor = _maker(kind, element)
     return empty(shape, device=model.device) if is_tensor else empty(shape)
 
 

@@ -43,6 +43,6 @@ def check(operation, reference, *args, atol=2e-6, **options):
 
 
 def check_attention(q, k, v, *args, **options):
-    # A chip rounds the weights to the values' type, and the rounding of a score grows with its terms.
+    # A chip rounds the weights to the values' type, and a score's error grows with its terms.
     atol = {F32: 4e-6 * max(1, q.shape[-1] / 256), F16: 1e-3, BF16: 8e-3}[q.dtype]
     check(ops.attention, attention, q, k, v, *args, atol=atol, **options)
