@@ -32,8 +32,8 @@ float identity_of(Reduction reduction) {
   }
 }
 
-Lines::Lines(const LineTiling& tiling, const AnyTensor& x, const Index& first, float pad)
-    : tiling_(tiling), x_(x), first_(first), pad_(pad) {
+Lines::Lines(const LineTiling& tiling, const AnyTensor& x, Index first, float pad)
+    : tiling_(tiling), x_(x), first_(std::move(first)), pad_(pad) {
   if (tiling.is_whole) whole_ = stored_.emplace(read(Index(0))).as<float>();
 }
 

@@ -18,7 +18,7 @@ class Lines {
   using OnChunk = std::function<Result(const Floats& chunk, const Index& start)>;
 
   /// Lanes beyond the ends read `pad`.
-  Lines(const LineTiling& tiling, const AnyTensor& x, const Index& first, float pad);
+  Lines(const LineTiling& tiling, const AnyTensor& x, Index first, float pad);
 
   int axis() const { return tiling_.axis; }
   const Index& first() const { return first_; }

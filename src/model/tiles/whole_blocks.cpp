@@ -222,7 +222,7 @@ void add_within_tensor(Core& core, Operation& operation, Copy copy) {
 
 void issue_in_whole_blocks(Core& core, const Operation& operation, const Window& window) {
   // Each step reuses the operation's storage.
-  const Operation whole = operation;
+  const Operation whole = operation;  // NOLINT(performance-unnecessary-copy-initialization)
   for (const Operation::Part& part : whole.parts) {
     if (const auto* copy = std::get_if<Copy>(&part.instruction)) {
       if (copy->to.space == Space::Global) check_clear_of_scratch(core, *whole.site, *copy);
