@@ -212,11 +212,12 @@ std::string finish_as_cpp(mlir::ModuleOp module, std::string_view name, const ch
   try {
     text = print_finished(module);
   } catch (const emit::asc::NoRoom& lack) {
+    const std::exception_ptr cause = std::current_exception();
     emit::asc::set_aside(*unplanned, chip, lack.bytes());
     try {
       text = print_finished(*unplanned);
     } catch (const CapacityError&) {
-      throw lack;
+      std::rethrow_exception(cause);
     }
   }
   dump_stage(name, how.language == CppOptions::Pto ? "7-pto.cpp" : "7-ascendc.asc", text);
