@@ -54,7 +54,7 @@ def is_beyond_the_chip(message):
 
 @pytest.mark.parametrize("soc", SOCS)
 def test_random_programs(soc, tmp_path):
-    """These are so short that two more steps of the vector unit show. The manual lists such steps."""
+    """These are so short that two more steps of the vector unit show; the manual lists such."""
     ratios = []
     for first in range(0, len(SEEDS), BATCH):
         cases = [case_of(seed, soc, tmp_path) for seed in SEEDS[first : first + BATCH]]

@@ -64,6 +64,10 @@ def test_every_pair_and_mode(k, rng, saturates):
         x = np.concatenate([edges, awkward(rng, source, (300,))])[np.newaxis]
         for target in targets:
             for mode, rounding in MODES.items():
+                # Ascend C refuses these, which would skip the whole test.
+                is_odd = mode == "ODD" and (source, target) != (F32, F16)
+                if k.goes_through_ascend_c and (is_odd or (saturates and target is BF16)):
+                    continue
                 k.case(source, target, mode)
                 d = convert(k, k.load(source, x), k.tile(target, x.shape), mode, saturates)
                 k.expect(d, reference(x, source, target, rounding, saturates))

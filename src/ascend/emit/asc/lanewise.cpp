@@ -303,6 +303,7 @@ void convert(Expansion& op, const std::string& /*function*/) {
                          (src.element.isUnsignedInteger() || !dst.element.isUnsignedInteger());
   const bool differs =
       dst.element.isInteger() ? !saturates && !holds_all : saturates && dst.element.isF16();
+  if (saturates && dst.element.isBF16()) op.refuse("to bf16 that saturates", "clamp it first");
   if (differs && op.is_310p() && dst.element.isInteger()) {
     op.refuse("that wraps", "give it satmode = #pto<saturation_mode ON>");
   }

@@ -131,14 +131,15 @@ bool emit_builtin(Emitter& to, mlir::Operation* op) {
 constexpr std::array families = {emit_builtin, emit_cross_core, emit_sync,  emit_ring,
                                  emit_cube,    emit_transfer,   emit_vector};
 
-/// By default the chip turns an f16 that overflows into the largest finite one.
+/// By default the chip turns an f16 or bf16 that overflows into the largest finite one.
 bool narrows_to_half(mlir::ModuleOp module) {
   const auto visit = [](mlir::Operation* op) {
     const chip::Instruction* row = pto::instruction_of(op);
     const bool narrows =
         row != nullptr &&
         (row->opcode == chip::Opcode::TCvt || row->opcode == chip::Opcode::TRowProd) &&
-        pto::spec_of(op->getOperands().back()).element.isF16() &&
+        pto::spec_of(op->getOperands().back()).element.isFloat() &&
+        pto::spec_of(op->getOperands().back()).element_bytes() == 2 &&
         pto::spec_of(op->getOperand(0)).element_bytes() > 1;
     return narrows ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
   };
