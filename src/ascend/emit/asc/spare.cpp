@@ -31,9 +31,9 @@ constexpr int64_t library_bytes = 8 * chip::kib;
 int64_t bytes_overwritten_by(Operation* op, chip::Family family) {
   const chip::Instruction* row = pto::instruction_of(op);
   if (row == nullptr || family == chip::Family::A5) return 0;
-  const bool spreads_column =
-      row->form == chip::Form::WithRowValues ||
-      plan::is_any_of(op, {TRowExpand, TQuant, TDequant, TRowArgMax, TRowArgMin});
+  const bool spreads_column = row->form == chip::Form::WithRowValues ||
+                              plan::is_any_of(op, {TRowExpand, TQuant, TDequant, TRowArgMax,
+                                                   TRowArgMin, TColArgMax, TColArgMin});
   if (spreads_column && family == chip::Family::Ascend310P) return 2 * chip::kib;
   return plan::is_any_of(op, {TSel, TSelS, TPRelu}) ? 256 : 0;
 }
