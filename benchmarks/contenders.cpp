@@ -101,13 +101,9 @@ extern "C" __attribute__((visibility("default"))) double time_contender(const ch
   using namespace bench;
   if (std::string_view(contender) == "tilewright") return time_ours(name, *work, repeats);
   const std::map<std::pair<std::string_view, std::string_view>, void (*)(const Work&)> peers{
-      {{"scalar", "softmax"}, scalar::softmax},
-      {{"highway", "softmax"}, highway::softmax},
-      {{"scalar", "add"}, scalar::add},
-      {{"highway", "add"}, highway::add},
-      {{"scalar", "fused"}, scalar::fused},
-      {{"highway", "fused"}, highway::fused},
-      {{"highway", "peak"}, highway::peak},
-      {{"memcpy", "copy"}, copy}};
+      {{"scalar", "softmax"}, scalar::softmax}, {{"highway", "softmax"}, highway::softmax},
+      {{"scalar", "add"}, scalar::add},         {{"highway", "add"}, highway::add},
+      {{"scalar", "fused"}, scalar::fused},     {{"highway", "fused"}, highway::fused},
+      {{"highway", "peak"}, highway::peak},     {{"memcpy", "copy"}, copy}};
   return time_peer(peers.at({contender, name}), *work, threads, repeats);
 }

@@ -47,9 +47,10 @@ struct ModelOptions {
 class TILEWRIGHT_API Device {
  public:
   /// "cpu", "model", "npu", or "npu:1" for another card than the first. An empty name means
-  /// TILEWRIGHT_DEVICE, else "cpu". `soc` is the Ascend chip that the work is meant for; empty means
-  /// TILEWRIGHT_SOC, else the card's, else Ascend910B1, or a 950 for a .pto kernel that names "a5".
-  /// Throws UsageError for a missing device, an unknown chip, or a card of another architecture.
+  /// TILEWRIGHT_DEVICE, else "cpu". `soc` is the Ascend chip that the work is meant for; empty
+  /// means TILEWRIGHT_SOC, else the card's, else Ascend910B1, or a 950 for a .pto kernel that names
+  /// "a5". Throws UsageError for a missing device, an unknown chip, or a card of another
+  /// architecture.
   explicit Device(std::string_view name = {}, std::string_view soc = {},
                   std::source_location where = std::source_location::current());
   Device(std::string_view name, std::string_view soc, const ModelOptions& options,

@@ -15,7 +15,8 @@ struct Place {
 
 /// The device that `set_platform` or else the environment names. Each thread has its own stream, so
 /// threads neither wait for each other's launches nor get each other's errors.
-/// A launch on arrays that are on a card runs on that card. Throws UsageError if the device is no npu.
+/// A launch on arrays that are on a card runs on that card. Throws UsageError if the device is no
+/// npu.
 Place current_place(std::optional<int> card = {});
 
 /// Marks a call that may give up the GIL. At exit, Python ends a daemon thread that asks for the

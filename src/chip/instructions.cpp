@@ -117,8 +117,8 @@ constexpr Conversions conversions[] = {
 /// The 310P has no PTO. Its Ascend C can do what A2/A3 has, without bf16 and but for this.
 TypeSet types_on_310p(const Instruction& row) {
   using enum Opcode;
-  constexpr Opcode lacking[] = {TPrefetch, MGather,  MScatter, TShl,     TShr,
-                                TShlS,     TShrS,    TGatherB, TSort32,  TMrgSort};
+  constexpr Opcode lacking[] = {TPrefetch, MGather, MScatter, TShl,    TShr,
+                                TShlS,     TShrS,   TGatherB, TSort32, TMrgSort};
   if (row.pipe == Pipe::M || std::ranges::count(lacking, row.opcode) > 0) return none;
   if (row.form == Form::Compare) return floats;
   TypeSet types;

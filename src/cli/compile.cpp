@@ -29,7 +29,8 @@ void compile(const CompileOptions& options) {
   if (options.stage == "ascendc") stage = Stage::AscendC;
   if (options.stage == "llvm") stage = Stage::Llvm;
   // A whole .pto file need not be one kernel, nor one that the model can run.
-  const bool is_finished = stage == Stage::PtoCpp || stage == Stage::AscendC || (stage == Stage::Pto && options.inserts_sync);
+  const bool is_finished = stage == Stage::PtoCpp || stage == Stage::AscendC ||
+                           (stage == Stage::Pto && options.inserts_sync);
   const bool is_whole_file =
       is_finished && options.kernel.empty() && options.file.ends_with(".pto");
   write_output(options.output,

@@ -53,7 +53,8 @@ void add_run(CLI::App& app, tw::cli::RunOptions& options, ExitStatus& status) {
                      "For each parameter: a number, a .npy or raw .bin file, or an array such as "
                      "rand:64x256:f32 or zeros:64x256:f32");
   command
-      .add_option("--device", options.device, "cpu, model, npu or npu:N (default: TILEWRIGHT_DEVICE or model)")
+      .add_option("--device", options.device,
+                  "cpu, model, npu or npu:N (default: TILEWRIGHT_DEVICE or model)")
       ->type_name("DEVICE");
   command.add_option("--blocks", options.blocks, "How many blocks to launch (default: 1)")
       ->type_name("N");
@@ -102,9 +103,11 @@ void add_check(CLI::App& app, tw::cli::CheckOptions& options, ExitStatus& status
 void add_selftest(CLI::App& app, tw::cli::SelftestOptions& options, ExitStatus& status) {
   CLI::App& command = *app.add_subcommand(
       "selftest", "Run the examples and each instruction on a device, and compare with the model");
-  command.add_option("--device", options.device, "What to test (default: TILEWRIGHT_DEVICE or npu)")
+  command
+      .add_option("--device", options.device, "What to test (default: TILEWRIGHT_DEVICE or npu)")
       ->type_name("DEVICE");
-  command.add_option("--soc", options.soc, "The Ascend chip (default: TILEWRIGHT_SOC or the card's)")
+  command
+      .add_option("--soc", options.soc, "The Ascend chip (default: TILEWRIGHT_SOC or the card's)")
       ->type_name("CHIP");
   command.add_option("--only", options.only, "Run just these, by the names in the report")
       ->type_name("NAME,...")

@@ -1,4 +1,5 @@
-// The host function that goes into a kernel's shared object, since only CANN's compiler knows <<<>>>.
+// The host function that goes into a kernel's shared object, since only CANN's compiler knows
+// <<<>>>.
 //
 //   extern "C" __global__ AICORE void scale(__gm__ float* x, int64_t n) { ... }
 //

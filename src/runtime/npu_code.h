@@ -87,8 +87,7 @@ class NpuKernels {
     std::shared_ptr<const NpuKernel> kernel;
   };
 
-  bool can_use_stored(const chip::Chip& chip, const EmitOptions& options,
-                      const Route& route) const;
+  bool can_use_stored(const chip::Chip& chip, const EmitOptions& options, const Route& route) const;
 
   std::mutex mutex_;
   std::optional<NpuCode> stored_;

@@ -42,7 +42,8 @@ struct Expr {
 };
 
 Expr literal(int64_t value);
-/// A variable that holds an extent of at most `most`. It may change, so it does not count as a word.
+/// A variable that holds an extent of at most `most`. It may change, so it does not count as a
+/// word.
 Expr changing_extent(std::string name, int64_t most);
 /// "a, b".
 std::string joined(llvm::ArrayRef<std::string> texts);

@@ -115,8 +115,9 @@ class FilePrinter {
     if (file_.options.forbids_overlap) {
       comments_ += "// What is written must not overlap any other argument.\n";
     }
-    return cat("// ", file_.language.name(), " for ", file_.chip.name, ", compiled by Tilewright.\n", comments_,
-               "\n", file_.language.preamble(file_, code_),
+    return cat("// ", file_.language.name(), " for ", file_.chip.name,
+               ", compiled by Tilewright.\n", comments_, "\n",
+               file_.language.preamble(file_, code_),
                llvm::StringRef(file_.aliases.print()).trim().str(), "\n");
   }
 
@@ -295,7 +296,8 @@ std::string emit_cpp(mlir::ModuleOp module, const chip::Chip& chip, const CppOpt
   } catch (const emit::Refusal& refusal) {
     const bool is_pto = options.language == CppOptions::Pto;
     throw CompileError(
-        cat(refusal.subject, " has no form in ", (is_pto ? emit::pto_cpp() : emit::ascend_c()).name(),
+        cat(refusal.subject, " has no form in ",
+            (is_pto ? emit::pto_cpp() : emit::ascend_c()).name(),
             is_pto ? "" : cat(" for ", chip.name), refusal.fix.empty() ? "" : "; ", refusal.fix),
         ir::to_location(refusal.location));
   }

@@ -1,5 +1,5 @@
-// The PTO library as a language. A tile's variable holds its address and its valid shape, so an alias
-// is another variable at the same address.
+// The PTO library as a language. A tile's variable holds its address and its valid shape, so an
+// alias is another variable at the same address.
 
 #include "ascend/emit/emitter.h"
 #include "ascend/emit/prelude.h"
@@ -60,7 +60,8 @@ class PtoCpp final : public Language {
   std::string name() const override { return "PTO C++"; }
 
   std::string preamble(File& /*file*/, llvm::StringRef code) const override {
-    return "#include \"pto/pto-inst.hpp\"\n\nusing namespace pto;\n\n" + prelude_for(code, "AICORE");
+    return "#include \"pto/pto-inst.hpp\"\n\nusing namespace pto;\n\n" +
+           prelude_for(code, "AICORE");
   }
 
   std::string qualifiers(File& /*file*/, Linkage linkage,
@@ -104,12 +105,13 @@ class PtoCpp final : public Language {
 
   void set_valid_shape(Emitter& to, const Tile& tile, const Expr& rows,
                        const Expr& cols) const override {
-  std::vector<Expr> extents;
-  if (tile.spec.valid.rows == pto::dynamic) extents.push_back(rows);
-  if (tile.spec.valid.cols == pto::dynamic) extents.push_back(cols);
-  const char* one = tile.spec.valid.rows == pto::dynamic ? ".SetValidRow" : ".SetValidCol";
-  to.lines.add(call(tile.name + (extents.size() == 2 ? ".SetValidShape" : one), extents).text + ";",
-               tile.name);
+    std::vector<Expr> extents;
+    if (tile.spec.valid.rows == pto::dynamic) extents.push_back(rows);
+    if (tile.spec.valid.cols == pto::dynamic) extents.push_back(cols);
+    const char* one = tile.spec.valid.rows == pto::dynamic ? ".SetValidRow" : ".SetValidCol";
+    to.lines.add(
+        call(tile.name + (extents.size() == 2 ? ".SetValidShape" : one), extents).text + ";",
+        tile.name);
   }
 
   bool emit(Emitter& to, mlir::Operation* op) const override {

@@ -242,7 +242,8 @@ std::vector<detail::Score> rank(const std::vector<Result>& results, const Key& k
     const double cost = result.cost ? static_cast<double>(*result.cost) : INFINITY;
     scores.push_back({index, key.counts_cycles() ? cost : cost / 1e9, result.reason});
   }
-  std::ranges::sort(scores, {}, [](const auto& each) { return std::pair(each.cost, each.candidate); });
+  std::ranges::sort(scores, {},
+                    [](const auto& each) { return std::pair(each.cost, each.candidate); });
   return scores;
 }
 
