@@ -55,12 +55,19 @@ Floats Lines::reduce(Reduction reduction, const OnChunk<Floats>& lanes) const {
     return is_due ? reduce_along(reduction, x, axis()) : x;
   };
   const bool is_late = tiling_.reduces_once;
-  const Floats joined =
-      fold(full<float>(shape(is_late ? tiling_.width : 1), identity_of(reduction)),
-           [&](const Floats& chunk, const Index& start, const Floats& so_far) {
-             return join(reduction, so_far, reduce_if(!is_late, lanes(chunk, start)));
-           });
-  return reduce_if(is_late, joined);
+  const auto reduce_part = [&](const Index& first, const Index& end) {
+    const Floats joined = fold_chunks(
+        first, end, full<float>(shape(is_late ? tiling_.width : 1), identity_of(reduction)),
+        [&](const Floats& chunk, const Index& start, const Floats& so_far) {
+          return join(reduction, so_far, reduce_if(!is_late, lanes(chunk, start)));
+        });
+    return reduce_if(is_late, joined);
+  };
+  if (reduction != Reduction::Sum || tiling_.group == 0) return reduce_part(Index(0), length());
+  return loop({0, length(), tiling_.group}, zeros<float>(shape(1)),
+              [&](const Index& first, const Floats& so_far) {
+                return so_far + reduce_part(first, minimum(first + tiling_.group, length()));
+              });
 }
 
 Floats Lines::reduce(Reduction reduction) const {

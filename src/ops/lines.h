@@ -30,10 +30,7 @@ class Lines {
   template <class State, class Step>
   State fold(const State& initial, const Step& step) const {
     if (whole_) return step(*whole_, Index(0), initial);
-    return loop({0, length(), tiling_.width, buffers(tiling_.buffers)}, initial,
-                [&](const Index& start, const auto&... carried) {
-                  return step(read(start).template as<float>(), start, State(carried...));
-                });
+    return fold_chunks(Index(0), length(), initial, step);
   }
   /// One pass that leaves a lane for each line. Lanes beyond the ends must hold the identity.
   Floats reduce(Reduction reduction, const OnChunk<Floats>& lanes) const;
@@ -51,6 +48,14 @@ class Lines {
   Floats cut_off(const Floats& chunk, const Index& start) const;
 
  private:
+  template <class State, class Step>
+  State fold_chunks(const Index& first, const Index& end, const State& initial,
+                    const Step& step) const {
+    return loop({first, end, tiling_.width, buffers(tiling_.buffers)}, initial,
+                [&](const Index& start, const auto&... carried) {
+                  return step(read(start).template as<float>(), start, State(carried...));
+                });
+  }
   Shape shape(int64_t width) const;
   Offsets at(const Index& start) const;
   AnyTile read(const Index& start) const;

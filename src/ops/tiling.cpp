@@ -98,6 +98,8 @@ LineTiling line_tiling(const Target& target, LineWork work, ElementType element,
   const int64_t lanes =
       is_roomy ? 2 * ascend_lanes : lanes_of(target, axis == 0 ? ElementType::F32 : element);
   LineTiling tiling{.axis = axis, .buffers = buffers_of(target)};
+  // Each chunk rounds the sum so far, and equal terms all round it the same way.
+  const auto group_of = [&](int64_t width) { return length > 1024 * width ? 1024 * width : 0; };
   if (axis == 0) {
     // Tiles are wide, so that memory is read in long runs, but each core should get one.
     const int64_t widest = !target.is_cpu ? 128 : is_read_once ? 1024 : 256;
@@ -107,6 +109,7 @@ LineTiling line_tiling(const Target& target, LineWork work, ElementType element,
     tiling.reduces_once = !target.is_cpu;
     const int64_t tallest = power_below(lanes / tiling.lines);
     tiling.width = target.is_cpu ? 8 : std::min(length <= 64 ? int64_t{32} : 128, tallest);
+    tiling.group = group_of(tiling.width);
     return tiling;
   }
 
@@ -116,6 +119,7 @@ LineTiling line_tiling(const Target& target, LineWork work, ElementType element,
   tiling.is_exact = tiling.is_whole && work == LineWork::Norm;
   tiling.width = tiling.is_exact ? length : tiling.is_whole ? bucket(target, length) : lanes;
   tiling.lines = stack(target, lines, tiling.width, lanes);
+  tiling.group = group_of(tiling.width);
   return tiling;
 }
 

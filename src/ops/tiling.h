@@ -55,6 +55,8 @@ struct LineTiling {
   /// Whether chunks are joined lane by lane, and reduced only at the end.
   bool reduces_once;
   int buffers;
+  /// If not 0, a sum starts afresh after this many elements, and those partial sums are added.
+  int64_t group;
 
   bool operator==(const LineTiling&) const = default;
 };

@@ -74,6 +74,12 @@ def test_long_columns_lose_no_accuracy():
     check(ops.mean, torch.mean, torch.full((300_000, 3), 0.1), 0, atol=1e-5)
 
 
+def test_softmax_down_long_columns_loses_no_accuracy():
+    x = torch.full((300_001, 2), 0.1)
+    x[0] = 0.7
+    torch.testing.assert_close(ops.softmax(x, 0).double(), x.double().softmax(0), rtol=2e-5, atol=0)
+
+
 def test_prod_and_nan():
     x = 1 + randn(7, 50) / 10
     x[3, 20] = NAN
