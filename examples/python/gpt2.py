@@ -27,6 +27,12 @@ Array: TypeAlias = NDArray[Any]
 
 NAME = "openai-community/gpt2"
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
+# Other values of these load just as well, and would give wrong logits.
+SETTINGS = {
+    "scale_attn_weights": True,
+    "scale_attn_by_inverse_layer_idx": False,
+    "tie_word_embeddings": True,
+}
 PROMPT = (
     "A tile kernel reads small blocks of a tensor, computes on them in fast memory, and writes them"
     " back. The compiler plans that memory, and so"
@@ -48,6 +54,9 @@ class Gpt2:
         config = json.loads((folder / "config.json").read_text())
         if (config.get("model_type"), config.get("activation_function")) != ("gpt2", "gelu_new"):
             raise ValueError("this is another kind of model than GPT-2")
+        for name, value in SETTINGS.items():
+            if config.get(name, value) != value:
+                raise ValueError(f"this example needs a model whose {name} is {value}")
         self.heads: int = config["n_head"]
         self.width: int = config["n_embd"]
         self.positions: int = config["n_positions"]

@@ -1,5 +1,6 @@
 """examples/python/gpt2.py against transformers. It downloads the model once."""
 
+import json
 import runpy
 import subprocess
 import sys
@@ -67,6 +68,14 @@ def test_the_command_explains_a_folder_without_a_model(tmp_path):
     assert result.returncode == 1
     assert result.stderr.startswith(f"error: {tmp_path}: ")
     assert "config.json" in result.stderr
+
+
+def test_a_variant_that_computes_otherwise_is_refused(example, tmp_path):
+    config = {"model_type": "gpt2", "activation_function": "gelu_new"}
+    config |= {"scale_attn_by_inverse_layer_idx": True}
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    with pytest.raises(ValueError, match="scale_attn_by_inverse_layer_idx"):
+        example.Gpt2(tmp_path)
 
 
 @pytest.mark.parametrize("soc", ["Ascend910B1", "Ascend950PR_9599"][: 1 + IS_LONG])
