@@ -33,7 +33,7 @@ def adapt(value: Any, operation: str, name: str) -> tuple[object, int]:
     """Something that the extension reads as an array, and its element type."""
     import numpy
 
-    if isinstance(value, int | float):
+    if isinstance(value, int | float) and name != "out":
         value = numpy.array(value, numpy.float32)
     elif isinstance(value, numpy.generic):
         value = numpy.asarray(value)

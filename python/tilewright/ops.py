@@ -251,4 +251,6 @@ def attention(
     `first_position + i`; by default the queries are the last positions, as with a KV cache. `mask`
     holds bools that say which keys are seen, or floats to add. A query that sees none gives zeros.
     """
+    if isinstance(mask, int | float):
+        raise _refusal(f"attention: expected an array as mask, got {mask!r}; did you mean causal?")
     return _run("attention", _ops.attention, q, k, v, causal, first_position, scale, mask, out)

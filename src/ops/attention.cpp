@@ -189,6 +189,10 @@ Reports attention(const Stream& stream, const Input& queries, const Input& keys,
   Array k = call.floats("k", keys);
   Array v = call.floats("v", values);
   check_shapes(call, q, k, v);
+  if (options.first_position && !options.causal) {
+    throw UsageError("attention: first_position means nothing unless it is causal; set that too",
+                     Location::from(where));
+  }
   std::optional<Array> mask;
   if (options.mask) mask = mask_for(call, q, k, *options.mask);
   Sizes shape = q.shape();

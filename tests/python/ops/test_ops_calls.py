@@ -76,6 +76,9 @@ MISTAKES = [
     (lambda: ops.attention(X, X, X[1:]), "attention: .* k is 4x8 f32 and v is 3x8 f32"),
     (lambda: ops.attention(X, X, X.to(F16)), "attention: expected one element type"),
     (lambda: ops.attention(X, X, X, mask=X), "attention: expected a mask that .* mask is 4x8"),
+    (lambda: ops.attention(X, X, X, mask=True), "attention: expected an array as mask, got True"),
+    (lambda: ops.attention(X, X, X, first_position=0), "attention: first_position .* causal"),
+    (lambda: ops.sum(X, out=0.0), "sum: expected an array as out, got a float"),
     (lambda: ops.attention(randn(3, 1, 8), *randn(2, 2, 1, 8)), "attention: .* query heads"),
 ]
 

@@ -88,6 +88,15 @@ def test_no_keys_give_zeros_and_nan_stays_in_its_row(target):
     check_attention(q, k, v)
 
 
+def test_a_hidden_key_counts_for_nothing_whatever_it_holds(target):
+    q, k, v = randn(3, 2, 40, 16)
+    seen = torch.arange(40) != 39
+    masked, causal = ops.attention(q, k, v, mask=seen), ops.attention(q, k, v, True)
+    k[:, 39] = NAN
+    assert torch.equal(ops.attention(q, k, v, mask=seen), masked)
+    assert torch.equal(ops.attention(q, k, v, True)[:, :39], causal[:, :39])
+
+
 def test_a_growing_cache_in_a_projection(target, tmp_path, monkeypatch):
     """Heads lie side by side, nothing beyond the end is seen, and nothing compiles again."""
     cache = torch.full((300, 3, 4, 16), NAN)
