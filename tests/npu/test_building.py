@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 from stand_in import (
+    ADD,
     BUILD,
     PROJECT,
     commands_in,
@@ -149,3 +150,10 @@ def test_two_functions_that_talk_to_each_other_are_one_launch(shell, own_cann):
     message = shell.tilewright("compile", "q.pto", "--emit=kernel", "-o", "q", status=1).stderr
     assert "--cce-aicore-arch=dav-c220" in words_in(message)
     assert "multiply_mixed<<<" in message
+
+
+@pytest.mark.parametrize("name", ["Add", *when_long("LocalTensor", "tiles")])
+def test_a_kernel_may_have_a_name_that_ascend_c_has(shell, name):
+    file = shell.folder / "named.mlir"
+    file.write_text(ADD.read_text().replace("@vector_add", f"@{name}"))
+    shell.add(file, TILEWRIGHT_CODEGEN="ascendc")

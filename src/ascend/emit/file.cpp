@@ -1,6 +1,7 @@
 // The file as a whole: its head, the signatures of its functions, and which of them are entries.
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
 
 #include "ascend/emit/emitter.h"
 #include "ir/diagnostics.h"
@@ -91,12 +92,22 @@ std::string entry_comment(const std::string& name, llvm::StringRef source,
   return text;
 }
 
+/// Ascend C has too many names such as `Relu` and `LayerNorm` to list, and the file uses its whole
+/// namespace. A function that is only declared has to keep the name that it has elsewhere.
+std::string wished_name(const File& file, FuncOp function) {
+  const llvm::StringRef name = function.getName();
+  const bool is_like_theirs = !name.empty() && llvm::isUpper(name.front()) && !name.contains('_');
+  const bool may_clash = file.options.language != CppOptions::Pto && !function.isExternal() &&
+                         (is_like_theirs || name == "tiles");
+  return name.str() + (may_clash ? "_kernel" : "");
+}
+
 class FilePrinter {
  public:
   FilePrinter(mlir::ModuleOp module, const chip::Chip& chip, const CppOptions& options)
       : file_(module, chip, options), functions_(module.getOps<FuncOp>()) {
     for (FuncOp function : functions_) {
-      file_.function_names[function] = file_.names.function(function.getName());
+      file_.function_names[function] = file_.names.function(wished_name(file_, function));
     }
     module.walk([&](CallOp call) { called_.insert(file_.symbols.lookup(call.getCallee())); });
     plan_channels(file_);
