@@ -117,9 +117,11 @@ Lowered lower_to_fit(mlir::func::FuncOp kernel, const chip::Chip& chip, const Op
   return quickest;
 }
 
+CheckOptions quick_look() { return {.strict = true, .is_quick = true}; }
+
 /// Ends with the verifiers, as `look` says. A quick look is only for the passes' own work.
 CheckResult run_passes(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
-                       const Options& options, CheckOptions look) {
+                       const Options& options, CheckOptions look, bool is_for_ascend_c = false) {
   const bool owns_sync = options.inserts_sync && !has_flags(module) && !has_manual_sync(module);
   refuse_beyond_310p(module, chip);
   add_scratch(module, chip);
@@ -135,7 +137,7 @@ CheckResult run_passes(mlir::ModuleOp module, std::string_view name, const chip:
   dump(name, "5-planned.pto", module);
 
   if (options.inserts_sync) {
-    insert_sync(module, chip, {options.may_alias, options.barriers_only});
+    insert_sync(module, chip, {options.may_alias, options.barriers_only, is_for_ascend_c});
     end_manual_sync(module);
     dump(name, "6-synced.pto", module);
   }
@@ -163,7 +165,7 @@ mlir::OwningOpRef<mlir::ModuleOp> lower_to_pto(mlir::func::FuncOp kernel, const 
 
 void finish(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
             const Options& options) {
-  run_passes(module, name, chip, options, {.strict = true, .is_quick = true});
+  run_passes(module, name, chip, options, quick_look());
 }
 
 CheckResult finish_and_check(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
@@ -201,7 +203,7 @@ std::string emit_pto(mlir::func::FuncOp kernel, const chip::Chip& chip, const Op
 std::string finish_as_cpp(mlir::ModuleOp module, std::string_view name, const chip::Chip& chip,
                           const Options& options, const CppOptions& how) {
   const auto print_finished = [&](mlir::ModuleOp each) {
-    finish(each, name, chip, options);
+    run_passes(each, name, chip, options, quick_look(), how.language == CppOptions::AscendC);
     emit::asc::give_back(each);
     verify(each);
     return emit_cpp(each, chip, how);

@@ -1,8 +1,22 @@
 """What takes Ascend C several calls, on tiles larger than those of the random programs."""
 
+import re
+
 import numpy as np
 import pytest
-from routes import A2A3, A5, MOST_CYCLES, P310, SOCS, Case, compare, emit, run_as_pto
+from routes import (
+    A2A3,
+    A5,
+    COMMAND,
+    MOST_CYCLES,
+    P310,
+    SOCS,
+    Case,
+    compare,
+    emit,
+    output_of,
+    run_as_pto,
+)
 
 DTYPES = {"f16": "f2", "f32": "f4", "i8": "i1", "i16": "i2", "i32": "i4", "ui32": "u4"}
 
@@ -120,6 +134,57 @@ def test_a_full_ub_is_planned_again_for_a_selection(tmp_path):
     x, y = (numbers((1, 16128), "f32", seed=seed) for seed in (1, 2))
     body = "%m = tile.cmp lt %x, %y : T; %z = tile.select %m, %y, %x : T"
     check([case_of(tmp_path, "full", body, x, y, np.maximum(x, y), "f32")], A2A3, tmp_path)
+
+
+def highest_flag_id(case, soc):
+    return max(map(int, re.findall(r"EVENT_ID(\d)", emit(case, soc).stdout)))
+
+
+@pytest.mark.parametrize("soc", SOCS)
+def test_inserted_flags_leave_out_the_ids_that_ascend_c_reserves(soc, tmp_path):
+    """Ten loads are in flight at once."""
+    x, y = (numbers((1, 1024), "f32", seed=seed) for seed in (1, 2))
+    steps = [f"%at{i} = tile.constant {8 * i} : i64" for i in range(1, 9)]
+    steps += [
+        f"%x{i} = tile.load %a[%0, %at{i}] pad %pad : !tile.tensor<?x?xf32> -> T"
+        for i in range(1, 9)
+    ]
+    steps += ["%s0 = tile.add %x, %y : T"]
+    steps += [f"%s{i} = tile.add %s{i - 1}, %x{i} : T" for i in range(1, 9)]
+    padded = np.pad(x, [(0, 0), (0, 64)])
+    total = y + sum(padded[:, 8 * i :][:, :1024] for i in range(9))
+    case, expected = case_of(
+        tmp_path, "ten", "; ".join(steps).replace("%s8", "%z"), x, y, total, "f32"
+    )
+    assert highest_flag_id(case, soc) == 5
+    # The PTO has two more ids for them.
+    check([(case, expected)], soc, tmp_path, most=1.1)
+
+
+def test_flags_that_fit_in_fewer_ids_lose_no_overlap(tmp_path):
+    tensor, tile = "!tile.tensor<?x?xf32>", "!tile<1x256xf32>"
+    lines = [
+        f"func.func @kernel(%a: {tensor}, %b: {tensor}) {{",
+        *(f"%n{n} = tile.constant {n} : i64" for n in (0, 1, 2, 256)),
+        "%pad = tile.constant 0.0 : f32",
+        f"%end = tile.dim %a axis 1 : {tensor}",
+        "scf.for %i = %n0 to %end step %n256 : i64 {",
+        *(f"%x{n} = tile.load %a[%n{n}, %i] pad %pad : {tensor} -> {tile}" for n in range(3)),
+        f"%product = tile.mul %x0, %x1 : {tile}",
+        f"%size = tile.abs %product : {tile}",
+        f"%z = tile.add %size, %x2 : {tile}",
+        f"tile.store %b[%n0, %i], %z : {tensor}, {tile}",
+        "} {tile.buffers = 2 : i64}",
+        "return }",
+    ]
+    file = tmp_path / "three.mlir"
+    file.write_text("\n".join(lines))
+    x = numbers((3, 4096), "f32")
+    case = Case(file, [x, np.zeros_like(x[:1])])
+    assert "EVENT_ID6" in output_of(COMMAND, "compile", file, "--emit", "pto")
+    assert highest_flag_id(case, A2A3) <= 5
+    assert run_as_pto(case, A2A3, tmp_path).memory[1] == (abs(x[0] * x[1]) + x[2]).tobytes()
+    compare([case], A2A3, tmp_path)
 
 
 def emit_pto_file(folder, instruction, lanes, soc=A2A3):

@@ -36,6 +36,38 @@ void place_sync(Program& program) {
   prune(program);
 }
 
+/// Gives the added flags that have an id which Ascend C reserves one that no flag has. Where there
+/// is none, it adds the reserved ids to `taken` and returns false.
+bool vacate_ascend_c_ids(Program& program, IdSets& taken) {
+  constexpr int first_reserved = 6;
+  constexpr unsigned reserved = 3U << first_reserved;
+  IdSets used{};
+  for (const auto& gap : program.gaps) {
+    for (const Sync& sync : gap) {
+      if (sync.flag == none) continue;
+      const Flag& flag = program.flags[sync.flag];
+      if (!flag.is_given && flag.id != none) used[flag.pair()] |= 1U << flag.id;
+    }
+  }
+  bool has_room = true;
+  for (int pair = 0; pair < pair_count; ++pair) {
+    for (int id = first_reserved; id < chip::flags_per_pair; ++id) {
+      if ((used[pair] & program.free_ids[pair] & (1U << id)) == 0) continue;
+      const int lower = std::countr_zero(program.free_ids[pair] & ~used[pair] & ~reserved);
+      if (lower >= first_reserved) {
+        taken[pair] |= reserved;
+        has_room = false;
+        break;
+      }
+      used[pair] |= 1U << lower;
+      for (Flag& flag : program.flags) {
+        if (flag.pair() == pair && flag.id == id) flag.id = lower;
+      }
+    }
+  }
+  return has_room;
+}
+
 void place_barriers(Program& program) {
   for (const auto [node, gap] : llvm::zip(program.nodes, program.gaps)) {
     if (!node.classes.empty()) gap.emplace_back();
@@ -118,9 +150,16 @@ void insert_sync(mlir::ModuleOp module, const chip::Chip& chip, const SyncOption
     add_ids(taken, callees.empty() ? ids_in_use(function, scalars) : shared_ids);
     const auto cores = cores_of(function);
     for (const std::optional<KernelKind> core : cores) {
-      Program program = read_program(function, scalars, surroundings, core);
-      for (auto [free, used] : llvm::zip(program.free_ids, taken)) free = ~used;
-      (options.barriers_only ? place_barriers : place_sync)(program);
+      const auto place = [&] {
+        Program program = read_program(function, scalars, surroundings, core);
+        for (auto [free, used] : llvm::zip(program.free_ids, taken)) free = ~used;
+        (options.barriers_only ? place_barriers : place_sync)(program);
+        return program;
+      };
+      // Fewer ids cost overlap, and many flags are pruned after they have got one. So a pair of
+      // pipes is held to fewer only if it turns out to use too many.
+      Program program = place();
+      while (options.is_for_ascend_c && !vacate_ascend_c_ids(program, taken)) program = place();
       write_sync(program, cores.size() > 1 ? core : std::nullopt);
     }
     function.walk([](pto::SyncSetOp signal) { signal->removeAttr(narrow_signal_attribute); });

@@ -26,6 +26,8 @@ struct SyncOptions {
   bool may_alias = false;
   /// Drains all pipes before each instruction instead: slow, but a reference to compare with.
   bool barriers_only = false;
+  /// Leaves ids 6 and 7 of each pair of pipes alone, as Ascend C reserves them.
+  bool is_for_ascend_c = false;
 };
 
 /// Throws CompileError for control flow that it cannot follow.
