@@ -32,7 +32,7 @@ uint64_t next_random(uint64_t& state) {
 /// Each element is `make` of a `Draw` of random bits.
 template <class Draw, class Make>
 void fill(std::span<std::byte> bytes, uint64_t state, Make make) {
-  using Batch = std::array<decltype(make(Draw{})), sizeof(uint64_t) / sizeof(Draw)>;
+  using Batch = std::array<decltype(make(Draw{})), 8 / sizeof(Draw)>;
   const auto next_batch = [&] {
     const uint64_t word = next_random(state);
     Batch batch;

@@ -261,8 +261,9 @@ bool selftest(const SelftestOptions& options) {
   // CANN's compiler takes seconds for each kernel, so several are prepared at once.
   std::vector<std::packaged_task<Prepared()>> tasks;
   std::vector<std::shared_future<Prepared>> futures;
+  futures.reserve(cases.size());
   for (const Case& each : cases) {
-    futures.push_back(tasks.emplace_back([&] { return prepare(each, device); }).get_future());
+    futures.emplace_back(tasks.emplace_back([&] { return prepare(each, device); }).get_future());
   }
   std::atomic<size_t> next = 0;
   std::vector<std::jthread> workers(std::min<size_t>(thread_count(), tasks.size()));

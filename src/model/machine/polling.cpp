@@ -35,7 +35,7 @@ uint64_t Polling::see(const Address& address, int64_t bytes, uint64_t bits, cons
     return store.actor.core == actor.core || store.actor.precedes(actor, clock);
   };
   // One value at a time, so that a loop learns no more than the first that ends it can tell.
-  for (auto store = std::find_if(stores.rbegin(), stores.rend(), is_known).base();
+  for (auto store = std::ranges::find_if(stores.rbegin(), stores.rend(), is_known).base();
        store != stores.end(); ++store) {
     Wait& wait = waits_[{store->actor.core, store->actor.epoch}];
     if (wait.loads > 0 && (wait.work != work_ || wait.flushes == flushes_)) wait.is_idle = false;

@@ -57,7 +57,7 @@ StandIns::StandIns(std::span<const detail::Argument> originals, const std::vecto
   }
   for (const auto& [card, begin, end, members] : find_clusters(originals)) {
     if (llvm::none_of(members, [&](size_t index) { return is_written[index]; })) continue;
-    const RawView& first = std::get<RawView>(originals[members.front()]);
+    const auto& first = std::get<RawView>(originals[members.front()]);
     const size_t bytes = end - begin + page_bytes;
     const auto memory = card != nullptr
                             ? std::make_shared<Allocation>(first.allocation->card(), bytes)
