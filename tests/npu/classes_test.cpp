@@ -25,7 +25,7 @@ const tw::AnyKernel& add() {
 }
 
 template <class Error, class... Texts>
-auto throws(Texts... texts) {
+auto throws(const Texts&... texts) {
   return Throws<Error>(Property(&Error::message, testing::AllOf(HasSubstr(texts)...)));
 }
 
@@ -33,14 +33,14 @@ class Npu : public testing::Test {
  protected:
   void TearDown() override { EXPECT_EQ(stand_in_live(), 0); }
 
-  tw::Device card_{"npu"};
+  tw::Device card{"npu"};
 };
 
 TEST_F(Npu, BuffersStartAsZerosAndStayOnTheCard) {
-  const tw::Stream stream{card_};
-  tw::Buffer<float> total{card_, 3};
-  tw::Buffer<float> next{card_, 3};
-  const tw::Buffer<float> step{card_, {1, 2, 3}};
+  const tw::Stream stream{card};
+  tw::Buffer<float> total{card, 3};
+  tw::Buffer<float> next{card, 3};
+  const tw::Buffer<float> step{card, {1, 2, 3}};
   const int copies = stand_in_calls("aclrtMemcpy");
   for (int round = 0; round < 20; ++round) {
     stream.launch(add(), 1, total, step, next);
@@ -52,10 +52,10 @@ TEST_F(Npu, BuffersStartAsZerosAndStayOnTheCard) {
 }
 
 TEST_F(Npu, QueuedLaunchesDoNotEachWaitForTheCard) {
-  const tw::Stream stream{card_};
-  const tw::Buffer<float> x{card_, {1, 2}};
-  tw::Buffer<float> z{card_, 2};
-  add().compile(card_);
+  const tw::Stream stream{card};
+  const tw::Buffer<float> x{card, {1, 2}};
+  tw::Buffer<float> z{card, 2};
+  add().compile(card);
   const int waits = stand_in_calls("aclrtSynchronizeStream");
   stand_in_delay(100);
   for (int round = 0; round < 50; ++round) stream.launch(add(), 1, x, x, z);
@@ -65,9 +65,9 @@ TEST_F(Npu, QueuedLaunchesDoNotEachWaitForTheCard) {
 }
 
 TEST_F(Npu, EmptyLaunchesDoNothing) {
-  const tw::Stream stream{card_};
-  tw::Buffer<float> none{card_, 0};
-  tw::Buffer<float> x{card_, {1, 2}};
+  const tw::Stream stream{card};
+  tw::Buffer<float> none{card, 0};
+  tw::Buffer<float> x{card, {1, 2}};
   stream.launch(add(), 1, none, none, none);
   stream.launch(add(), 0, x, x, x.view({0}));
   stream.synchronize();
@@ -77,17 +77,17 @@ TEST_F(Npu, EmptyLaunchesDoNothing) {
 }
 
 TEST_F(Npu, StridedViewsLeaveTheirGapsAlone) {
-  const tw::Stream stream{card_};
-  const tw::Buffer<float> x{card_, {1, 2, 3, 4, 5, 6}};
-  tw::Buffer<float> z{card_, Floats(7, -1)};
+  const tw::Stream stream{card};
+  const tw::Buffer<float> x{card, {1, 2, 3, 4, 5, 6}};
+  tw::Buffer<float> z{card, Floats(7, -1)};
   stream.launch(add(), 1, x.view({3}, {2}), x.view({3}, {-1}, 5), z.view({3}, {2}, 1));
   EXPECT_THAT(z.to_host(), ElementsAre(-1, 7, -1, 8, -1, 9, -1));
 }
 
 TEST_F(Npu, TheHostsMemoryIsCopiedInAndOut) {
-  const tw::Stream stream{card_};
+  const tw::Stream stream{card};
   Floats host{1, 2, 3, 0, 0, 0, 0, 0, 9};
-  auto borrowed = tw::Buffer<float>::borrow(card_, host);
+  auto borrowed = tw::Buffer<float>::borrow(card, host);
   const tw::Buffer<float> of_cpu{tw::Device("cpu"), {10, 20, 30}};
   stream.launch(add(), 1, borrowed.view({3}), of_cpu, borrowed.view({3}, {2}, 3));
   stream.synchronize();
@@ -95,19 +95,19 @@ TEST_F(Npu, TheHostsMemoryIsCopiedInAndOut) {
 }
 
 TEST_F(Npu, ALaunchKeepsItsBuffersAlive) {
-  tw::Buffer<float> z{card_, 2};
-  tw::Stream{card_}.launch(add(), 1, tw::Buffer<float>{card_, {1, 2}},
-                           tw::Buffer<float>{card_, {3, 4}}, z);
+  tw::Buffer<float> z{card, 2};
+  tw::Stream{card}.launch(add(), 1, tw::Buffer<float>{card, {1, 2}},
+                          tw::Buffer<float>{card, {3, 4}}, z);
   EXPECT_THAT(z.to_host(), ElementsAre(4, 6));
 }
 
 TEST_F(Npu, EventsOrderStreamsAndTellTheCardsTime) {
-  const tw::Context context{card_};
+  const tw::Context context{card};
   const tw::Stream first{context};
   const tw::Stream second{context};
-  const tw::Buffer<float> x{card_, Floats(5000, 1)};
-  tw::Buffer<float> twice{card_, x.size()};
-  tw::Buffer<float> thrice{card_, x.size()};
+  const tw::Buffer<float> x{card, Floats(5000, 1)};
+  tw::Buffer<float> twice{card, x.size()};
+  tw::Buffer<float> thrice{card, x.size()};
   const tw::Event start = first.record();
   first.launch(add(), 2, x, x, twice);
   const tw::Event end = first.record();
@@ -123,7 +123,7 @@ TEST_F(Npu, EventsOrderStreamsAndTellTheCardsTime) {
 }
 
 TEST_F(Npu, ThreadsShareCardsAndStreams) {
-  const std::array cards{card_, tw::Device("npu:1")};
+  const std::array cards{card, tw::Device("npu:1")};
   const std::array shared{tw::Stream(cards[0]), tw::Stream(cards[1])};
   std::array<Floats, 8> results;
   {
@@ -147,7 +147,7 @@ TEST_F(Npu, ThreadsShareCardsAndStreams) {
 }
 
 TEST_F(Npu, ABufferIsOnlyForItsOwnCard) {
-  tw::Buffer<float> x{card_, 4};
+  tw::Buffer<float> x{card, 4};
   EXPECT_THAT([&] { tw::Stream(tw::Device("npu:1")).launch(add(), 1, x, x, x); },
               throws<tw::UsageError>("it is on card 0, but the stream is on card 1"));
   EXPECT_THAT([&] { tw::Stream(tw::Device("cpu")).launch(add(), 1, x, x, x); },
@@ -155,15 +155,15 @@ TEST_F(Npu, ABufferIsOnlyForItsOwnCard) {
 }
 
 TEST_F(Npu, TooLargeABufferNamesItsSize) {
-  EXPECT_THAT([&] { tw::Buffer<float>(card_, int64_t{1} << 40); },
+  EXPECT_THAT([&] { tw::Buffer<float>(card, int64_t{1} << 40); },
               throws<tw::UsageError>("4398046511104 bytes on card 0", "207001", "out of memory"));
 }
 
 TEST_F(Npu, AFaultNamesTheKernelAndFailsThoseWhoWait) {
-  const tw::Stream stream{card_};
-  const tw::Stream waiter{card_};
-  const tw::Buffer<float> x{card_, {1, 2}};
-  tw::Buffer<float> z{card_, 2};
+  const tw::Stream stream{card};
+  const tw::Stream waiter{card};
+  const tw::Buffer<float> x{card, {1, 2}};
+  tw::Buffer<float> z{card, 2};
   stand_in_fail("aclrtSynchronizeStream", 0, 507035);
   stream.launch(add(), 1, x, x, z);
   waiter.wait(stream.record());
@@ -171,19 +171,19 @@ TEST_F(Npu, AFaultNamesTheKernelAndFailsThoseWhoWait) {
                                              "ACL says: EZ9999");
   EXPECT_THAT([&] { waiter.synchronize(); }, fault);
   EXPECT_THAT([&] { stream.synchronize(); }, fault);
-  stream.launch(add(), 1, x, z, tw::Buffer<float>(card_, 2).view({2}));
+  stream.launch(add(), 1, x, z, tw::Buffer<float>(card, 2).view({2}));
   stream.synchronize();
 }
 
 TEST_F(Npu, EachCallMayFailAndNothingLeaks) {
   const auto job = [&] {
-    const tw::Stream stream{card_};
-    const tw::Buffer<float> x{card_, {1, 2, 3, 4}};
-    tw::Buffer<float> twice{card_, 8};
+    const tw::Stream stream{card};
+    const tw::Buffer<float> x{card, {1, 2, 3, 4}};
+    tw::Buffer<float> twice{card, 8};
     Floats host(4);
     const tw::Event start = stream.record();
     stream.launch(add(), 1, x, x, twice.view({4}));
-    stream.launch(add(), 1, x, twice.view({4}), tw::Buffer<float>::borrow(card_, host).view({4}));
+    stream.launch(add(), 1, x, twice.view({4}), tw::Buffer<float>::borrow(card, host).view({4}));
     stream.synchronize();
     EXPECT_GT(stream.record().since(start).count(), 0);
     EXPECT_THAT(host, ElementsAre(3, 6, 9, 12));
@@ -216,7 +216,7 @@ TEST_F(Npu, EachCallMayFailAndNothingLeaks) {
 TEST_F(Npu, AForkedChildIsToldThatItCannotUseTheCard) {
   const pid_t child = fork();
   if (child == 0) {
-    const auto use = [&] { tw::Buffer<float>(card_, 1); };
+    const auto use = [&] { tw::Buffer<float>(card, 1); };
     _exit(testing::Value(use, throws<tw::UsageError>("after fork", "'spawn'")) ? 0 : 1);
   }
   int status = -1;
