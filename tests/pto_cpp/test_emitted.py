@@ -94,7 +94,9 @@ def compare(cases, soc, folder):
     for i, case in enumerate(cases):
         arrays, cycles = run_pto(folder / f"{i}.pto", case, soc)
         hidden = hidden_arguments(texts[i], case.blocks)
-        outcome = program.launch(f"case{i}::entry", *case.arguments, *hidden, blocks=case.blocks)
+        limit = re.search(r"start at most (\d+)", texts[i])
+        started = min(case.blocks, int(limit[1])) if limit else case.blocks
+        outcome = program.launch(f"case{i}::entry", *case.arguments, *hidden, blocks=started)
         assert outcome.status == 0, outcome.messages
         assert {k: outcome.arrays[k].tobytes() for k in arrays} == arrays, case.file
         assert outcome.cycles == round(cycles), case.file

@@ -179,7 +179,7 @@ void call_compare(Expansion& op, CmpMode mode, const Matrix& bits, const Matrix&
 Source as_floats(Expansion& op, const Source& source) {
   const auto* matrix = std::get_if<Matrix>(&source);
   if (matrix == nullptr) return call("float", std::get<Expr>(source));
-  const Matrix floats = op.temporary(op.real(4), matrix->rows, matrix->cols);
+  Matrix floats = op.temporary(op.real(4), matrix->rows, matrix->cols);
   op.convert(floats, *matrix);
   return floats;
 }
