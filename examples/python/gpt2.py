@@ -70,12 +70,6 @@ class Gpt2:
         shape = config["n_layer"], self.positions, 3 * self.width
         self.cache = np.empty(shape, self.weights["wte.weight"].dtype)
 
-    def lay_out_for_generation(self) -> None:
-        """A product with one vector reads memory best if each output's weights lie together."""
-        for name, weight in self.weights.items():
-            if name.startswith("h.") and weight.ndim == 2:
-                self.weights[name] = ops.transpose(weight).T
-
     def layer(self, name: str) -> tuple[Array, Array]:
         return self.weights[name + ".weight"], self.weights[name + ".bias"]
 
@@ -120,7 +114,6 @@ class Gpt2:
 
 
 def write_text(model: Gpt2, prompt: list[int], count: int) -> None:
-    model.lay_out_for_generation()
     tokens, times = list(prompt), []
     for token in model.generate(prompt, count):
         tokens.append(token)

@@ -9,6 +9,9 @@
 namespace tw::cpu {
 namespace {
 
+/// These and the ones that are prefetched may all fall into one set of the first-level cache.
+constexpr int64_t rows_at_once = 4;
+
 /// Prefetches, for a place in an operand, the one that is some rows further down in its tensor.
 class RowsAhead {
  public:
@@ -28,7 +31,7 @@ class RowsAhead {
   void prefetch(llvm::ArrayRef<Value> index, int64_t lanes) const {
     if (!window_) return;
     code_.prefetch(window_->address(code_, index), lanes * size_of(window_->element),
-                   Code::Cache::Second);
+                   Code::Cache::First);
   }
 
  private:
@@ -47,8 +50,8 @@ class DotProducts {
   explicit DotProducts(Product& product)
       : product_(product),
         code_(product.code),
-        group_rows_(product.columns == 1 ? 8 : product.rows),
-        group_columns_(8 / std::min(product.rows, max_thin_rows)),
+        group_rows_(product.columns == 1 ? rows_at_once : product.rows),
+        group_columns_(product.rows <= 2 ? rows_at_once : 2),
         lhs_ahead_(product, product.lhs, 0, group_rows_),
         rhs_ahead_(product, product.rhs, 1, group_columns_) {}
 
@@ -129,7 +132,6 @@ class DotProducts {
 void emit_scaled_rows(Product& product) {
   Code& code = product.code;
   fill(product.frame, product.result, product.acc);
-  const int64_t rows_at_once = product.rows == 1 ? 8 : 4;
   const RowsAhead ahead(product, product.rhs, 0, rows_at_once);
   const int vector = std::max<int>(product.width, abi::cache_line / size_of(product.sum_type));
   const Value zero = code.index(0);
