@@ -204,13 +204,20 @@ def squares(*sizes: int) -> list[tuple[int, int, int]]:
     return [(size, size, size) for size in sizes]
 
 
+def bf16_sizes() -> list[tuple[int, int, int]]:
+    # Without AVX-512, PyTorch takes minutes over the larger ones.
+    if torch.backends.cpu.get_cpu_capability() != "AVX512":
+        return [*squares(256, 512), (500, 377, 500)]
+    return [*squares(256, 1024, 2048), (1000, 777, 1000)]
+
+
 GROUPS: dict[str, Callable[[], Results]] = {
     "cache": in_cache,
     "memory": out_of_cache,
     "matmul": lambda: matmuls(
         torch.float32, [*squares(256, 512, 1024, 2048, 4096), (1000, 777, 1000), (777, 1000, 777)]
     ),
-    "bf16": lambda: matmuls(torch.bfloat16, [*squares(256, 1024, 2048), (1000, 777, 1000)]),
+    "bf16": lambda: matmuls(torch.bfloat16, bf16_sizes()),
     "attention": attention,
     "gpt2": gpt2,
 }

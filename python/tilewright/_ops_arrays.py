@@ -16,7 +16,10 @@ def make_result(model: Any, shape: list[int], element: int) -> object:
     """An array with any contents: a PyTorch tensor if the model is one, else a NumPy array."""
     kind: type = type(model)
     empty, is_tensor = _maker(kind, element)
-    return empty(shape, device=model.device) if is_tensor else empty(shape)
+    if not is_tensor:
+        return empty(shape)
+    # PyTorch reads sizes faster one by one than from a list.
+    return empty(*shape or [()], device=model.device)
 
 
 @functools.cache

@@ -318,6 +318,12 @@ class Scheduler {
     }
     if (auto load = llvm::dyn_cast<tile::LoadOp>(op); load && reads_lane_for_lane(last, reads)) {
       last->last_loads.emplace_back(load, reads.size() > 1);
+      // The pass before the last finds its data in the cache, which leaves memory idle.
+      Step* before = nullptr;
+      for (Step* reader : readers) {
+        if (reader != last && (before == nullptr || comes_before(before, reader))) before = reader;
+      }
+      if (before != nullptr && reads_lane_for_lane(before, reads)) note_next_stores(*before, reads);
     }
   }
 

@@ -33,7 +33,8 @@ struct Step {
   /// The loads that this nest is the last to read, lane for lane, and whether other steps read
   /// them.
   llvm::SmallVector<std::pair<tile::LoadOp, bool>, 2> last_loads;
-  /// Stores of later nests that are fed by what this one keeps, and whose place is known already.
+  /// Stores of later nests that are fed by what this one keeps or reads, and whose place is known
+  /// already.
   llvm::SmallVector<tile::StoreOp, 1> next_stores;
 
   /// Tiles in memory that no later step reads.

@@ -145,7 +145,12 @@ MatmulTiling matmul_tiling(const Target& target, ElementType element, const Matm
     tiling = turns_b ? MatmulTiling{{m, fit(target, n, 32), 1}, fit(target, k, 4096)}
                      : MatmulTiling{{m, fit(target, n, 4096 / m), 1}, fit(target, k, 32)};
   } else if (target.is_cpu) {
-    tiling = {{fit(target, m, 1024), fit(target, n, 256), 1}, fit(target, k, 256)};
+    // The threads share a few large tiles, so those should be nearly equal.
+    const auto share = [](int64_t size) {
+      const int64_t whole = std::max<int64_t>(size, 1);
+      return round_up(count_tiles(whole, count_tiles(whole, 256)), 16);
+    };
+    tiling = {{fit(target, m, 1024), share(n), 1}, share(k)};
   } else {
     // The largest fill L0C, and in two buffers three quarters of L1.
     const auto extent = [](int64_t size, int64_t most) {

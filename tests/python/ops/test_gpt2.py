@@ -49,7 +49,6 @@ def test_logits_and_greedy_tokens_are_those_of_transformers(example, folder, tmp
     expected = np.load(saved)
 
     assert np.abs(model.logits(model.hidden_states(prompt, 0)) - expected["logits"]).max() < 1e-3
-    model.lay_out_for_generation()
     assert prompt + list(model.generate(prompt, 12)) == expected["tokens"].tolist()
 
 
