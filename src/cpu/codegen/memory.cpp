@@ -5,6 +5,25 @@
 #include "cpu/codegen/casts.h"
 
 namespace tw::cpu {
+namespace {
+
+/// At most one register is left to a masked store, so that machine.cpp sees the mask as it ends up.
+void store_first_lanes(Code& code, Value value, Value pointer, int active, int size) {
+  const int width = width_of(value);
+  if (active == width) return code.store(value, pointer);
+  if (width * size <= code.target().vector_bytes()) {
+    mlir::LLVM::MaskedStoreOp::create(code, value, pointer, code.first_lanes(active, width), size);
+    return;
+  }
+  const int half = width / 2;
+  store_first_lanes(code, code.part(value, 0, half), pointer, std::min(active, half), size);
+  if (active > half) {
+    store_first_lanes(code, code.part(value, half, half),
+                      code.advance_bytes(pointer, int64_t{half} * size), active - half, size);
+  }
+}
+
+}  // namespace
 
 int max_lanes(const Code& code, ElementType element) {
   const int size = std::min(computed_size(element), 4);
@@ -94,8 +113,7 @@ void Memory::write(Code& code, const Position& position, Value value) const {
   } else if (active == width) {
     code.store(value, pointer);
   } else {
-    mlir::LLVM::MaskedStoreOp::create(code, value, pointer, code.first_lanes(active, width),
-                                      size_of(element));
+    store_first_lanes(code, value, pointer, active, size_of(element));
   }
 }
 
