@@ -19,7 +19,7 @@ def make_result(model: Any, shape: list[int], element: int) -> object:
     if not is_tensor:
         return empty(shape)
     # PyTorch reads sizes faster one by one than from a list.
-    return empty(*shape or [()], device=model.device)
+    return empty(*shape, device=model.device) if shape else empty((), device=model.device)
 
 
 @functools.cache
