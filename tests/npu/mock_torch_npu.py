@@ -116,7 +116,8 @@ class Factories(TorchFunctionMode):
     def __torch_function__(self, function, types, args=(), kwargs=None):
         device = (kwargs or {}).get("device")
         if function is torch.empty and device is not None and device.type == "npu":
-            return empty(args[0], kwargs["dtype"], device.index)
+            shape = args if isinstance(args[0], int) else args[0]
+            return empty(shape, kwargs["dtype"], device.index)
         return function(*args, **kwargs or {})
 
 
