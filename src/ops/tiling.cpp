@@ -31,9 +31,14 @@ int64_t bucket(const Target& target, int64_t size) {
   return power <= 32 ? power : round_up(size, std::max<int64_t>(power / 16, 32));
 }
 
-/// The extent that covers `size` in equal tiles of about `most` or less.
+/// The extent that covers `size` in equal tiles of `most` or less.
+int64_t equal_share(int64_t size, int64_t most) {
+  return std::max<int64_t>(count_tiles(size, std::max<int64_t>(count_tiles(size, most), 1)), 1);
+}
+
+/// The same, rounded up to one of a few values.
 int64_t fit(const Target& target, int64_t size, int64_t most) {
-  return bucket(target, count_tiles(size, std::max<int64_t>(count_tiles(size, most), 1)));
+  return bucket(target, equal_share(size, most));
 }
 
 /// How many of these rows go in a tile of so many lanes.
@@ -146,10 +151,7 @@ MatmulTiling matmul_tiling(const Target& target, ElementType element, const Matm
                      : MatmulTiling{{m, fit(target, n, 4096 / m), 1}, fit(target, k, 32)};
   } else if (target.is_cpu) {
     // The threads share a few large tiles, so those should be nearly equal.
-    const auto share = [](int64_t size) {
-      const int64_t whole = std::max<int64_t>(size, 1);
-      return round_up(count_tiles(whole, count_tiles(whole, 256)), 16);
-    };
+    const auto share = [](int64_t size) { return round_up(equal_share(size, 256), 16); };
     tiling = {{fit(target, m, 1024), share(n), 1}, share(k)};
   } else {
     // The largest fill L0C, and in two buffers three quarters of L1.

@@ -110,8 +110,6 @@ void Memory::write(Code& code, const Position& position, Value value) const {
   if (axis != Lanes::none && !is_contiguous_along(axis)) {
     mlir::LLVM::masked_scatter::create(code, value, lane_addresses(code, pointer, position.lanes),
                                        code.first_lanes(active, width), size_of(element));
-  } else if (active == width) {
-    code.store(value, pointer);
   } else {
     store_first_lanes(code, value, pointer, active, size_of(element));
   }
