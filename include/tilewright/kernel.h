@@ -20,22 +20,13 @@ enum class Stage : uint8_t {
   AscendC,  ///< Ascend C, which it takes too. The only form for the 310P.
 };
 
-/// How PTO and its C++ are made. A tile kernel heeds only `may_alias`.
+/// How PTO and its C++ are made.
 struct EmitOptions {
-  enum class Sync : uint8_t {
-    Keep,      ///< The text has all the flags and barriers that it needs.
-    Insert,    ///< Adds those that it lacks.
-    Barriers,  ///< Drains all pipes before each instruction.
-  };
-  /// Which tiles must have an address in the text. ptoas wants all at level 3, and else none.
-  enum class Addresses : uint8_t { Any, None, All };
-
-  Sync sync = Sync::Keep;
-  /// Different pointers may reach the same bytes.
+  /// Gives a .pto or buffer-level kernel the flags and barriers that it lacks. A tile kernel always
+  /// gets them.
+  bool insert_sync = false;
+  /// Makes that sync right for arguments that overlap.
   bool may_alias = false;
-  Addresses addresses = Addresses::Any;
-  /// A view that states no layout gets one from its shape and strides. Otherwise it is ND.
-  bool infers_layouts = true;
 };
 
 /// What a kernel takes at one position.
@@ -130,14 +121,6 @@ class TILEWRIGHT_API AnyKernel {
 TILEWRIGHT_API void save_kernels(const std::string& path, const std::vector<AnyKernel>& kernels);
 /// Every kernel of a kernel file, of tile IR or of a .pto file.
 TILEWRIGHT_API std::vector<AnyKernel> load_kernels(const std::string& path);
-
-/// All functions of a .pto text as `Stage::Pto` or `Stage::PtoCpp`, with the scratch tiles and
-/// addresses that they lack. `file` is for errors. An empty `soc` means TILEWRIGHT_SOC, else the
-/// text's own chip.
-TILEWRIGHT_API std::string compile_pto(std::string_view text, const std::string& file, Stage stage,
-                                       std::string_view soc = {}, const EmitOptions& options = {});
-/// A chip of the architecture that a .pto text names. Empty if it names none.
-TILEWRIGHT_API std::string_view soc_named_in(std::string_view pto_text);
 
 template <class Signature>
 class Kernel;

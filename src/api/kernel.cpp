@@ -8,9 +8,12 @@
 #include "runtime/kernel_file.h"
 #include "runtime/pto_file.h"
 #include "support/text.h"
+#include "tilewright/detail/ptoas.h"
 #include "toolchain/source_kernel.h"
 
 namespace tw {
+
+static_assert(detail::RawView::max_rank == tile::max_rank && cpu::abi::max_rank == tile::max_rank);
 
 AnyKernel::AnyKernel(std::string_view name, std::span<const Parameter> declared,
                      const std::function<void(detail::Handles)>& body, detail::Where where) {
@@ -96,15 +99,16 @@ std::vector<AnyKernel> load_kernels(const std::string& path) {
   return {programs.begin(), programs.end()};
 }
 
-std::string compile_pto(std::string_view text, const std::string& file, Stage stage,
-                        std::string_view soc, const EmitOptions& options) {
+std::string detail::compile_pto(std::string_view text, const std::string& file, Stage stage,
+                                std::string_view soc, const EmitOptions& options,
+                                const PtoasOptions& ptoas) {
   const chip::Chip* named = runtime::named_chip(soc);
   const runtime::PtoFile read =
       named != nullptr ? runtime::PtoFile(text, file, *named) : runtime::PtoFile(text, file);
-  return read.emit({}, stage, options);
+  return read.emit({}, stage, options, ptoas);
 }
 
-std::string_view soc_named_in(std::string_view pto_text) {
+std::string_view detail::soc_named_in(std::string_view pto_text) {
   const chip::Chip* named = pto::named_chip(pto_text);
   return named != nullptr ? named->name : "";
 }

@@ -6,6 +6,7 @@
 #include "runtime/stream.h"
 #include "support/environment.h"
 #include "support/text.h"
+#include "tilewright/detail/ptoas.h"
 
 namespace tw::detail {
 namespace {

@@ -5,6 +5,7 @@
 #include "cli/inputs.h"
 #include "support/files.h"
 #include "tilewright/detail/npu.h"
+#include "tilewright/detail/ptoas.h"
 
 namespace tw::cli {
 
@@ -12,8 +13,7 @@ void compile(const CompileOptions& options) {
   if (!options.soc.empty()) chip::find_chip(options.soc);
   protect_input(options.file, options.output);
   const bool prints = options.output.empty() || options.output == "-";
-  const EmitOptions how{options.inserts_sync ? EmitOptions::Sync::Insert : EmitOptions::Sync::Keep,
-                        options.may_alias};
+  const EmitOptions how{options.inserts_sync, options.may_alias};
   if (options.stage == "kernel") {
     if (prints) throw UsageError("--emit kernel writes a file; name it with -o");
     for (const std::string& line : detail::build_kernels(
@@ -33,10 +33,11 @@ void compile(const CompileOptions& options) {
                            (stage == Stage::Pto && options.inserts_sync);
   const bool is_whole_file =
       is_finished && options.kernel.empty() && options.file.ends_with(".pto");
-  write_output(options.output,
-               is_whole_file
-                   ? compile_pto(read_file(options.file), options.file, stage, options.soc, how)
-                   : read_kernel(options.file, options.kernel).emit(stage, options.soc, how));
+  write_output(
+      options.output,
+      is_whole_file
+          ? detail::compile_pto(read_file(options.file), options.file, stage, options.soc, how)
+          : read_kernel(options.file, options.kernel).emit(stage, options.soc, how));
 }
 
 }  // namespace tw::cli

@@ -11,6 +11,7 @@
 #include "cli/inputs.h"
 #include "support/files.h"
 #include "support/text.h"
+#include "tilewright/detail/ptoas.h"
 
 namespace tw::cli {
 namespace {
@@ -161,24 +162,25 @@ void print_help() {
   }
 }
 
-EmitOptions options_of(const CommandLine& line) {
+detail::PtoasOptions options_of(const CommandLine& line) {
   if (line.value("pto-backend") == "vpto") {
     throw UsageError("--pto-backend=vpto is not supported; Tilewright emits only C++ and PTO");
   }
+  using Addresses = detail::PtoasOptions::Addresses;
+  return {.addresses = line.value("pto-level") == "level3" ? Addresses::All : Addresses::None,
+          .barriers_only = line.has("enable-inject-barrier-all-sync"),
+          .infers_layouts = !line.has("disable-infer-layout")};
+}
+
+bool inserts_sync(const CommandLine& line) {
   const auto count = std::ranges::count_if(inserters, [&](auto name) { return line.has(name); });
   if (count > 1)
     throw UsageError(cat("--", list_text(inserters, ", --"), " are mutually exclusive"));
-  EmitOptions options;
-  if (count == 1) options.sync = EmitOptions::Sync::Insert;
-  if (line.has("enable-inject-barrier-all-sync")) options.sync = EmitOptions::Sync::Barriers;
-  options.addresses = line.value("pto-level") == "level3" ? EmitOptions::Addresses::All
-                                                          : EmitOptions::Addresses::None;
-  options.infers_layouts = !line.has("disable-infer-layout");
-  return options;
+  return count == 1;
 }
 
 const chip::Chip& chip_of(const CommandLine& line, std::string_view text) {
-  const std::string_view named = soc_named_in(text);
+  const std::string_view named = detail::soc_named_in(text);
   const std::string arch = line.value("pto-arch", named.empty() ? "a3" : "");
   if (arch.empty()) return chip::find_chip(named);
   return *std::ranges::find(chip::chips(), arch, &chip::Chip::pto_arch);
@@ -197,7 +199,8 @@ void ptoas(std::span<const std::string> arguments, std::string_view version) {
     std::cout << "ptoas 0.60 (" << version << ")\n";
     return;
   }
-  const EmitOptions options = options_of(line);
+  const detail::PtoasOptions options = options_of(line);
+  const EmitOptions how{.insert_sync = inserts_sync(line)};
   const std::string output = line.value("o", "-");
   const bool is_piped = line.input() == "-";
   const std::string file = is_piped ? "<stdin>" : line.input();
@@ -212,7 +215,7 @@ void ptoas(std::span<const std::string> arguments, std::string_view version) {
     throw UsageError("--enable-bufid_sync requires --pto-arch=a5");
   }
   const Stage stage = line.has("emit-pto-ir") ? Stage::Pto : Stage::PtoCpp;
-  write_output(output, compile_pto(text, file, stage, chip.name, options));
+  write_output(output, detail::compile_pto(text, file, stage, chip.name, how, options));
 }
 
 }  // namespace tw::cli

@@ -47,10 +47,8 @@ class Device {
   }
   /// For the card. Throws CompileError and UsageError.
   std::shared_ptr<const NpuKernel> load(const Program& program, bool may_alias) const {
-    using Sync = EmitOptions::Sync;
-    return program.npu_kernels().load(
-        program, chip_, {model_options_.insert_sync ? Sync::Insert : Sync::Keep, may_alias},
-        route_);
+    return program.npu_kernels().load(program, chip_, {model_options_.insert_sync, may_alias},
+                                      route_);
   }
   const cpu::Target& target() const { return target_; }
   int cores() const { return cores_; }

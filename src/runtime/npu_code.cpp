@@ -19,7 +19,6 @@ namespace {
 using mlir::func::FuncOp;
 using npu::Language;
 using Kind = Slot::Kind;
-using Sync = EmitOptions::Sync;
 
 /// The depth only ends a recursion, which the emitters refuse.
 bool reaches_set_ffts(mlir::Value value, int depth = 8) {
@@ -52,7 +51,7 @@ npu::Cores cores_of(llvm::ArrayRef<FuncOp> parts, const chip::Chip& chip) {
 }
 
 ascend::Options pass_options(const Program& program, const EmitOptions& options) {
-  return program.settle({options.sync != Sync::Keep, options.may_alias});
+  return program.settle({options.insert_sync, options.may_alias});
 }
 
 /// Without what makes no difference to this kernel.
@@ -60,7 +59,7 @@ EmitOptions settle(const Program& program, const EmitOptions& options) {
   const ascend::Options settled = pass_options(program, options);
   const bool inserts =
       program.has_local_buffers() ? settled.syncs_local_buffers : settled.inserts_sync;
-  return {inserts ? Sync::Insert : Sync::Keep, settled.may_alias};
+  return {inserts, settled.may_alias};
 }
 
 /// ptoas plans and syncs the module as it is, if it can. It wants all addresses or none.
@@ -90,7 +89,7 @@ std::string through_ptoas(const Program& program, mlir::ModuleOp module, const N
     return npu::run_ptoas(ptoas, program.name(), text, flags);
   }
   // Its own sync takes different pointers to be disjoint.
-  if (code.options.sync != Sync::Keep) {
+  if (code.options.insert_sync) {
     flags.emplace_back(code.options.may_alias ? "--enable-inject-barrier-all-sync"
                                               : "--enable-insert-sync");
   }
@@ -100,8 +99,8 @@ std::string through_ptoas(const Program& program, mlir::ModuleOp module, const N
 /// The emitters add one more parameter for the rings of queues that name no memory.
 Slot ring_slot(const Program& program, const NpuCode& code) {
   Slot slot{Kind::Workspace};
-  const auto translated = program.translated(
-      *code.source.chip, {code.options.sync != Sync::Keep, code.options.may_alias});
+  const auto translated =
+      program.translated(*code.source.chip, {code.options.insert_sync, code.options.may_alias});
   for (const auto& each : translated->workspaces) slot.bytes += each.bytes_per_block;
   for (const Slot& other : code.slots) slot.bytes -= other.bytes;
   return slot;
@@ -241,7 +240,7 @@ NpuCode NpuCode::generate(const Program& program, const chip::Chip& chip,
   NpuCode code{settle(program, options), {program.name(), &chip}};
   if (!program.source()) {
     describe_pto(code, program, route);
-  } else if (options.sync != Sync::Keep) {
+  } else if (options.insert_sync) {
     throw UsageError("sync can be inserted into a .pto file, but not into C++",
                      {program.source()->file()});
   } else {
@@ -271,8 +270,9 @@ bool NpuKernels::can_use_stored(const chip::Chip& chip, const EmitOptions& optio
                          chip.architecture->name, "); compile it again with --soc ", chip.name),
                      {file_});
   }
-  return stored_->options.sync >= options.sync && stored_->options.may_alias >= options.may_alias &&
-         route.ptoas.empty() && route.language.value_or(source.language) == source.language;
+  return stored_->options.insert_sync >= options.insert_sync &&
+         stored_->options.may_alias >= options.may_alias && route.ptoas.empty() &&
+         route.language.value_or(source.language) == source.language;
 }
 
 std::shared_ptr<const NpuKernel> NpuKernels::load(const Program& program, const chip::Chip& chip,
@@ -280,8 +280,8 @@ std::shared_ptr<const NpuKernel> NpuKernels::load(const Program& program, const 
   const EmitOptions options = settle(program, asked);
   const std::scoped_lock lock(mutex_);
   for (const Variant& each : variants_) {
-    if (each.chip == &chip && each.sync == options.sync && each.may_alias == options.may_alias &&
-        each.route == route) {
+    if (each.chip == &chip && each.insert_sync == options.insert_sync &&
+        each.may_alias == options.may_alias && each.route == route) {
       return each.kernel;
     }
   }
@@ -292,7 +292,7 @@ std::shared_ptr<const NpuKernel> NpuKernels::load(const Program& program, const 
   const auto kernel = std::make_shared<const NpuKernel>(
       NpuKernel{program.name(), code.source.cores, std::move(code.slots), code.has_barrier,
                 npu::load_launcher(code.binary)});
-  variants_.push_back({&chip, options.sync, options.may_alias, route, kernel});
+  variants_.push_back({&chip, options.insert_sync, options.may_alias, route, kernel});
   return kernel;
 }
 

@@ -81,7 +81,7 @@ class NpuKernels {
  private:
   struct Variant {
     const chip::Chip* chip;
-    EmitOptions::Sync sync;
+    bool insert_sync;
     bool may_alias;
     Route route;
     std::shared_ptr<const NpuKernel> kernel;

@@ -47,7 +47,7 @@ size_t count_arguments(const Program& program) {
 std::string source_section(const NpuCode& code) {
   std::string line =
       cat(code.source.chip->name, " ", name_of(code.source.language, languages), " ",
-          name_of(code.source.cores, cores), " ", name_of(code.options.sync, syncs), " ",
+          name_of(code.source.cores, cores), " ", name_of(code.options.insert_sync, syncs), " ",
           name_of(code.options.may_alias, overlaps), " ", name_of(code.has_barrier, barriers));
   for (const Slot& slot : code.slots) {
     line += cat(" ", name_of(slot.kind, slots), slot.bytes > 0 ? cat("=", slot.bytes) : "");
@@ -66,7 +66,8 @@ std::optional<NpuCode> parse_source_section(StringRef text, const Program& progr
   if (words.size() < fixed_words || chip == chip::chips().end()) return std::nullopt;
   NpuCode code{.source = {.kernel = program.name(), .chip = &*chip, .text = rest.str()}};
   if (!parse(words[1], languages, code.source.language) ||
-      !parse(words[2], cores, code.source.cores) || !parse(words[3], syncs, code.options.sync) ||
+      !parse(words[2], cores, code.source.cores) ||
+      !parse(words[3], syncs, code.options.insert_sync) ||
       !parse(words[4], overlaps, code.options.may_alias) ||
       !parse(words[5], barriers, code.has_barrier)) {
     return std::nullopt;

@@ -133,11 +133,11 @@ std::string Program::emit_pto(Stage stage, const chip::Chip& chip,
   }
   if (is_pto()) {
     const PtoFile file(text_, pto_file_, chip);
-    const bool is_unchanged = stage == Stage::Pto && options.sync == EmitOptions::Sync::Keep;
+    const bool is_unchanged = stage == Stage::Pto && !options.insert_sync;
     return is_unchanged ? file.print() : file.emit(name_, stage, options);
   }
   const ascend::Options how{.may_alias = options.may_alias,
-                            .syncs_local_buffers = options.sync != EmitOptions::Sync::Keep};
+                            .syncs_local_buffers = options.insert_sync};
   return with_kernel([&](FuncOp kernel) {
     if (stage != Stage::Pto) return ascend::compile_to_cpp(kernel, chip, language_of(stage), how);
     std::string text = ascend::emit_pto(kernel, chip, how);

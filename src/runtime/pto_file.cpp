@@ -58,13 +58,15 @@ std::shared_ptr<const interpreter::Program> PtoFile::translate(
 
 std::string PtoFile::print() const { return ascend::print(*module_); }
 
-std::string PtoFile::emit(std::string_view kernel, Stage stage, const EmitOptions& options) const {
+std::string PtoFile::emit(std::string_view kernel, Stage stage, const EmitOptions& options,
+                          const detail::PtoasOptions& ptoas) const {
   if (!kernel.empty()) {
-    return finish_and_print(*copy_of_kernel(*module_, kernel), kernel, stage, *chip_, options);
+    return finish_and_print(*copy_of_kernel(*module_, kernel), kernel, stage, *chip_, options,
+                            ptoas);
   }
   const std::vector<std::string> names = kernels();
   return finish_and_print(*module_, names.empty() ? "module" : names.front(), stage, *chip_,
-                          options);
+                          options, ptoas);
 }
 
 }  // namespace tw::runtime

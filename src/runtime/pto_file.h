@@ -6,7 +6,7 @@
 
 #include "ascend/pipeline.h"
 #include "interpreter/program.h"
-#include "tilewright/kernel.h"
+#include "tilewright/detail/ptoas.h"
 
 namespace tw::runtime {
 
@@ -30,7 +30,8 @@ class PtoFile {
   mlir::ModuleOp module() const { return *module_; }
   std::string print() const;
   /// One kernel, finished. With no name it is all functions, and can be asked for only once.
-  std::string emit(std::string_view kernel, Stage stage, const EmitOptions& options) const;
+  std::string emit(std::string_view kernel, Stage stage, const EmitOptions& options,
+                   const detail::PtoasOptions& ptoas = {}) const;
 
  private:
   void read(std::string_view text, const std::string& file, const chip::Chip& chip);

@@ -9,15 +9,13 @@
 namespace tw::runtime {
 namespace {
 
-using Addresses = EmitOptions::Addresses;
-using Sync = EmitOptions::Sync;
+using Addresses = detail::PtoasOptions::Addresses;
 
 /// What is wrong with the operation by the rules of ptoas's levels. Empty if nothing is.
-std::string_view fault_at_level(mlir::Operation* op, const EmitOptions& options) {
-  const bool must_give = options.addresses == Addresses::All;
+std::string_view fault_at_level(mlir::Operation* op, bool must_give, bool inserts_sync) {
   if (llvm::isa<pto::TAssignOp>(op)) {
     if (!must_give) return "only --pto-level=level3 allows it";
-    if (options.sync != Sync::Keep) return "it cannot be combined with inserted sync";
+    if (inserts_sync) return "it cannot be combined with inserted sync";
   }
   if (auto buffer = llvm::dyn_cast<pto::ReserveBufferOp>(op)) {
     if (must_give && (buffer.getAutoAlloc() || !buffer.getBaseAttr())) {
@@ -36,15 +34,17 @@ std::string_view fault_at_level(mlir::Operation* op, const EmitOptions& options)
                    : "unexpected 'addr' operand: only supported when --pto-level=level3";
 }
 
-void check_level(mlir::ModuleOp module, const EmitOptions& options) {
+void check_level(mlir::ModuleOp module, bool must_give, bool inserts_sync) {
   mlir::Operation* faulty = nullptr;
+  std::string_view fault;
   module.walk([&](mlir::Operation* op) {
-    if (faulty == nullptr && !fault_at_level(op, options).empty()) faulty = op;
+    if (!fault.empty()) return;
+    faulty = op;
+    fault = fault_at_level(op, must_give, inserts_sync);
   });
-  if (faulty == nullptr) return;
-  throw CompileError(
-      cat(faulty->getName().stripDialect().str(), ": ", fault_at_level(faulty, options)),
-      ir::to_location(faulty->getLoc()));
+  if (fault.empty()) return;
+  throw CompileError(cat(faulty->getName().stripDialect().str(), ": ", fault),
+                     ir::to_location(faulty->getLoc()));
 }
 
 }  // namespace
@@ -66,7 +66,8 @@ void refuse_pto(const chip::Chip& chip, const Location& location) {
 }
 
 std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage stage,
-                             const chip::Chip& chip, const EmitOptions& options) {
+                             const chip::Chip& chip, const EmitOptions& options,
+                             const detail::PtoasOptions& ptoas) {
   if (stage == Stage::Tile || stage == Stage::Llvm) {
     throw UsageError(cat("'", name, "' is written in PTO, so it has no tile IR or LLVM IR"));
   }
@@ -76,16 +77,18 @@ std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage
   if (module.getBody()->empty()) {
     throw UsageError("the file holds no function", {ir::to_location(module.getLoc()).file});
   }
-  if (options.addresses != Addresses::Any) check_level(module, options);
-  const ascend::Options how{.inserts_sync = options.sync != Sync::Keep,
+  if (ptoas.addresses != Addresses::Any) {
+    check_level(module, ptoas.addresses == Addresses::All, options.insert_sync);
+  }
+  const ascend::Options how{.inserts_sync = options.insert_sync,
                             .may_alias = options.may_alias,
-                            .barriers_only = options.sync == Sync::Barriers};
+                            .barriers_only = ptoas.barriers_only};
   if (stage == Stage::Pto) {
     ascend::finish(module, name, chip, how);
     return ascend::print(module);
   }
   // ptoas, which alone gives a level, prints any kernel.
-  if (options.addresses == Addresses::Any) {
+  if (ptoas.addresses == Addresses::Any) {
     for (const std::string& kernel : interpreter::kernel_names(module)) {
       require_real_cores(interpreter::parts_of_kernel(module, kernel), chip);
     }
@@ -93,8 +96,8 @@ std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage
   return ascend::finish_as_cpp(
       module, name, chip, how,
       {.language = language_of(stage),
-       .forbids_overlap = options.sync == Sync::Insert && !options.may_alias,
-       .infers_layouts = options.infers_layouts});
+       .forbids_overlap = options.insert_sync && !ptoas.barriers_only && !options.may_alias,
+       .infers_layouts = ptoas.infers_layouts});
 }
 
 }  // namespace tw::runtime

@@ -6,7 +6,7 @@
 
 #include "ascend/emit/cpp.h"
 #include "chip/chip.h"
-#include "tilewright/kernel.h"
+#include "tilewright/detail/ptoas.h"
 
 namespace tw::runtime {
 
@@ -21,7 +21,8 @@ void require_real_cores(llvm::ArrayRef<mlir::func::FuncOp> parts, const chip::Ch
 /// Gives the module what it lacks, and prints it. `name` is for the files of its stages. Throws
 /// CompileError.
 std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage stage,
-                             const chip::Chip& chip, const EmitOptions& options);
+                             const chip::Chip& chip, const EmitOptions& options,
+                             const detail::PtoasOptions& ptoas = {});
 
 /// Throws CompileError, for output that a chip with no PTO cannot have.
 [[noreturn]] void refuse_pto(const chip::Chip& chip, const Location& location);
