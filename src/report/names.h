@@ -5,7 +5,9 @@
 
 #include "chip/instructions.h"
 #include "model/isa/region.h"
+#include "model/timing/timing.h"
 #include "model/topology.h"
+#include "support/text.h"
 
 namespace tw::report {
 
@@ -23,6 +25,21 @@ inline std::string_view name_of(model::Space space) {
   constexpr std::string_view names[model::space_count] = {
       "UB", "L1", "L0A", "L0B", "L0C", "bias", "scaling", "scratch", "GM"};
   return names[static_cast<int>(space)];
+}
+
+/// "core 3, vector 1".
+inline std::string core_name(const model::Topology& topology, int core) {
+  const model::CoreKind kind = topology.kind_of(core);
+  std::string name = cat("core ", topology.slot_of(core));
+  if (kind != model::CoreKind::Whole) name += cat(", ", name_of(kind));
+  if (kind != topology.shape.kind) name += cat(" ", topology.subblock_of(core));
+  return name;
+}
+
+/// "MTE2 of the cube cores", or just "MTE2" if a core has all pipes.
+inline std::string name_of(const model::PipeUse& use) {
+  if (use.kind == model::CoreKind::Whole) return std::string(name_of(use.pipe));
+  return cat(name_of(use.pipe), " of the ", name_of(use.kind), " cores");
 }
 
 /// The memories whose size limits a kernel.

@@ -1,9 +1,9 @@
 // A few lines on where a run's time and memory went.
 
 #include <cmath>
-#include <iomanip>
 
 #include "chip/timing.h"
+#include "report/figures.h"
 #include "report/names.h"
 #include "report/report.h"
 #include "support/text.h"
@@ -12,24 +12,6 @@ namespace tw::report {
 namespace {
 
 using Items = std::vector<std::string>;
-
-std::string fixed(double value, int decimals) {
-  return cat(std::fixed, std::setprecision(decimals), value);
-}
-
-std::string percent(double share) { return fixed(100 * share, 0) + "%"; }
-
-/// "96 B", "1.5 KiB", "192 KiB".
-std::string bytes_text(int64_t bytes) {
-  constexpr std::pair<int64_t, std::string_view> units[] = {
-      {chip::gib, "GiB"}, {chip::mib, "MiB"}, {chip::kib, "KiB"}};
-  for (const auto& [size, name] : units) {
-    if (bytes < size) continue;
-    const double count = static_cast<double>(bytes) / static_cast<double>(size);
-    return cat(fixed(count, bytes % size == 0 ? 0 : 1), " ", name);
-  }
-  return cat(bytes, " B");
-}
 
 /// A label and its items, over as many lines as they need. Nothing if there are none.
 std::string row(std::string_view label, const Items& items) {
@@ -74,12 +56,7 @@ std::string estimate_rows(const Run& run) {
     }
     text += row(kind == model::CoreKind::Whole ? "pipes" : cat(name_of(kind), " pipes"), shares);
   }
-  if (const auto& use = timing.limiting_pipe) {
-    const bool is_whole = use->kind == model::CoreKind::Whole;
-    text += row(
-        "limiting pipe",
-        {cat(name_of(use->pipe), is_whole ? "" : cat(" of the ", name_of(use->kind), " cores"))});
-  }
+  if (timing.limiting_pipe) text += row("limiting pipe", {name_of(*timing.limiting_pipe)});
   return text;
 }
 
