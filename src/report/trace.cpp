@@ -11,6 +11,8 @@
 namespace tw::report {
 namespace {
 
+constexpr int trace_version = 1;
+
 /// Writes one event a line. There may be half a million, so it builds no tree of them.
 class TraceWriter {
  public:
@@ -37,11 +39,9 @@ class TraceWriter {
                 {"name", "the trace is cut here"},
                 {"ts", microseconds(*trace.cut_at)}}));
     }
-    const Json about = {{"kernel", run_.kernel},
-                        {"chip", run_.chip.name},
-                        {"clock_mhz", run_.chip.clock_mhz},
-                        {"estimate", true},
-                        {"cut", trace.cut_at.has_value()}};
+    const Json about = {{"version", trace_version}, {"kernel", run_.kernel},
+                        {"chip", run_.chip.name},   {"clock_mhz", run_.chip.clock_mhz},
+                        {"estimate", true},         {"cut", trace.cut_at.has_value()}};
     return R"({"displayTimeUnit":"ns","otherData":)" + dump(about) + R"(,"traceEvents":[)" +
            events_ + "\n]}\n";
   }
