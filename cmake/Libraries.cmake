@@ -4,7 +4,7 @@
 # the shared one.
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 QUIET CONFIG COMPONENTS context)
-if(NOT Boost_FOUND)
+if(NOT TARGET Boost::context)
   set(Boost_USE_STATIC_LIBS OFF)
   find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
 endif()

@@ -1,12 +1,10 @@
 """Rewrites the lists of calls in docs/ascend-c.md from the headers of Ascend C."""
 
-import argparse
 import re
-import sys
 from itertools import groupby
 from pathlib import Path
 
-MARKER = "<!-- `make docs` generates the rest of this page from include/compat/tw/asc. -->\n"
+from generated_page import refresh
 
 
 def rows(text: str, macro: str) -> list[list[str]]:
@@ -24,7 +22,7 @@ def names(calls: list[list[str]]) -> str:
     return ", ".join(f"`{call[1]}`" for call in calls)
 
 
-def render(headers: Path) -> str:
+def render(headers: Path) -> list[str]:
     table = (headers / "calls.def").read_text()
     types = {name: " ".join(each).lower() for _, name, *each in rows(table, "TW_TYPES")}
     types |= {"none": "-", "any": "any"}
@@ -40,23 +38,8 @@ def render(headers: Path) -> str:
     missing = rows((headers / "missing.h").read_text(), "TW_MISSING")
     for heading, group in groupby(missing, lambda call: call[0]):
         lines.append(f"| {heading} | {names(list(group))} |")
-    return "\n".join(lines) + "\n"
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("headers", type=Path)
-    parser.add_argument("page", type=Path)
-    parser.add_argument("--check", action="store_true", help="fail if the page would change")
-    arguments = parser.parse_args()
-
-    old = arguments.page.read_text()
-    new = old[: old.index(MARKER)] + MARKER + render(arguments.headers)
-    if not arguments.check:
-        arguments.page.write_text(new)
-    elif new != old:
-        sys.exit(f"{arguments.page} is out of date; run `make docs`")
+    return lines
 
 
 if __name__ == "__main__":
-    main()
+    refresh("ascend-c.md", "include/compat/tw/asc", render)

@@ -1,14 +1,10 @@
 """Rewrites the list of calls in docs/pto-cpp.md from the headers in include/compat/pto."""
 
-import argparse
 import re
-import sys
-from pathlib import Path
 
-PROJECT = Path(__file__).parents[1]
+from generated_page import PROJECT, refresh
+
 HEADERS = PROJECT / "include/compat/pto/common"
-PAGE = PROJECT / "docs/pto-cpp.md"
-MARKER = "<!-- `make docs` generates the rest of this page from include/compat/pto. -->\n"
 
 GROUPS = {
     "vector_instr": "Vector",
@@ -30,7 +26,7 @@ def listing(names: set[str]) -> str:
     return ", ".join(f"`{name}`" for name in sorted(names))
 
 
-def render() -> str:
+def render() -> list[str]:
     lines = ["", "| Group | Calls |", "|---|---|"]
     lacking = set()
     for header, group in GROUPS.items():
@@ -42,19 +38,8 @@ def render() -> str:
         lines.append(f"| {group} | {listing(names - refused)} |")
         lacking |= refused
     lines.append(f"| Refused by name | {listing(lacking)} |")
-    return "\n".join(lines) + "\n"
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--check", action="store_true", help="fail if the page would change")
-    old = PAGE.read_text()
-    new = old[: old.index(MARKER)] + MARKER + render()
-    if not parser.parse_args().check:
-        PAGE.write_text(new)
-    elif new != old:
-        sys.exit(f"{PAGE} is out of date; run `make docs`")
+    return lines
 
 
 if __name__ == "__main__":
-    main()
+    refresh("pto-cpp.md", "include/compat/pto", render)

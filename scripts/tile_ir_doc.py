@@ -1,15 +1,14 @@
 """Rewrites the table of operations in docs/tile-ir.md from the dialect's TableGen records."""
 
-import argparse
 import json
 import re
-import sys
 from pathlib import Path
 from typing import Any
 
+from generated_page import refresh
+
 Record = dict[str, Any]
 
-MARKER = "<!-- `make docs` generates the rest of this page from src/ir/tile/ops.td. -->\n"
 
 DOMAINS = {
     "Numbers": "integers and floats",
@@ -51,7 +50,9 @@ def domain(op: Record, records: Record) -> str:
     return next((f" Takes {DOMAINS[name[1]]}." for name in names if name), "")
 
 
-def render(records: Record) -> str:
+def render(dump: Path) -> list[str]:
+    """`dump` is the output of llvm-tblgen --dump-json."""
+    records = json.loads(dump.read_text())
     lines = ["", "| Operation | Meaning |", "|---|---|"]
     for op in instances(records, "Tile_Op"):
         lines.append(f"| `{syntax(op, records)}` | {op['summary']}{domain(op, records)} |")
@@ -60,23 +61,8 @@ def render(records: Record) -> str:
     for enum in instances(records, "Tile_Enum"):
         cases = ", ".join(f"`{records[case['def']]['str']}`" for case in enum["enumerants"])
         lines.append(f"| {enum['className']} | {cases} |")
-    return "\n".join(lines) + "\n"
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("records", type=Path, help="the output of llvm-tblgen --dump-json")
-    parser.add_argument("page", type=Path)
-    parser.add_argument("--check", action="store_true", help="fail if the page would change")
-    arguments = parser.parse_args()
-
-    old = arguments.page.read_text()
-    new = old[: old.index(MARKER)] + MARKER + render(json.loads(arguments.records.read_text()))
-    if not arguments.check:
-        arguments.page.write_text(new)
-    elif new != old:
-        sys.exit(f"{arguments.page} is out of date; run `make docs`")
+    return lines
 
 
 if __name__ == "__main__":
-    main()
+    refresh("tile-ir.md", "src/ir/tile/ops.td", render)

@@ -9,20 +9,33 @@ add_custom_command(OUTPUT ${records}
   COMMENT "Generating tile_ops.json")
 add_custom_target(tw_tile_records ALL DEPENDS ${records})
 
-set(refresh ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/tile_ir_doc.py
-            ${records} ${PROJECT_SOURCE_DIR}/docs/tile-ir.md)
-set(refresh_stages ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/example_stages.py
-                   $<TARGET_FILE:softmax_tile> ${PROJECT_SOURCE_DIR}/examples/softmax_tile.stages)
-set(refresh_calls ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/ascend_c_doc.py
-                  ${PROJECT_SOURCE_DIR}/include/compat/tw/asc ${PROJECT_SOURCE_DIR}/docs/ascend-c.md)
-set(refresh_pto_cpp ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/pto_cpp_doc.py)
-set(refresh_ir ${Python3_EXECUTABLE} ${PROJECT_SOURCE_DIR}/scripts/example_ir.py
-               ${PROJECT_BINARY_DIR}/examples ${PROJECT_SOURCE_DIR}/src/cli/selftest/examples)
-add_custom_target(tilewright_docs COMMAND ${refresh} COMMAND ${refresh_stages}
-                  COMMAND ${refresh_calls} COMMAND ${refresh_pto_cpp} COMMAND ${refresh_ir}
-                  DEPENDS tw_tile_records tilewright_demo)
-add_test(NAME docs.ascend-c COMMAND ${refresh_calls} --check)
-add_test(NAME docs.example-ir COMMAND ${refresh_ir} --check)
-add_test(NAME docs.pto-cpp COMMAND ${refresh_pto_cpp} --check)
-add_test(NAME docs.stages COMMAND ${refresh_stages} --check)
-add_test(NAME docs.tile-ir COMMAND ${refresh} --check)
+add_executable(tilewright-instruction-table instruction_table.cpp)
+target_link_libraries(tilewright-instruction-table PRIVATE tw_chip nlohmann_json::nlohmann_json)
+
+# generated(<test> <script> <argument>...): a step of `make docs`, and its test.
+function(generated test script)
+  set(command ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
+              ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/scripts/${script} ${ARGN})
+  set(steps ${steps} COMMAND ${command} PARENT_SCOPE)
+  add_test(NAME docs.${test} COMMAND ${command} --check)
+endfunction()
+
+generated(ascend-c ascend_c_doc.py ${PROJECT_SOURCE_DIR}/include/compat/tw/asc)
+generated(chips chip_doc.py $<TARGET_FILE:tilewright_command>)
+generated(cpp-reference cpp_reference_doc.py)
+generated(example-ir example_ir.py
+          ${PROJECT_BINARY_DIR}/examples ${PROJECT_SOURCE_DIR}/src/cli/selftest/examples)
+generated(instructions instruction_doc.py $<TARGET_FILE:tilewright-instruction-table>)
+generated(pto-cpp pto_cpp_doc.py)
+generated(stages example_stages.py
+          $<TARGET_FILE:softmax_tile> ${PROJECT_SOURCE_DIR}/examples/softmax_tile.stages)
+generated(tile-ir tile_ir_doc.py ${records})
+
+# These use the build as a user does, from a Python and a GCC that lack the sanitizers.
+if(NOT TILEWRIGHT_SANITIZE)
+  generated(python-reference python_reference_doc.py)
+  tilewright_pytest(docs.pages)
+endif()
+
+add_custom_target(tilewright_docs ${steps}
+  DEPENDS tw_tile_records tilewright_demo tilewright_package tilewright-instruction-table)
