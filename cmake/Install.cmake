@@ -6,7 +6,10 @@ install(TARGETS tilewright_command DESTINATION bin)
 set_target_properties(tilewright_acl PROPERTIES INSTALL_RPATH $ORIGIN)
 install(TARGETS tilewright tilewright_acl DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ DESTINATION include
-  PATTERN .clang-tidy EXCLUDE)
+  PATTERN .clang-tidy EXCLUDE REGEX /tilewright/detail$ EXCLUDE)
+# The others in that folder serve only the command and the Python module.
+install(FILES ${PROJECT_SOURCE_DIR}/include/tilewright/detail/recording.h
+  DESTINATION include/tilewright/detail)
 
 include(CMakePackageConfigHelpers)
 set(package ${PROJECT_BINARY_DIR}/lib/cmake/Tilewright)
@@ -15,6 +18,7 @@ if(TILEWRIGHT_SANITIZE)
 endif()
 configure_file(${CMAKE_CURRENT_LIST_DIR}/TilewrightConfig.cmake.in ${package}/TilewrightConfig.cmake
   @ONLY)
+# A release keeps the programs working that were written for earlier ones.
 write_basic_package_version_file(${package}/TilewrightConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${package} DESTINATION lib/cmake)

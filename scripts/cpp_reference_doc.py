@@ -48,7 +48,7 @@ class Declaration:
 def expanded(header: Path) -> str:
     """With its own macros expanded. A macro's comment goes to its first use."""
     text = re.sub(r"^#(include|pragma|define TILEWRIGHT_API).*", "", header.read_text(), flags=re.M)
-    text = re.sub(r"^ *// NOLINT.*\n|  // .*", "", text, flags=re.M)
+    text = re.sub(r"^ *// (NOLINT|IWYU).*\n|  // .*", "", text, flags=re.M)
     for comment, macro in re.findall(r"((?:^//.*\n)+)#define (\w+)", text, flags=re.M):
         text = text.replace(comment, "").replace(f"\n{macro}(", f"\n{comment}{macro}(", 1)
     command = ["clang++", "-xc++", "-E", "-P", "-C", "-nostdinc", "-DTILEWRIGHT_API=", "-"]

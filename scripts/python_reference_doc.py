@@ -1,5 +1,6 @@
 """Rewrites docs/python-reference.md from the signatures and docstrings of the built package."""
 
+import dataclasses
 import enum
 import importlib
 import inspect
@@ -76,12 +77,20 @@ def call(name: str, value: Any) -> str:
     return name + parameters(value) if callable(value) else name
 
 
+def fields_of(kind: type) -> list[str]:
+    """Those that are declared, and those that `__init__` sets."""
+    start = vars(kind).get("__init__")
+    is_written = inspect.isfunction(start) and not dataclasses.is_dataclass(kind)
+    source = inspect.getsource(start) if is_written and start else ""
+    return [*inspect.get_annotations(kind), *re.findall(r"self\.(\w+)(?=.* = )(?![.(\w])", source)]
+
+
 def class_rows(name: str, value: Any) -> list[list[str]]:
     """A member with a docstring gets a row of its own."""
     if issubclass(value, enum.Enum):
         return [[f"enum `{name}`", meaning(value) + listing("Values", value.__members__)]]
     ours = [base for base in value.__mro__ if base.__module__.startswith("tilewright")]
-    fields = {field: None for base in ours for field in inspect.get_annotations(base)}
+    fields = dict.fromkeys(field for base in ours for field in fields_of(base))
     members = {
         member: getattr(value, member)
         for member in sorted({member for base in ours for member in vars(base)} - fields.keys())

@@ -44,8 +44,9 @@ install_from_conda_forge() {
   echo "Installing environment.yml into $own_conda_prefix"
   # Without its build.ninja, a folder is configured anew and forgets the old toolchain.
   rm -rf "$own_conda_prefix" "$root"/build{,/sanitize}/build.ninja
+  # Not quietly: micromamba would then hide why it cannot solve the environment.
   CONDA_ALWAYS_YES=true MAMBA_ALWAYS_YES=true \
-    "$conda" env create --quiet --prefix "$own_conda_prefix" --file "$root/environment.yml" &&
+    "$conda" env create --prefix "$own_conda_prefix" --file "$root/environment.yml" &&
     cp "$root/environment.yml" "$stamp"
 }
 
