@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "ir/tile/ops.h"
 #include "support/text.h"
 #include "tilewright/error.h"
 
@@ -87,6 +88,7 @@ class SafetyCheck {
     // An operation at the top level ends the definition before it.
     if (depth_ == 0 && (word == "module" || word.contains('.'))) defining_ = nullptr;
     skip_space();
+    if (word == tile::version_attribute && rest_.consume_front("=")) return read_version();
     if (!rest_.starts_with("<")) return;
     if (word == "affine_map" || word == "affine_set") refuse(cat("a kernel has no ", word.str()));
     if (word != "array") return;
@@ -97,6 +99,15 @@ class SafetyCheck {
     if (rest_.starts_with("index") || rest_.starts_with("!")) {
       refuse("expected array<i64>, got array<index>");
     }
+  }
+
+  /// Before the parser, which would stumble over what a later version has added, and blame that.
+  void read_version() {
+    skip_space();
+    int64_t version = 0;
+    if (rest_.consumeInteger(10, version) || version <= tile::format_version) return;
+    refuse(cat("this release reads text of version ", tile::format_version, ", got version ",
+               version, "; upgrade Tilewright"));
   }
 
   void read_alias() {

@@ -80,7 +80,9 @@ class Reader:
                 for other in "+-"
             )
             self.fix = path, fixed
-        self.files[path] = self.files.get(path, "") + text
+        else:
+            text = self.files.get(path, "") + text
+        self.files[path] = text
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(self.files[path])
         self.unused_files[path] = block
