@@ -1,6 +1,6 @@
 # Each target first installs whatever it lacks. JOBS=N sets the number of parallel jobs.
 
-.PHONY: build demo test test-full wheel bench lint format docs clean setup setup-tests build-tests
+.PHONY: build demo python test test-full wheel bench lint format docs clean setup setup-tests build-tests
 .NOTPARALLEL:
 
 export JOBS ?= $(shell scripts/jobs.sh)
@@ -14,6 +14,10 @@ build: setup
 demo: setup
 	$(run) scripts/build.sh build tilewright_demo
 	scripts/demo.sh
+
+python: setup-tests
+	$(run) scripts/build.sh build tilewright_package $(with_tests)
+	scripts/package.sh link
 
 test: build-tests
 	$(ctest) --test-dir build --no-tests=error

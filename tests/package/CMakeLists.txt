@@ -1,4 +1,5 @@
 if(NOT TILEWRIGHT_SANITIZE)
-  tilewright_pytest(package)
+  tilewright_pytest(package --ignore test_cmake_package.py)
   set_tests_properties(package PROPERTIES LABELS long RUN_SERIAL ON TIMEOUT 7200)
+  tilewright_pytest(package.cmake --ignore test_install.py)
 endif()
