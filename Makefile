@@ -25,6 +25,8 @@ test: build-tests
 
 test-full: test
 	TILEWRIGHT_TEST_LONG=1 $(ctest) --test-dir build --label-regex '^long$$'
+	$(run) scripts/build.sh build tilewright_tsan
+	$(ctest) --test-dir build --build-config tsan --tests-regex '^tsan' --no-tests=error
 	$(run) scripts/build.sh build/sanitize all $(with_tests) -DTILEWRIGHT_SANITIZE=ON
 	$(ctest) --test-dir build/sanitize --no-tests=error
 

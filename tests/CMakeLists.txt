@@ -2,10 +2,11 @@ find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 # tilewright_pytest(<name> [<argument of pytest>...])
 #
-# Adds the pytest suite of the calling folder to CTest.
+# Adds the pytest suite of the calling folder to CTest. Our own plugin is off, as it would import the
+# package into suites that are not set up for a sanitized one.
 function(tilewright_pytest name)
   add_test(NAME ${name}
-    COMMAND ${Python3_EXECUTABLE} -B -m pytest -q --tb=short ${ARGN} .
+    COMMAND ${Python3_EXECUTABLE} -B -m pytest -q --tb=short -p no:tilewright.pytest_plugin ${ARGN} .
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT TILEWRIGHT_BUILD_DIR=${PROJECT_BINARY_DIR})
 endfunction()
@@ -21,9 +22,11 @@ add_subdirectory(model)
 add_subdirectory(npu)
 add_subdirectory(package)
 add_subdirectory(plan)
+add_subdirectory(process)
 add_subdirectory(pto_cpp)
 add_subdirectory(python)
 add_subdirectory(random)
 add_subdirectory(source)
 add_subdirectory(sync)
+add_subdirectory(tsan)
 add_subdirectory(unit)

@@ -57,6 +57,13 @@ void restart_in_child() {
   visitors = open_visits > 0 ? 1 : 0;
 }
 
+/// Unlike `WithoutGil::pause` it keeps `fork` waiting, since the library may hold a lock.
+void check_signals() {
+  if (is_exiting || Py_IsInitialized() == 0) return;
+  const nb::gil_scoped_acquire gil;
+  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+}
+
 std::string_view variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr ? value : "";
@@ -164,12 +171,18 @@ void bind_platform(nb::module_ module) {
   module.def("choose_platform", choose, "device"_a = "", "soc"_a = "", "check"_a = false,
              "strict"_a = false, "trace"_a = false, "timing_only"_a = false,
              "insert_sync"_a = false, "max_instructions"_a = nb::none());
+  const nb::class_<Choice> opaque(module, "SavedPlatform");
+  module.def("save_platform", [] { return choice; });
+  module.def("restore_platform", [](const Choice& saved) {
+    choice = {saved.device, saved.soc, saved.options, choice.serial + 1};
+  });
   module.def("platform", [] {
     const Device device = current_place().device;
     return nb::make_tuple(device.name(), device.soc(), device.cores());
   });
   module.def("chosen_soc", [] { return choice.soc; });
 
+  detail::interrupt_compilations_with(check_signals);
   nb::module_::import_("os").attr("register_at_fork")(
       "before"_a = nb::cpp_function([] { pthread_rwlock_wrlock(&fork_lock); },
                                     nb::call_guard<nb::gil_scoped_release>()),

@@ -30,8 +30,8 @@ class ProfilingResult(NamedTuple):
     tasks: tuple[ProfilingTask, ...]
 
 
-active: dict[object, list[ProfilingTask]] = {}
-"""The launches so far of each `profile` block that is open."""
+active: dict[object, Callable[[str, float, Sequence[Report]], None]] = {}
+"""Those who are told of each task: its name, its seconds, and its launches on the model."""
 
 
 def record(name: str, launch: Callable[[], Report]) -> Report:
@@ -42,15 +42,20 @@ def record(name: str, launch: Callable[[], Report]) -> Report:
 
 
 def note(name: str, seconds: float, reports: Sequence[Report]) -> None:
-    """One task, made of these launches on the model, or else timed by the clock."""
-    duration, cycles = 1e6 * seconds, sum(report.cycles for report in reports)
-    if active and cycles:
-        import json
+    for listener in list(active.values()):
+        listener(name, seconds, reports)
 
-        duration = sum(json.loads(report.json())["microseconds"] for report in reports)
-    for tasks in list(active.values()):
-        kind = "model" if cycles else "cpu"
-        tasks.append(ProfilingTask(len(tasks), name, kind, duration, cycles))
+
+def _task(number: int, name: str, seconds: float, reports: Sequence[Report]) -> ProfilingTask:
+    """Made of these launches on the model, or else timed by the clock."""
+    cycles = sum(report.cycles for report in reports)
+    if not cycles:
+        return ProfilingTask(number, name, "cpu", 1e6 * seconds)
+
+    import json
+
+    duration = sum(json.loads(report.json())["microseconds"] for report in reports)
+    return ProfilingTask(number, name, "model", duration, cycles)
 
 
 class Profiler:
@@ -63,11 +68,13 @@ class Profiler:
     def profile(self, device_id: int | None = None, cleanup: bool = True) -> Iterator[None]:
         """Makes the launches of all threads in the block the `last_result`."""
         block = object()
-        active[block] = []
+        tasks: list[ProfilingTask] = []
+        active[block] = lambda *launch: tasks.append(_task(len(tasks), *launch))
         try:
             yield
         finally:
-            self.last_result = ProfilingResult(tuple(active.pop(block)))
+            del active[block]
+            self.last_result = ProfilingResult(tuple(tasks))
 
 
 @user_facing

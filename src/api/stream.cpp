@@ -3,6 +3,8 @@
 #include "runtime/stream.h"
 
 #include "api/blame.h"
+#include "support/interrupts.h"
+#include "support/progress.h"
 #include "tilewright/detail/attending.h"
 
 namespace tw {
@@ -63,7 +65,11 @@ void detail::synchronize(const Stream& stream, const std::function<void()>& paus
 }
 
 std::string detail::take_output(const Stream& stream) {
-  return Impl::of(stream)->queue()->console().take_output();
+  std::string output = Impl::of(stream)->queue()->console().take_output();
+  if (!output.empty()) Progress::make_room();
+  return output;
 }
+
+void detail::interrupt_compilations_with(void (*check)()) { set_interrupt_check(check); }
 
 }  // namespace tw

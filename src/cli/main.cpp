@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "cli/commands.h"
+#include "cli/signals.h"
 #include "tilewright/detail/cc.h"
 #include "tilewright/detail/npu.h"
 #include "tilewright/error.h"
@@ -175,6 +176,10 @@ int report(const std::string& message, ExitStatus status) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  tw::cli::handle_stop_signals(tw::cli::die_of);
+  // A limit on the size of files then gives an error, as a full disk does.
+  std::signal(SIGXFSZ, SIG_IGN);
+
   CLI::App app("Compiles tile kernels for CPUs and Ascend NPUs, and runs them.", "tilewright");
   app.set_version_flag("--version", "tilewright " TILEWRIGHT_VERSION);
   app.require_subcommand(0, 1);

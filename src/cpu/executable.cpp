@@ -89,7 +89,8 @@ int64_t Executable::block_limit() const {
                   max_bytes_with_barrier / std::max<int64_t>(needs_.scratch_bytes, 1));
 }
 
-Duration Executable::run(const abi::Argument* arguments, int64_t blocks, Duration alone) const {
+Duration Executable::run(const abi::Argument* arguments, int64_t blocks, Duration alone,
+                         std::atomic<int64_t>* blocks_done) const {
   const Clock::time_point start = Clock::now();
   if (has_barrier()) {
     run_with_barriers(arguments, blocks);
@@ -105,6 +106,7 @@ Duration Executable::run(const abi::Argument* arguments, int64_t blocks, Duratio
       entry_(arguments, &worker, Scratch(needs_.scratch_bytes).data(), first, end, blocks);
       finish_streamed_stores();
       failure.note(worker);
+      if (blocks_done != nullptr) *blocks_done += end - first;
     } catch (...) {
       failure.note(first, std::current_exception());
     }

@@ -1,6 +1,7 @@
 // A compiled kernel, loaded into this process.
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <string_view>
 
@@ -27,7 +28,8 @@ class Executable {
   /// Runs the blocks: on this thread until `alone` has passed, and the rest on all threads. Returns
   /// the time that the threads spent in blocks, added up, which leaves out waking them. Throws
   /// KernelError, for the lowest block that failed.
-  Duration run(const abi::Argument* arguments, int64_t blocks, Duration alone) const;
+  Duration run(const abi::Argument* arguments, int64_t blocks, Duration alone,
+               std::atomic<int64_t>* blocks_done = nullptr) const;
 
  private:
   struct Image;

@@ -11,6 +11,8 @@
 #include "model/switchboard.h"
 #include "support/console.h"
 #include "support/float_mode.h"
+#include "support/interrupts.h"
+#include "support/progress.h"
 #include "support/text.h"
 #include "support/thread_pool.h"
 
@@ -48,6 +50,7 @@ class Run {
 
  private:
   bool any_core_is(Status status) const;
+  int64_t blocks_done() const;
   bool run_rounds();
   void pick_cores();
   void apply_outboxes();
@@ -88,10 +91,25 @@ bool Run::any_core_is(Status status) const {
                              [&](const auto& core) { return core.context.status == status; });
 }
 
+int64_t Run::blocks_done() const {
+  int64_t count = 0;
+  for (const CoreState& core : cores_) {
+    count += (core.context.block / topology_.slots) + (core.context.status == Status::Done ? 1 : 0);
+  }
+  return count / topology_.shape.cores();
+}
+
 /// Returns whether every block ran to its end.
 bool Run::run_rounds() {
+  Progress progress("running on the model of", launch_.chip->name, launch_.blocks);
+  auto last_check = std::chrono::steady_clock::now();
   for (pick_cores(); !picked_.empty(); pick_cores()) {
     Console::current().throw_if_stopped();
+    // A run that is repeated for its profile is on the host's own thread.
+    if (const auto now = std::chrono::steady_clock::now(); now - last_check > patience) {
+      last_check = now;
+      check_for_interrupt();
+    }
     const int64_t allowance = launch_.options.instruction_budget - spent_;
     if (allowance < 0) {
       report_limit();
@@ -105,6 +123,8 @@ bool Run::run_rounds() {
       if (core.error) std::rethrow_exception(core.error);
       spent_ += core.context.spent;
     }
+    progress.instructions = spent_;
+    progress.blocks_done = blocks_done();
     apply_outboxes();
     move_time_on();
     if (any_core_is(Status::Failed)) return false;

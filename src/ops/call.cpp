@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/strides.h"
 #include "support/text.h"
 #include "tilewright/detail/address.h"
 
@@ -41,28 +42,6 @@ bool may_overlap(const Strided& a, const Strided& b) {
 
 bool is_same(const Strided& a, const Strided& b) {
   return address_of(a) == address_of(b) && a.element == b.element && a.axes == b.axes;
-}
-
-/// False only if each axis steps over all that the denser ones reach.
-bool may_overlap_itself(Strided array) {
-  std::erase_if(array.axes, [](const Strided::Axis& axis) { return axis.size == 1; });
-  std::ranges::sort(array.axes, {},
-                    [](const Strided::Axis& axis) { return std::abs(axis.stride); });
-  int64_t reach = 1;
-  for (const Strided::Axis& axis : array.axes) {
-    if (std::abs(axis.stride) < reach) return true;
-    reach += (axis.size - 1) * std::abs(axis.stride);
-  }
-  return false;
-}
-
-bool is_row_major(const Strided& array) {
-  int64_t pitch = 1;
-  for (const Strided::Axis& axis : std::views::reverse(array.axes)) {
-    if (axis.size > 1 && axis.stride != pitch) return false;
-    pitch *= axis.size;
-  }
-  return true;
 }
 
 }  // namespace
@@ -131,7 +110,7 @@ Array Call::output(const Output& given, const Sizes& shape, ElementType element,
          {&out});
   }
   if (out.count() == 0) return out;
-  if (!out.is_writable || (!is_row_major(out) && may_overlap_itself(out))) {
+  if (!out.is_writable || (!is_row_major(out.axes) && may_overlap_itself(out.axes))) {
     throw UsageError(cat(name_, ": cannot write ", name, ", which ",
                          out.is_writable ? "is broadcast or may overlap itself" : "is read-only",
                          "; pass a copy of it"),
@@ -139,7 +118,7 @@ Array Call::output(const Output& given, const Sizes& shape, ElementType element,
   }
 
   // A chip gets a copy of an array that it cannot address, and that must overlap no other.
-  if (!target_.is_cpu && !is_row_major(out)) in_place = InPlace::No;
+  if (!target_.is_cpu && !is_row_major(out.axes)) in_place = InPlace::No;
   const auto is_disturbed = [&](const Strided* input) {
     return may_overlap(*input, out) && (in_place == InPlace::No || !is_same(*input, out));
   };

@@ -4,6 +4,7 @@
 
 #include "runtime/allocation.h"
 #include "support/literal.h"
+#include "support/strides.h"
 #include "support/text.h"
 
 namespace tw::runtime {
@@ -11,6 +12,15 @@ namespace {
 
 using detail::Literal;
 using detail::RawView;
+
+/// Those past its rank have one element.
+auto axes_of(const RawView& view) {
+  std::array<std::pair<int64_t, int64_t>, RawView::max_rank> axes;
+  axes.fill({1, 0});
+  for (size_t axis = 0; axis < view.rank; ++axis)
+    axes[axis] = {view.sizes[axis], view.strides[axis]};
+  return axes;
+}
 
 /// The integers of .pto text that are not called unsigned have no sign, so they take either.
 ElementType unsigned_twin(ElementType type) {
@@ -124,28 +134,12 @@ std::string describe(const Parameter& parameter) {
   return cat(parameter.rank == 0 ? "a scalar of " : "a tensor of ", to_string(parameter.element));
 }
 
-/// Elements are surely apart if, from the finest axis up, each stride clears all below it.
 bool may_overlap_itself(const RawView& view) {
-  llvm::SmallVector<std::pair<int64_t, int64_t>, RawView::max_rank> axes;
-  for (size_t axis = 0; axis < view.rank; ++axis) {
-    if (view.sizes[axis] > 1) axes.emplace_back(std::abs(view.strides[axis]), view.sizes[axis]);
-  }
-  llvm::sort(axes);
-  int64_t reach = 0;
-  for (const auto [stride, size] : axes) {
-    if (stride <= reach) return true;
-    reach += stride * (size - 1);
-  }
-  return false;
+  return element_count(view) != 0 && tw::may_overlap_itself(axes_of(view));
 }
 
 bool is_row_major(const RawView& view) {
-  if (bytes_of(view).empty()) return true;
-  int64_t pitch = 1;
-  for (size_t axis = view.rank; axis-- > 0; pitch *= view.sizes[axis]) {
-    if (view.sizes[axis] > 1 && view.strides[axis] != pitch) return false;
-  }
-  return true;
+  return element_count(view) == 0 || tw::is_row_major(axes_of(view));
 }
 
 std::byte* first_element(const RawView& view) {

@@ -95,10 +95,11 @@ bool CompiledKernel::ends_within(Duration limit, double size) const {
   return Seconds(seconds_per_size_.load(std::memory_order_relaxed) * size) < limit;
 }
 
-void CompiledKernel::run(const cpu::abi::Argument* arguments, int64_t blocks, double size) {
+void CompiledKernel::run(const cpu::abi::Argument* arguments, int64_t blocks, double size,
+                         std::atomic<int64_t>* blocks_done) {
   // A launch whose length depends on its data can belie the guess, and then calls for help.
   const Duration alone = ends_within(quick_launch, size) ? quick_launch : Duration::zero();
-  const Seconds work = executable_.run(arguments, blocks, alone);
+  const Seconds work = executable_.run(arguments, blocks, alone, blocks_done);
   seconds_per_size_.store(work.count() / size, std::memory_order_relaxed);
 }
 

@@ -24,7 +24,9 @@ class CompiledKernel {
   /// Whether one thread, going by the last launch, ends one of this size in that time.
   bool ends_within(Duration limit, double size) const;
 
-  void run(const cpu::abi::Argument* arguments, int64_t blocks, double size);
+  /// Counts the blocks as they end, if given a place for that.
+  void run(const cpu::abi::Argument* arguments, int64_t blocks, double size,
+           std::atomic<int64_t>* blocks_done = nullptr);
 
  private:
   cpu::Executable executable_;

@@ -15,6 +15,8 @@
 #include "runtime/pto_output.h"
 #include "runtime/queue.h"
 #include "support/environment.h"
+#include "support/interrupts.h"
+#include "support/progress.h"
 #include "support/text.h"
 #include "toolchain/source_kernel.h"
 
@@ -120,6 +122,12 @@ auto Program::with_kernel(Function function) const {
   return function(*module->getOps<FuncOp>().begin());
 }
 
+template <class Function>
+auto Program::compile(Function function) const {
+  const Progress progress("compiling", name_);
+  return run_interruptibly([function, alive = shared_from_this()] { return function(); });
+}
+
 std::string Program::emit_tile() const {
   return with_kernel([](FuncOp kernel) { return tile::print(kernel, tile::Locations::Omit); });
 }
@@ -132,18 +140,21 @@ std::string Program::emit_pto(Stage stage, const chip::Chip& chip,
     refuse_pto(chip, is_pto() ? Location{pto_file_} : with_kernel(line));
   }
   if (is_pto()) {
-    const PtoFile file(text_, pto_file_, chip);
-    const bool is_unchanged = stage == Stage::Pto && !options.insert_sync;
-    return is_unchanged ? file.print() : file.emit(name_, stage, options);
+    return compile([this, stage, &chip, options] {
+      const PtoFile file(text_, pto_file_, chip);
+      const bool is_unchanged = stage == Stage::Pto && !options.insert_sync;
+      return is_unchanged ? file.print() : file.emit(name_, stage, options);
+    });
   }
   const ascend::Options how{.may_alias = options.may_alias,
                             .syncs_local_buffers = options.insert_sync};
-  return with_kernel([&](FuncOp kernel) {
+  const auto emit = [this, stage, &chip, how](FuncOp kernel) {
     if (stage != Stage::Pto) return ascend::compile_to_cpp(kernel, chip, language_of(stage), how);
     std::string text = ascend::emit_pto(kernel, chip, how);
     dump_stage(name_, "pto", text);
     return text;
-  });
+  };
+  return compile([this, emit] { return with_kernel(emit); });
 }
 
 std::string Program::emit_llvm(const cpu::Target& target) const {
@@ -152,11 +163,15 @@ std::string Program::emit_llvm(const cpu::Target& target) const {
                          "' is a buffer-level kernel, which the CPU runs on the model's "
                          "arithmetic, so it has no LLVM IR; emit pto, pto-cpp or ascendc"));
   }
-  return with_kernel([&](FuncOp kernel) { return cpu::emit_llvm(kernel, target); });
+  return compile([this, target] {
+    return with_kernel([&](FuncOp kernel) { return cpu::emit_llvm(kernel, target); });
+  });
 }
 
 std::string Program::emit_object(const cpu::Target& target) const {
-  return with_kernel([&](FuncOp kernel) { return cpu::emit_object(kernel, target); });
+  return compile([this, target] {
+    return with_kernel([&](FuncOp kernel) { return cpu::emit_object(kernel, target); });
+  });
 }
 
 ascend::Options Program::settle(ascend::Options options) const {
@@ -191,11 +206,12 @@ std::shared_ptr<const interpreter::Program> Program::translated(const chip::Chip
     if (translation->chip == &chip && made_with == options) return translation;
   }
   lock.unlock();
-  const auto compile = [&](FuncOp kernel) {
-    return finish_for_model(*ascend::lower_to_pto(kernel, chip, options), name_, chip, options);
-  };
-  auto translation =
-      is_pto() ? PtoFile(text_, pto_file_, chip).translate(name_, options) : with_kernel(compile);
+  auto translation = compile([this, &chip, options] {
+    if (is_pto()) return PtoFile(text_, pto_file_, chip).translate(name_, options);
+    return with_kernel([&](FuncOp kernel) {
+      return finish_for_model(*ascend::lower_to_pto(kernel, chip, options), name_, chip, options);
+    });
+  });
   lock.lock();
   return translations_.emplace_back(options, std::move(translation)).second;
 }
@@ -204,6 +220,7 @@ ascend::CheckResult Program::check(const chip::Chip& chip, bool inserts_sync, bo
   refuse_source();
   const ascend::Options options{.inserts_sync = inserts_sync || !is_pto(),
                                 .syncs_local_buffers = inserts_sync};
+  const Progress progress("checking", name_);
   if (is_pto()) {
     return finish_for_check(PtoFile(text_, pto_file_, chip).module(), name_, chip, options, strict);
   }

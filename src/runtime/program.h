@@ -39,7 +39,7 @@ struct Layout {
 
 /// Holds its IR as text, which each compilation parses into a context of its own. So it is small,
 /// immutable and safe to share between threads.
-class Program {
+class Program : public std::enable_shared_from_this<Program> {
  public:
   explicit Program(mlir::func::FuncOp kernel);
   /// A kernel of this .pto text, with its translation for the chip that it suits best.
@@ -100,6 +100,10 @@ class Program {
  private:
   template <class Function>
   auto with_kernel(Function function) const;
+  /// Does work that may be long, and that an interrupt abandons. So the function must hold copies
+  /// of all that it uses, except for this object and the chip.
+  template <class Function>
+  auto compile(Function function) const;
 
   void refuse_source() const;
 

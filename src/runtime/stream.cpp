@@ -3,12 +3,11 @@
 #include "runtime/allocation.h"
 #include "runtime/arguments.h"
 #include "runtime/model_launch.h"
+#include "support/interrupts.h"
+#include "support/progress.h"
 #include "support/text.h"
 
 namespace tw::runtime {
-
-/// How long an attended stream keeps its host waiting, at most.
-constexpr std::chrono::milliseconds patience(50);
 
 std::chrono::duration<double> Event::since(const Event& start) const {
   if (queue == start.queue && passing->on_card && start.passing->on_card) {
@@ -65,11 +64,17 @@ Queue::Ticket Stream::launch_compiled(const Program& program, int64_t blocks,
   const auto run_here = [&] { kernel->run(packed.words.data(), blocks, packed.size); };
   const bool is_quick = !program.loops_on_data() && kernel->ends_within(inline_limit_, packed.size);
   if (!is_quick || !queue_->try_run_here(run_here, ticket)) {
+    const bool may_be_long = program.loops_on_data() || !kernel->ends_within(patience, packed.size);
     // The copy of the arguments keeps their buffers alive.
     ticket = queue_->submit([kernel, blocks, packed = std::move(packed),
+                             name = may_be_long ? program.name() : "",
                              held = std::vector(arguments.begin(), arguments.end())](
                                 const std::exception_ptr& earlier_error) {
-      if (!earlier_error) kernel->run(packed.words.data(), blocks, packed.size);
+      if (earlier_error) return;
+      if (name.empty()) return kernel->run(packed.words.data(), blocks, packed.size);
+      // With a barrier, all blocks end together.
+      Progress progress("running", name, kernel->executable().has_barrier() ? 0 : blocks);
+      kernel->run(packed.words.data(), blocks, packed.size, &progress.blocks_done);
     });
   }
   return ticket;

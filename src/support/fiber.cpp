@@ -7,6 +7,9 @@
 #if __has_feature(address_sanitizer)
 #include <sanitizer/common_interface_defs.h>
 #endif
+#if __has_feature(thread_sanitizer)
+#include <sanitizer/tsan_interface.h>
+#endif
 
 namespace tw {
 namespace {
@@ -35,6 +38,19 @@ void start_switch(void** /*saved*/, const void* /*bottom*/, size_t /*bytes*/) {}
 void finish_switch(void* /*saved*/, const void** /*old_bottom*/, size_t* /*old_bytes*/) {}
 #endif
 
+// To ThreadSanitizer a fiber is a thread, which hands over to another at each switch.
+#if __has_feature(thread_sanitizer)
+void* new_identity() { return __tsan_create_fiber(0); }
+void* current_identity() { return __tsan_get_current_fiber(); }
+void become(void* identity) { __tsan_switch_to_fiber(identity, 0); }
+void forget(void* identity) { __tsan_destroy_fiber(identity); }
+#else
+void* new_identity() { return nullptr; }
+void* current_identity() { return nullptr; }
+void become(void* /*identity*/) {}
+void forget(void* /*identity*/) {}
+#endif
+
 }  // namespace
 
 Fiber::Fiber(std::function<void()> body)
@@ -52,6 +68,7 @@ Fiber::~Fiber() { munmap(stack_, guard_bytes + stack_bytes); }
 void Fiber::resume() {
   if (is_finished_) return;
   if (!paused_) {
+    identity_ = new_identity();
     paused_ = {std::allocator_arg, LentStack{stack_}, [this](boost::context::fiber&& caller) {
                  caller_ = std::move(caller);
                  finish_switch(nullptr, &callers_stack_.bottom, &callers_stack_.bytes);
@@ -62,9 +79,13 @@ void Fiber::resume() {
   }
   void* saved = nullptr;
   start_switch(&saved, static_cast<std::byte*>(stack_) + guard_bytes, stack_bytes);
+  void* const caller = current_identity();
+  become(identity_);
   paused_ = std::move(paused_).resume();
+  become(caller);
   finish_switch(saved, nullptr, nullptr);
   is_finished_ = !paused_;
+  if (is_finished_) forget(identity_);
 }
 
 void Fiber::pause() {

@@ -36,6 +36,8 @@ class Fiber {
   boost::context::fiber paused_;
   boost::context::fiber caller_;
   Stack callers_stack_;
+  /// What ThreadSanitizer knows this fiber by.
+  void* identity_ = nullptr;
 };
 
 }  // namespace tw

@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <random>
 
+#include "support/leftovers.h"
 #include "support/text.h"
 #include "tilewright/error.h"
 
@@ -84,10 +85,13 @@ void write_file(const fs::path& path, std::string_view contents) {
 
   const fs::path temporary =
       target.parent_path() / cat(".tilewright-", getpid(), "-", std::random_device{}(), ".tmp");
+  const Leftover if_interrupted(temporary);
   const Descriptor file(temporary, O_WRONLY | O_CREAT | O_EXCL);
   if (!file.is_open()) fail("write", path, errno);
   if (exists) fchmod(file.get(), old.st_mode);
-  if (!write_all(file, contents) || rename(temporary.c_str(), target.c_str()) != 0) {
+  // A network file system tells of a full disk only when a descriptor is closed.
+  if (!write_all(file, contents) || close(dup(file.get())) != 0 ||
+      rename(temporary.c_str(), target.c_str()) != 0) {
     const int cause = errno;
     unlink(temporary.c_str());
     fail("write", path, cause);

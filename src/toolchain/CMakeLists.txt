@@ -3,6 +3,7 @@ llvm_map_components_to_libnames(llvm_libraries DebugInfoDWARF Object Support)
 tilewright_layer(toolchain MLIR
   SOURCES
     binary.cpp
+    build_identity.cpp
     cc.cpp
     compiler.cpp
     device_build.cpp

@@ -4,8 +4,11 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Program.h>
 
+#include <csignal>
+
 #include "support/environment.h"
 #include "support/files.h"
+#include "support/progress.h"
 #include "support/text.h"
 #include "tilewright/error.h"
 
@@ -73,28 +76,17 @@ Compiler::Compiler(const std::string& program)
   if (!found || !llvm::sys::fs::can_execute(*found)) throw missing("is not there");
   program_ = *found;
 
-  llvm::SmallString<128> folder;
-  if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("tilewright", folder)) {
-    throw UsageError(cat("cannot make a temporary folder: ", error.message(), "; check TMPDIR"));
-  }
-  folder_ = folder.str().str();
   try {
     identity_ = cat(program_, " ", list_text(command_, " "), "\n", run({"--version"}));
   } catch (const CompilerFailure&) {
-    fs::remove_all(folder_);
     throw missing("fails when asked for its --version");
   }
-}
-
-Compiler::~Compiler() {
-  std::error_code ignored;
-  fs::remove_all(folder_, ignored);
 }
 
 bool Compiler::is_clang() const { return llvm::StringRef(identity_).contains("clang version"); }
 
 std::string Compiler::scratch_file(std::string_view suffix) const {
-  return (folder_ / cat(++files_, suffix)).string();
+  return (folder_.path() / cat(++files_, suffix)).string();
 }
 
 int Compiler::execute(const Words& arguments, const std::string* log) const {
@@ -109,12 +101,37 @@ int Compiler::execute(const Words& arguments, const std::string* log) const {
   log_line(line);
   llvm::SmallVector<std::optional<llvm::StringRef>> streams;
   if (log != nullptr) streams = {"", *log, *log};
-  return llvm::sys::ExecuteAndWait(program_, words, std::nullopt, streams);
+  const llvm::sys::ProcessInfo child =
+      llvm::sys::ExecuteNoWait(program_, words, std::nullopt, streams);
+  if (child.Pid == llvm::sys::ProcessInfo::InvalidPid) return -1;
+
+  const Leftover running(child.Pid);
+  std::future<int> status = std::async(
+      std::launch::async, [&] { return llvm::sys::Wait(child, std::nullopt).ReturnCode; });
+  try {
+    return await(status);
+  } catch (...) {
+    if (status.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+      kill(child.Pid, SIGTERM);
+    }
+    throw;
+  }
+}
+
+void Compiler::heed_interrupt() const {
+  if (is_interrupted_) throw CompilerFailure{"interrupted\n"};
+  try {
+    check_for_interrupt();
+  } catch (...) {
+    is_interrupted_ = true;
+    throw;
+  }
 }
 
 std::string Compiler::run(const Words& arguments) const {
   const std::string log = scratch_file(".log");
   write_file(log, "");
+  const Progress progress("compiling with", fs::path(name()).filename().string());
   const int status = execute(arguments, &log);
   std::string messages = read_file(log);
   if (status == 0) return messages;

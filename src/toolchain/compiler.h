@@ -3,6 +3,8 @@
 
 #include <filesystem>
 
+#include "support/interrupts.h"
+#include "support/leftovers.h"
 #include "tilewright/error.h"
 #include "toolchain/flags.h"
 
@@ -36,7 +38,6 @@ class Compiler {
   explicit Compiler(const std::string& program = {});
   Compiler(const Compiler&) = delete;
   Compiler& operator=(const Compiler&) = delete;
-  ~Compiler();
 
   const std::string& name() const { return command_.front(); }
   /// Its command and its version.
@@ -51,6 +52,15 @@ class Compiler {
   /// Lets it print for itself, and returns whether it has succeeded.
   bool run_in_the_open(const Words& arguments) const;
 
+  /// Waits for work that another thread does with this compiler. An interrupt ends all such work.
+  template <class T>
+  T await(std::future<T>& work) const {
+    while (work.wait_for(patience) != std::future_status::ready) heed_interrupt();
+    // Ctrl-C reaches the compiler too, whose failure then means nothing.
+    heed_interrupt();
+    return work.get();
+  }
+
   /// What makes the compatible headers visible.
   static Words header_flags(const chip::Chip& chip);
   /// Those, and all else with which CANN's compiler would preprocess a file of kernels.
@@ -59,11 +69,13 @@ class Compiler {
 
  private:
   int execute(const Words& arguments, const std::string* log) const;
+  void heed_interrupt() const;
 
   Words command_;
   std::string program_;
   std::string identity_;
-  std::filesystem::path folder_;
+  TemporaryFolder folder_;
+  mutable std::atomic<bool> is_interrupted_ = false;
   mutable std::atomic<int> files_ = 0;
 };
 

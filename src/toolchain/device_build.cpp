@@ -135,7 +135,7 @@ DeviceBuild::DeviceBuild(const Compiler& compiler, const std::string& file,
   }
   std::future<std::string> for_cube = std::async(std::launch::async, preprocess, Pass::Cube);
   sources_.push_back(std::make_unique<Source>(preprocess(Pass::Vector)));
-  if (std::string text = for_cube.get(); text != source().text()) {
+  if (std::string text = compiler.await(for_cube); text != source().text()) {
     sources_.push_back(std::make_unique<Source>(std::move(text)));
   }
 }
@@ -174,7 +174,7 @@ std::string DeviceBuild::build(std::span<const Entry> entries, const std::string
                           [&] { return build_image(compiler_, second, flags, entries); });
   }
   Built vector = build_image(compiler_, first, flags, entries);
-  Built cube = is_split ? building.get() : Built{"", vector.entries};
+  Built cube = is_split ? compiler_.await(building) : Built{"", vector.entries};
   BinaryContents contents{std::string(flags_.chip->name), flags_.auto_sync};
   for (const auto& [symbol, on_vector] : vector.entries) {
     const Needs& on_cube = cube.entries[symbol];

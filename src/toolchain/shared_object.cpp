@@ -17,7 +17,9 @@ void* load_shared_object(const std::string& bytes, std::string_view way_out) {
   if (file < 0) throw UsageError(cat("cannot load the kernel: ", std::strerror(errno)));
   llvm::raw_fd_ostream stream(file, /*shouldClose=*/true, /*unbuffered=*/true);
   stream << bytes;
+  const std::error_code error = stream.error();
   stream.clear_error();
+  if (error) throw UsageError("cannot load the kernel: " + error.message());
   // The loader takes a name that it has seen for the same object, and descriptors are used again.
   static std::atomic<uint64_t> loads = 0;
   std::string path = "/proc/self/fd/";

@@ -1,8 +1,13 @@
+import os
+
 from stand_in import ADD, BUILD
+
+# tests/tsan has another build of it.
+CLASSES = os.environ.get("TILEWRIGHT_TEST_CLASSES", BUILD / "tests/npu/npu_classes_test")
 
 
 def test_the_classes_of_cpp_work_on_cards(shell):
-    done = shell(BUILD / "tests/npu/npu_classes_test", "--gtest_brief=1", ADD_KERNEL=ADD)
+    done = shell(CLASSES, "--gtest_brief=1", ADD_KERNEL=ADD)
     assert "[  PASSED  ]" in done.stdout
 
 

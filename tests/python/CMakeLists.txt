@@ -9,7 +9,10 @@ if(TILEWRIGHT_SANITIZE)
   set(selection -m "not foreign")
 endif()
 
-tilewright_pytest(python --ignore=ops ${selection})
-set_property(TEST python APPEND PROPERTY ENVIRONMENT ${environment})
+# The random programs stand apart, so that a long run repeats only those.
+tilewright_pytest(python --ignore=ops -k "not test_random_programs" ${selection})
+tilewright_pytest(python.random --ignore=ops -k test_random_programs)
+set_property(TEST python python.random APPEND PROPERTY ENVIRONMENT ${environment})
+set_tests_properties(python.random PROPERTIES LABELS long)
 
 add_subdirectory(ops)

@@ -30,6 +30,7 @@ function(tilewright_test name)
 endfunction()
 
 tilewright_test(chip LINKS tw_chip)
+tilewright_test(disk_cache LINKS tw_toolchain MLIRIR)
 tilewright_test(model LONG LINKS tw_model SOURCES
   model/interleavings.cpp model/interleavings_test.cpp model/memory_test.cpp model/races_test.cpp
   model/region_test.cpp model/sync_test.cpp model/vector_test.cpp)
@@ -37,7 +38,7 @@ tilewright_test(pto MLIR LINKS tw_ascend)
 tilewright_test(report LINKS tw_report nlohmann_json::nlohmann_json)
 tilewright_test(support LONG LINKS tw_support SOURCES
   support/element_type_test.cpp support/environment_test.cpp support/error_test.cpp
-  support/files_test.cpp support/npy_test.cpp)
+  support/files_test.cpp support/long_work_test.cpp support/npy_test.cpp)
 tilewright_test(tile_kernel MLIR LINKS tw_ir SOURCES ir/tile_kernel_test.cpp)
 tilewright_test(timeline LINKS tw_model)
 
@@ -48,8 +49,8 @@ tilewright_test(language LINKS tilewright SOURCES
   language/mistakes_test.cpp language/numerics_test.cpp language/ordering_test.cpp
   language/tiles_test.cpp language/windows_test.cpp)
 tilewright_test(runtime LINKS tilewright SOURCES
-  runtime/arguments_test.cpp runtime/autotune_test.cpp
-  runtime/cache_test.cpp runtime/kernel_file_test.cpp
+  runtime/arguments_test.cpp runtime/autotune_test.cpp runtime/blocks_test.cpp
+  runtime/cache_test.cpp runtime/kernel_file_test.cpp runtime/leaks_test.cpp
   runtime/lifetime_test.cpp runtime/model_test.cpp runtime/stream_test.cpp)
 tilewright_test(ops LINKS tilewright)
 tilewright_test(local LONG LINKS tilewright SOURCES

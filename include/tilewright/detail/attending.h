@@ -17,4 +17,8 @@ TILEWRIGHT_API void synchronize(const Stream& stream, const std::function<void()
 /// What has been printed since the last call.
 TILEWRIGHT_API std::string take_output(const Stream& stream);
 
+/// From now on the main thread calls `check` many times a second while it compiles. If that throws,
+/// the compilation is given up, and the exception is passed on.
+TILEWRIGHT_API void interrupt_compilations_with(void (*check)());
+
 }  // namespace tw::detail

@@ -16,6 +16,7 @@
 #include "support/elements.h"
 #include "support/environment.h"
 #include "support/files.h"
+#include "support/leftovers.h"
 #include "support/text.h"
 #include "support/thread_pool.h"
 #include "tilewright/detail/attending.h"
@@ -210,25 +211,6 @@ void print(const Json& line) {
             line.value("message", ""));
 }
 
-struct TemporaryFolder {
-  TemporaryFolder() {
-    std::string name = std::filesystem::temp_directory_path() / "tilewright-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
-      throw UsageError(
-          cat("cannot make a temporary folder: ", std::strerror(errno), "; check TMPDIR"));
-    }
-    path = name;
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-  }
-
-  std::filesystem::path path;
-};
-
 std::vector<Case> pick_cases(const chip::Chip& chip, const std::vector<std::string>& only) {
   std::vector<Case> cases = example_cases();
   std::ranges::move(instruction_cases(chip), std::back_inserter(cases));
@@ -247,9 +229,9 @@ std::vector<Case> pick_cases(const chip::Chip& chip, const std::vector<std::stri
 AnyKernel load_text(const std::string& file, std::string_view text) {
   // A C++ file is read again when it is built for the card.
   static const TemporaryFolder folder;
-  write_file(folder.path / file, text);
+  write_file(folder.path() / file, text);
   dump_stage(file, "given", text);
-  return AnyKernel::load(folder.path / file);
+  return AnyKernel::load(folder.path() / file);
 }
 
 bool selftest(const SelftestOptions& options) {

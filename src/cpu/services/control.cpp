@@ -5,6 +5,7 @@
 #include "cpu/abi.h"
 #include "support/console.h"
 #include "support/elements.h"
+#include "support/progress.h"
 
 namespace tw::cpu::abi {
 namespace {
@@ -40,6 +41,7 @@ void tilewright_print_text(Worker* worker, const char* text, int64_t ends_line) 
   worker->line += text;
   if (ends_line == 0) return;
   worker->line += '\n';
+  Progress::make_room();
   console_of(worker).print(worker->line);
   worker->line.clear();
 }

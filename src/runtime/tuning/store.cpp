@@ -5,7 +5,6 @@
 
 #include <cstdio>
 
-#include "support/environment.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "tilewright/error.h"
@@ -18,6 +17,7 @@ namespace json = llvm::json;
 
 constexpr llvm::StringLiteral version_field = "tilewright_tuning";
 constexpr int64_t version = 1;
+constexpr std::string_view name_in_cache = "tuning.jsonl";
 
 llvm::StringRef cost_field(const Key& key) {
   return key.counts_cycles() ? "cycles" : "nanoseconds";
@@ -87,20 +87,14 @@ bool holds_results(llvm::StringRef contents) {
 
 }  // namespace
 
-Store::Store(const std::string& file) : is_named_(!file.empty()), path_(file) {
-  if (is_named_) return;
-  if (const auto folder = toolchain::cache_folder()) path_ = *folder / "tuning.jsonl";
-}
-
 std::string Store::contents() const {
+  if (path_.empty()) return toolchain::read_cached_lines(name_in_cache);
   std::error_code ignored;
   return std::filesystem::is_regular_file(path_, ignored) ? read_file(path_) : "";
 }
 
 void Store::complain(const std::string& cause) const {
-  const std::string message = cat(path_.string(), ": warning: autotune: ", cause);
-  if (!is_named_) return log_line(message);
-  std::fprintf(stderr, "%s\n", message.c_str());
+  std::fprintf(stderr, "%s: warning: autotune: %s\n", path_.c_str(), cause.c_str());
 }
 
 std::optional<std::vector<Result>> Store::find(const Key& key) const {
@@ -118,10 +112,9 @@ std::optional<std::vector<Result>> Store::find(const Key& key) const {
 }
 
 void Store::add(const Key& key, const std::vector<Result>& results) const {
-  if (path_.empty()) return;
-  if (!is_named_) toolchain::create_cache_folder();
+  if (path_.empty()) return toolchain::add_cached_line(name_in_cache, write_line(key, results));
   try {
-    if (is_named_ && !holds_results(contents())) {
+    if (!holds_results(contents())) {
       return complain("the results are not kept, as this file holds something else; name another");
     }
     append_line(path_, write_line(key, results));

@@ -34,7 +34,7 @@ struct Result {
 class Store {
  public:
   /// An empty name means the file in the cache.
-  explicit Store(const std::string& file);
+  explicit Store(const std::string& file) : path_(file) {}
 
   /// From the last whole line with this key.
   std::optional<std::vector<Result>> find(const Key& key) const;
@@ -44,8 +44,6 @@ class Store {
   std::string contents() const;
   void complain(const std::string& cause) const;
 
-  bool is_named_;
-  /// Empty if there is no cache.
   std::filesystem::path path_;
 };
 
