@@ -12,6 +12,11 @@ add_link_options(-fsanitize=thread)
 # The linters read each file once, as its own target compiles it.
 set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
 
+# The plain one does not fit these flags.
+add_library(tsan_mlir_pch OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/cmake/precompiled.cpp)
+target_link_libraries(tsan_mlir_pch PRIVATE tw_mlir_headers)
+target_precompile_headers(tsan_mlir_pch PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.h)
+
 # instrument(<layer> <regex of its sources> [MLIR])
 function(instrument layer pattern)
   get_target_property(folder tw_${layer} SOURCE_DIR)
@@ -23,7 +28,7 @@ function(instrument layer pattern)
   target_link_libraries(tsan_${layer} PRIVATE tw_${layer})
   target_include_directories(tsan_${layer} PRIVATE $<TARGET_PROPERTY:tw_${layer},INCLUDE_DIRECTORIES>)
   if(ARGV2)
-    tilewright_use_mlir(tsan_${layer})
+    target_precompile_headers(tsan_${layer} REUSE_FROM tsan_mlir_pch)
   endif()
   target_sources(tsan_library INTERFACE $<TARGET_OBJECTS:tsan_${layer}>)
 endfunction()
@@ -40,8 +45,8 @@ instrument(model "core|launch|machine/|checks/(finding_log|global_races)|timing/
 instrument(cpu "executable|loader|services/" MLIR)
 instrument(interpreter "run" MLIR)
 instrument(npu "card|launcher|stream" MLIR)
-instrument(runtime
-  "allocation|compiled_kernel|device|model_|npu_(code|stream)|program|queue|stream|tuning/s|view_copy" MLIR)
+set(running_half "allocation|compiled_kernel|device|model_|npu_code|npu_stream|program|queue|stream")
+instrument(runtime "${running_half}|tuning/search|view_copy" MLIR)
 instrument(api "autotune|buffer|kernel|recording|report|stream" MLIR)
 # Its functions are entered on one stack and left on another.
 set_source_files_properties(${PROJECT_SOURCE_DIR}/src/support/fiber.cpp PROPERTIES
