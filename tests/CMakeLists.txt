@@ -12,6 +12,7 @@ function(tilewright_pytest name)
 endfunction()
 
 add_subdirectory(tools)
+add_subdirectory(api)
 add_subdirectory(ascendc)
 add_subdirectory(ascendc_output)
 add_subdirectory(check)
