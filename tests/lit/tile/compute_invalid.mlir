@@ -205,3 +205,19 @@ func.func @k(%x: f32) {
   tile.print "{} {}", %x : f32
   return
 }
+
+// -----
+
+func.func @k(%x: !tile<4xf8E5M2>) {
+  // expected-error @+1 {{add: expected floats of at least 16 bits, got 4xf8e5m2}}
+  tile.add %x, %x : !tile<4xf8E5M2>
+  return
+}
+
+// -----
+
+func.func @k(%x: f32) {
+  // expected-error @+1 {{cast: only rounding to nearest even gives f8e5m2}}
+  tile.cast %x up : f32 -> f8E5M2
+  return
+}

@@ -121,3 +121,16 @@ func.func @k(%n: i64, %goes_on: i1) {
   }
   return
 }
+
+// -----
+
+func.func @k(%c: i1, %n: i64) {
+  %x = local.allocate %n : !local.buffer<f32>
+  // expected-error @+1 {{a loop or branch cannot carry a local buffer}}
+  scf.if %c -> !local.buffer<f32> {
+    scf.yield %x : !local.buffer<f32>
+  } else {
+    scf.yield %x : !local.buffer<f32>
+  }
+  return
+}
