@@ -9,6 +9,33 @@ using namespace tile;
 using mlir::Operation;
 namespace scf = mlir::scf;
 
+/// Whether a scalar may differ between the trips of the loops around it.
+bool may_vary(Value value, int depth = 0) {
+  constexpr int max_depth = 6;
+  const bool is_in_loop = value.getParentRegion()->getParentOfType<scf::ForOp>() ||
+                          value.getParentRegion()->getParentOfType<scf::WhileOp>();
+  if (!is_in_loop) return false;
+  Operation* op = value.getDefiningOp();
+  if (op == nullptr || op->getNumRegions() != 0 || reads_tensor(op) || depth == max_depth)
+    return true;
+  return llvm::any_of(op->getOperands(), [&](Value each) { return may_vary(each, depth + 1); });
+}
+
+bool is_stored_by_vector_cores(Value tensor, const Placement& placement) {
+  return llvm::any_of(tensor.getUsers(), [&](Operation* user) {
+    if (llvm::isa<ViewOp, ClipOp>(user))
+      return is_stored_by_vector_cores(user->getResult(0), placement);
+    return writes_tensor(user) && placement.runs(Core::Vector, user);
+  });
+}
+
+/// The two vector cores share a tensor by its rows, which says nothing of the bytes that the same
+/// view had a trip ago.
+bool moves_written_rows(Operation* op, const Placement& placement) {
+  auto view = llvm::dyn_cast<ViewOp>(op);
+  return view && may_vary(view) && is_stored_by_vector_cores(view, placement);
+}
+
 bool is_written_by_fixpipe(Operation* op) {
   auto atomic = llvm::dyn_cast<AtomicOp>(op);
   return !atomic || atomic.getKind() == Combiner::Add;
@@ -237,7 +264,7 @@ bool Placement::conflict(const Touches& earlier, const Touches& later) const {
 void Placement::order(mlir::Block& block, Touches pending) {
   for (Operation& op : block) {
     const Touches touches = touches_of(&op);
-    if (conflict(pending, touches)) {
+    if (conflict(pending, touches) || moves_written_rows(&op, *this)) {
       meetings_.insert(&op);
       involve_all(&block);
     }
