@@ -1,6 +1,7 @@
 tilewright_layer(ascend MLIR
   SOURCES
     bounds.cpp
+    box.cpp
     check/access.cpp
     check/check.cpp
     check/cores.cpp
@@ -77,6 +78,7 @@ tilewright_layer(ascend MLIR
     emit/sync.cpp
     emit/types.cpp
     legalize.cpp
+    legalize_comparisons.cpp
     legalize_functions.cpp
     legalize_integers.cpp
     limits_310p.cpp

@@ -1,3 +1,4 @@
+// Cleans up after the lowering.
 #pragma once
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>

@@ -5,9 +5,10 @@
 //   splat(a) + splat(b)                 splat(a + b)
 //   iota                                broadcast(iota along one axis)
 //   a long iota                         the sum of a short row and a short column
+//   sum of all of a ragged matrix       the sum of its rows' sums
 //   sort along another axis             the same along the last, between two transposes
 //
-// legalize_integers.cpp and legalize_functions.cpp hold the rest. A large tile whose rewriting
+// The other legalize_*.cpp files hold the rest. A large tile whose rewriting
 // would need wider or many temporaries is only marked, for strips.h.
 
 #include "ascend/legalize.h"
@@ -16,6 +17,7 @@
 #include "ascend/partial_reductions.h"
 #include "ascend/strips.h"
 #include "ir/tile/kernel.h"
+#include "ir/tile/term.h"
 
 namespace tw::ascend {
 namespace {
@@ -92,6 +94,14 @@ Value rewrite(Legalizer& to, CastOp op) {
     const Value exact = to.make<AndOp>(wide, to.number_like(wide, 0xffff));
     return to.legalize(to.copy_with(op, exact, op.getType()));
   }
+  // Nor u32, but both its halves are exact, so their sum rounds once.
+  if (from == U32 && target == F32 && op.getEffectiveRounding() == Rounding::NearestEven) {
+    const Term<OpMaker> word(to, source);
+    const auto high = word >> 16;
+    const auto low = word - (high << 16);
+    const auto large = high.bits_as(I32).as(F32) * 0x1p16;
+    return large + low.bits_as(I32).as(F32);
+  }
   if (target == U16 && is_float(from)) {
     const Value wide = to.legalize(to.copy_with(op, source, with_element(op.getType(), I32)));
     return to.cast(to.make<MinOp>(to.make<ReluOp>(wide), to.number_like(wide, 0xffff)), U16);
@@ -164,6 +174,26 @@ Value round_through_integers(Legalizer& to, Operation* op) {
   return to.make<SelectOp>(is_small, with_sign, x);
 }
 
+/// Rows that end inside a block would have to move lane by lane to become one.
+Value reduce_rows_first(Legalizer& to, ReduceOp op) {
+  auto joined = op.getSource().getDefiningOp<ReshapeOp>();
+  if (!joined || op.getType().getNumElements() != 1) return {};
+  const ElementType type = element_type_of(op.getType());
+  auto shape = llvm::to_vector(shape_of(joined.getSource()));
+  const int64_t cols = std::exchange(shape.back(), 1);
+  const int64_t rows = llvm::product_of(shape);
+  if (rows == 1 || cols == 1 || cols * size_of(type) % chip::block_bytes == 0) return {};
+
+  const Value source = to.cast(joined.getSource(), is_float(type) ? F32 : type);
+  const auto shaped = [&](llvm::ArrayRef<int64_t> extents) {
+    return TileType::get(extents, element_of(source.getType()));
+  };
+  const Value column = to.make<ReduceOp>(shaped(shape), source, op.getKind(), shape.size() - 1);
+  const Value line = to.make<ReshapeOp>(shaped({rows}), column);
+  const Value all = to.make<ReduceOp>(shaped({1}), line, op.getKind(), 0);
+  return to.make<ReshapeOp>(op.getType(), to.cast(all, type));
+}
+
 Value rewrite_on_masks(Legalizer& to, Operation* op) {
   const Value a = op->getOperand(0);
   if (llvm::isa<NotOp>(op)) return to.compare(Predicate::Eq, a, to.number_like(a, 0));
@@ -174,6 +204,9 @@ Value rewrite_on_masks(Legalizer& to, Operation* op) {
 Value rewrite(Legalizer& to, Operation* op) {
   if (!is_tile(op->getResult(0))) return needs_vector_unit(op) ? on_one_lane(to, op) : Value();
   if (is_uniform(op)) return on_scalars(to, op);
+  if (auto reduce = llvm::dyn_cast<ReduceOp>(op)) {
+    if (const Value result = reduce_rows_first(to, reduce)) return result;
+  }
   if (works_in_f32(op)) return to.widened(op, F32);
   if (is_function(op)) return rewrite_function(to, op);
   if (llvm::isa<FloorOp, CeilOp>(op) && to.is_310p()) return round_through_integers(to, op);
@@ -262,6 +295,7 @@ Value Legalizer::widened(Operation* op, ElementType wide) {
 }
 
 void legalize(mlir::func::FuncOp kernel, chip::Family family, Thrift thrift) {
+  narrow_comparisons(kernel);
   if (thrift == Thrift::Strips) {
     reduce_in_parts(kernel);
     tile::simplify(kernel);

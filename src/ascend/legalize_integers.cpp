@@ -5,6 +5,7 @@
 //   a < b on i32, for A2/A3        max(a, b) != a
 //   a == b on 32 bits, for 310P    f32(a - b) == 0
 //   a / b on up to 16 bits         b != 0 ? trunc(a (1 + 2^-20) / b) : 0, in f32
+//   a / 1000 on i32, for A2/A3     a quotient in f32 that is too small, plus that of the rest
 //   a % b                          b != 0 ? a - a / b * b : 0
 //   a << n                         n within the width ? a << clamp(n) : 0
 //
@@ -14,6 +15,7 @@
 #include <llvm/ADT/TypeSwitch.h>
 
 #include "ascend/legalizer.h"
+#include "ir/tile/term.h"
 
 namespace tw::ascend {
 namespace {
@@ -70,6 +72,24 @@ Value unless_zero(Legalizer& to, Value divisor, Value result) {
   return to.make<SelectOp>(is_nonzero, result, to.number_like(result, 0));
 }
 
+/// The divisor of i32 lanes if it is one constant that `divide_in_two_steps` takes.
+std::optional<int64_t> small_divisor(Value divisor) {
+  auto splat = divisor.getDefiningOp<SplatOp>();
+  if (!splat || element_type_of(divisor) != I32) return std::nullopt;
+  const int64_t number = constant_integer(splat.getSource()).value_or(0);
+  return number >= 1 && number <= 1 << 16 ? std::optional(number) : std::nullopt;
+}
+
+/// The first quotient falls short, so the rest keeps the dividend's sign, and is below 2^13 plus
+/// the divisor. Unless the second is whole, it lies at least 2^-18 of itself below the next whole
+/// number.
+Value divide_in_two_steps(Term<OpMaker> dividend, int64_t divisor) {
+  const double inverse = 1.0 / static_cast<double>(divisor);
+  const auto most = (dividend.as(F32) * (inverse * (1 - 0x1p-20))).as(I32);
+  const auto rest = dividend - (most * divisor);
+  return most + (rest.as(F32) * (inverse * (1 + 0x1p-20))).as(I32);
+}
+
 Value rewrite(Legalizer& to, DivOp op) {
   const Value a = op.getLhs();
   const Value b = op.getRhs();
@@ -83,7 +103,10 @@ Value rewrite(Legalizer& to, DivOp op) {
     const Value quotient = unless_zero(to, divisor, to.make<DivOp>(nudged, divisor));
     return to.cast(to.cast(quotient, I32), type);
   }
-  if (!to.has(Opcode::TDiv, type)) return {};
+  if (!to.has(Opcode::TDiv, type)) {
+    const std::optional<int64_t> divisor = small_divisor(b);
+    return divisor ? divide_in_two_steps({to, a}, *divisor) : Value();
+  }
   Value divisor = to.make<SelectOp>(equals(to, b, 0), to.number_like(b, 1), b);
   Value dividend = a;
   if (is_signed(type)) {
@@ -99,7 +122,9 @@ Value rewrite(Legalizer& to, RemOp op) {
   const Value b = op.getRhs();
   const ElementType type = element_type_of(a);
   if (size_of(type) == 1) return to.widened(op, I16);
-  if (size_of(type) > 2 && !to.has(Opcode::TDiv, type)) return {};
+  if (size_of(type) > 2 && !to.has(Opcode::TDiv, type)) {
+    return small_divisor(b) ? to.make<SubOp>(a, to.make<MulOp>(to.make<DivOp>(a, b), b)) : Value();
+  }
   return unless_zero(to, b, to.make<SubOp>(a, to.make<MulOp>(to.make<DivOp>(a, b), b)));
 }
 

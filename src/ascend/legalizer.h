@@ -1,6 +1,8 @@
 // What the legalize*.cpp files share: a builder of tile operations that legalizes all it makes.
 #pragma once
 
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+
 #include "chip/instructions.h"
 #include "ir/tile/op_maker.h"
 
@@ -29,6 +31,8 @@ class Legalizer : public tile::OpMaker {
 
   chip::Family family_;
 };
+
+void narrow_comparisons(mlir::func::FuncOp kernel);
 
 // Each gives the replacement of an operation on tiles, or null if it is fine as it is.
 

@@ -8,8 +8,7 @@
 // A pair with no such way, such as i32 to bf16, which would round twice, goes lane by lane. The
 // 310P has fewer pairs and modes, and ways of its own:
 //
-//   f32 -> i8       f32 -> f16 -> i8               the first step rounds to odd, which loses
-//   nothing
+//   f32 -> i8       f32 -> f16 -> i8               the first rounds to odd, which loses nothing
 
 #include "ascend/conversion.h"
 #include "ascend/limits_310p.h"

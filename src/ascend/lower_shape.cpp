@@ -1,11 +1,12 @@
 // Lowers the operations that make tiles and rearrange their lanes.
 //
-// Each is an alias or one instruction where rows stay whole and start on a block. Any other case is
-// a loop that moves one lane at a time on the scalar unit, which is right but slow:
+// Each is an alias or one instruction where rows stay whole and start on a block. Any other case
+// goes line by line (box.h):
 //
 //   slice of 8x64 from [2, 32]     subview, tmov
-//   slice of 8x64 from [2, 3]      for i, j { tsetval d[i, j], tgetval a[2 + i, 3 + j] }
+//   slice of 8x64 from [2, 3]      for i { tgather a, 64 (2 + i) + 3 + iota -> d[i] }
 
+#include "ascend/box.h"
 #include "ascend/lowering.h"
 
 namespace tw::ascend {
@@ -17,20 +18,17 @@ using tile::shape_of;
 
 int64_t count_lanes(Value tile) { return llvm::product_of(shape_of(tile)); }
 
-/// Defines `result` lane by lane. `origin` maps a position in it to one in `source`.
-void gather_lanes(Lowering& to, Value result, Value source,
-                  llvm::function_ref<Values(Position)> origin) {
-  to.set_each_lane(to.define(result), shape_of(result), [&](Position position) {
-    return to.get_lane(to[source], to.indices(shape_of(source)), origin(position));
-  });
-}
-
-Values shifted(Lowering& to, Position position, Position offsets) {
-  Values sum;
-  for (const auto [at, offset] : llvm::zip_equal(position, offsets)) {
-    sum.push_back(to.add(at, offset));
-  }
-  return sum;
+/// Defines the result of an operation on one tile as a box of that.
+void rearrange(Lowering& to, mlir::Operation* op, Position starts = {}, Shape axes = {}) {
+  const Value source = op->getOperand(0);
+  const Value result = op->getResult(0);
+  move_box(to, {.shape = shape_of(result),
+                .source = to[source],
+                .source_shape = shape_of(source),
+                .source_starts = starts,
+                .source_axes = axes,
+                .destination = to.define(result),
+                .destination_shape = shape_of(result)});
 }
 
 /// The part of `whole` at `offsets` as a subview that `tmov` can copy, or null if it is none.
@@ -96,13 +94,7 @@ void lower(Lowering& to, tile::BroadcastOp op) {
   } else if (kind != Kind::None && to.has(opcode, pto::spec_of(repeated).element)) {
     to.emit(opcode, {repeated, to.define(op)});
   } else {
-    gather_lanes(to, op, source, [&](Position position) {
-      Values origin(position);
-      for (const auto [at, extent] : llvm::zip_equal(origin, shape_of(source))) {
-        if (extent == 1) at = to.index(0);
-      }
-      return origin;
-    });
+    rearrange(to, op);
   }
 }
 
@@ -127,11 +119,7 @@ void lower(Lowering& to, tile::TransposeOp op) {
     to.emit(Opcode::TTrans, {matrix, turned});
     to.bind(op, to.reshape(turned, layout));
   } else {
-    gather_lanes(to, op, source, [&](Position position) {
-      Values origin(position.size());
-      for (const auto [at, axis] : llvm::zip_equal(position, op.getOrder())) origin[axis] = at;
-      return origin;
-    });
+    rearrange(to, op, {}, op.getOrder());
   }
 }
 
@@ -146,27 +134,27 @@ void lower(Lowering& to, tile::SliceOp op) {
   if (const Value rectangle = find_rectangle(to, op.getSource(), part, offsets)) {
     to.copy(to.define(op), rectangle);
   } else {
-    gather_lanes(to, op, op.getSource(),
-                 [&](Position position) { return shifted(to, position, offsets); });
+    rearrange(to, op, offsets);
   }
 }
 
 void lower(Lowering& to, tile::ConcatOp op) {
   const Value result = to.define(op);
-  const Values extents = to.indices(shape_of(op.getType()));
-  Values offsets(extents.size(), to.index(0));
+  llvm::SmallVector<int64_t> offsets(op.getType().getRank(), 0);
   // In order, because `tmov` may write to the end of a block, where the next piece starts.
   for (const Value piece : op.getSources()) {
-    const Values piece_extents = to.indices(shape_of(piece));
-    if (const Value rectangle = find_rectangle(to, op, shape_of(piece), offsets)) {
+    const Shape shape = shape_of(piece);
+    if (const Value rectangle = find_rectangle(to, op, shape, to.indices(offsets))) {
       to.copy(rectangle, to[piece]);
     } else {
-      to.for_each_position(piece_extents, [&](Position position) {
-        const Value lane = to.get_lane(to[piece], piece_extents, position);
-        to.set_lane(result, extents, shifted(to, position, offsets), lane);
-      });
+      move_box(to, {.shape = shape,
+                    .source = to[piece],
+                    .source_shape = shape,
+                    .destination = result,
+                    .destination_shape = shape_of(op.getType()),
+                    .destination_starts = offsets});
     }
-    offsets[op.getAxis()] = to.add(offsets[op.getAxis()], piece_extents[op.getAxis()]);
+    offsets[op.getAxis()] += shape[op.getAxis()];
   }
 }
 
@@ -184,9 +172,11 @@ void lower(Lowering& to, tile::TakeOp op) {
     to.emit(Opcode::TGather, {to[op.getSource()], clamped, to.define(op)});
     return;
   }
-  gather_lanes(to, op, op.getSource(), [&](Position position) {
-    const Value index = to.get_lane(indices, to.indices(shape_of(op.getType())), position);
-    return Values{to.resize(to.min(to.max(index, first), last), to.ops().getIndexType())};
+  const Shape shape = shape_of(op.getType());
+  to.set_each_lane(to.define(op), shape, [&](Position position) {
+    const Value index = to.get_lane(indices, to.indices(shape), position);
+    const Value place = to.resize(to.min(to.max(index, first), last), to.ops().getIndexType());
+    return to.get_lane(to[op.getSource()], to.index(count_lanes(op.getSource())), place);
   });
 }
 

@@ -59,7 +59,7 @@ Value merge_runs(Lowering& to, Value records, int64_t count, int64_t run) {
 void sort_rows(Lowering& to, tile::SortOp op) {
   const ElementType type = tile::element_type_of(op.getSource());
   const Extents matrix = matrix_of(tile::shape_of(op.getSource()));
-  const int64_t count = llvm::divideCeilSigned(matrix.cols, first_run) * first_run;
+  const int64_t count = round_up(matrix.cols, first_run);
   const mlir::Type i32 = to.ops().getI32Type();
   const mlir::Type f32 = to.ops().getF32Type();
   const auto real_part = [&](Value row) {

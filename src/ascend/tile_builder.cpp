@@ -34,7 +34,7 @@ Value TileBuilder::allocate(const TileSpec& spec, llvm::StringRef name) {
 
 int64_t TileBuilder::padded(mlir::Type element, int64_t cols) const {
   const int64_t granule = std::max(granules_.lookup(cols), lanes_per_block(element));
-  return llvm::divideCeilSigned(cols, granule) * granule;
+  return round_up(cols, granule);
 }
 
 Value TileBuilder::allocate(mlir::Type element, Extents valid, llvm::StringRef name) {

@@ -11,6 +11,7 @@
 
 #include "ascend/scalar_builder.h"
 #include "ir/pto/ops.h"
+#include "support/rounding.h"
 
 namespace tw::ascend {
 
@@ -62,7 +63,8 @@ class TileBuilder : public ScalarBuilder {
   Value bitcast(Value tile, mlir::Type element);
   /// A one-row tile as a dense column, or the reverse.
   Value flip(Value vector);
-  /// The rectangle at (row, col), with `valid` lanes.
+  Value rectangle(Value tile, Value row, Value col, Extents shape, Corner valid);
+  /// The same with `valid` lanes, in the shape that those are padded to.
   Value subview(Value tile, Value row, Value col, Extents valid);
   Value corner(Value tile, Value rows, Value cols) { return corner(tile, {rows, cols}); }
   Value corner(Value tile, Corner valid);
@@ -75,6 +77,7 @@ class TileBuilder : public ScalarBuilder {
   Value reshape(Value tile, Extents valid);
 
   /// The lane at a position in a tile of any rank, whose leading axes are folded into rows.
+  Value lane_offset(Value tile, llvm::ArrayRef<Value> extents, llvm::ArrayRef<Value> position);
   Value get_lane(Value tile, llvm::ArrayRef<Value> extents, llvm::ArrayRef<Value> position);
   void set_lane(Value tile, llvm::ArrayRef<Value> extents, llvm::ArrayRef<Value> position,
                 Value scalar);
@@ -82,8 +85,6 @@ class TileBuilder : public ScalarBuilder {
   void set_each_lane(Value tile, Shape shape, llvm::function_ref<Value(llvm::ArrayRef<Value>)> at);
 
  private:
-  Value rectangle(Value tile, Value row, Value col, Extents shape, Corner valid);
-  Value lane_offset(Value tile, llvm::ArrayRef<Value> extents, llvm::ArrayRef<Value> position);
   pto::TileBufType type_of(const pto::TileSpec& spec);
 
   const chip::Chip* chip_;

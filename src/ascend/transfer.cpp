@@ -2,6 +2,7 @@
 
 #include <mlir/IR/Matchers.h>
 
+#include "ascend/box.h"
 #include "ascend/window.h"
 
 namespace tw::ascend {
@@ -199,11 +200,9 @@ void read_corner(Lowering& to, const Window& window, Value matrix, Value pad) {
   pad_last_blocks(to, matrix, inside, to.negation(covers_cols), pad);
 }
 
-}  // namespace
-
-Value read_tile(Lowering& to, const Spot& spot, Value pad, Corner needed, std::string name) {
+Value read_in_place(Lowering& to, const Spot& spot, Value pad, Corner needed,
+                    const std::string& name) {
   const mlir::Type element = pad.getType();
-  if (name.empty()) name = spot.tensor.name + "_tile";
   const Extents layout = layout_of(spot.shape);
   const bool as_matrix = moves_as_matrix(spot);
   const bool is_turned = as_matrix && layout != matrix_of(spot.shape);
@@ -230,6 +229,55 @@ Value read_tile(Lowering& to, const Spot& spot, Value pad, Corner needed, std::s
     read(spot, buffer);
   }
   return is_turned ? to.reshape(buffer, layout) : buffer;
+}
+
+/// Whether the tile is meant to start a little before its tensor at times, as a stencil's does.
+bool has_halo(Lowering& to, const Spot& spot) {
+  return llvm::any_of(long_axes(spot.shape), [&](size_t axis) {
+    const Value start = spot.starts[axis];
+    const auto is_near = [&](int64_t offset) { return offset < 0 && offset > -spot.shape[axis]; };
+    if (to.bounds().min(start) >= 0) return false;
+    if (auto sum = start.getDefiningOp<mlir::arith::AddIOp>(); sum && known(sum.getRhs())) {
+      return is_near(*known(sum.getRhs()));
+    }
+    if (auto rest = start.getDefiningOp<mlir::arith::SubIOp>(); rest && known(rest.getRhs()) > 0) {
+      return is_near(-*known(rest.getRhs()));
+    }
+    return is_near(to.bounds().min(start));
+  });
+}
+
+/// Reads the inside into the top left corner, and then moves it to where it belongs.
+Value read_and_shift(Lowering& to, const Spot& spot, Value pad, const std::string& name) {
+  const Value zero = to.index(0);
+  Tensor clipped = spot.tensor;
+  Values firsts(spot.starts);
+  Corner skipped{zero, zero};
+  for (const size_t axis : long_axes(spot.shape)) {
+    const Value start = spot.starts[axis];
+    if (to.bounds().min(start) >= 0) continue;
+    Value& size = clipped.sizes[axis];
+    size = to.min(size, to.max(to.add(to.min(start, size), to.index(spot.shape[axis])), zero));
+    firsts[axis] = to.max(start, zero);
+    const Value before = to.min(to.max(start, to.index(-spot.shape[axis])), zero);
+    (axis + 1 == spot.shape.size() ? skipped.cols : skipped.rows) =
+        Lowering::named(to.sub(zero, before), "skip");
+  }
+  const Extents all = matrix_of(spot.shape);
+  const Value buffer = read_in_place(to, {clipped, firsts, spot.shape}, pad,
+                                     {to.index(all.rows), to.index(all.cols)}, name);
+  to.branch(Lowering::named(to.less(zero, to.add(skipped.rows, skipped.cols)), "starts_before"),
+            [&] { shift_in_place(to, buffer, skipped, pad); });
+  return buffer;
+}
+
+}  // namespace
+
+Value read_tile(Lowering& to, const Spot& spot, Value pad, Corner needed, std::string name) {
+  if (name.empty()) name = spot.tensor.name + "_tile";
+  const bool shifts = long_axes(spot.shape.drop_back()).size() <= 1 && moves_as_matrix(spot) &&
+                      can_shift(to, pad.getType(), matrix_of(spot.shape)) && has_halo(to, spot);
+  return shifts ? read_and_shift(to, spot, pad, name) : read_in_place(to, spot, pad, needed, name);
 }
 
 void start_row(Lowering& to, const Spot& spot, Value row) {

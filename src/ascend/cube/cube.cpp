@@ -96,7 +96,7 @@ llvm::SmallVector<int64_t> merge_workspaces(FuncOp function, const Placement& pl
     array.places.emplace_back(pointer, array.bytes);
     const auto [rows, cols] = extents_of(content);
     const int64_t bytes = rows * cols * size_of(tile::element_type_of(content));
-    array.bytes += llvm::divideCeilSigned(bytes, workspace_alignment) * workspace_alignment;
+    array.bytes += round_up(bytes, workspace_alignment);
   }
 
   mlir::OpBuilder ops = mlir::OpBuilder::atBlockBegin(&entry);

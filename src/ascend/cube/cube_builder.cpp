@@ -17,8 +17,6 @@ constexpr int64_t sum_box_bytes = 1024;
 
 /// A fractal of bytes is transposed only together with its neighbour.
 int64_t unit_of(bool is_integer) { return is_integer ? 32 : 16; }
-int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
-
 /// The length of the fewest pieces, of whole units and as equal as can be, within a limit.
 int64_t piece_of(int64_t length, int64_t limit, int64_t unit) {
   const int64_t count = llvm::divideCeilSigned(length, limit / unit * unit);

@@ -2,8 +2,8 @@
 // cube core makes that. In attention, it is the product of the weights and the values:
 //
 //   before: for j { send p[j];  receive o[j];  sum = sum * fade[j] + o[j] }
-//   after:  for j { send p[j];  if (j > 0) { receive o[j - 1];  sum = sum * fade[j - 1] + o[j - 1]
-//   } }
+//   after:  for j { send p[j];
+//                   if (j > 0) { receive o[j - 1];  sum = sum * fade[j - 1] + o[j - 1] } }
 //           the same for the last j
 //
 // The cube core's side stays as it is. It cannot deadlock: all that the cube core does before it

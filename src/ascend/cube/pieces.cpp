@@ -59,19 +59,39 @@ class Cutter {
     }
     Operation* op = tile.getDefiningOp();
     Value made = op != nullptr ? build_piece(op, tile, part) : Value();
-    // A small tile may as well stay whole.
-    if (!made && is_outside_loops(tile) && part.extents == extents_of(tile) &&
-        shape_of(tile).size() == 2)
-      made = tile;
+    if (!made && is_outside_loops(tile)) made = piece_of_whole(tile, part);
     pieces_[tile].emplace_back(part, made);
     return made;
   }
 
  private:
+  /// A small tile may as well stay whole, and so may a row or a column.
+  Value piece_of_whole(Value tile, const Rectangle& part) {
+    const Extents all = extents_of(tile);
+    if (part.extents == all && shape_of(tile).size() == 2) return tile;
+    if (std::min(all.rows, all.cols) != 1) return {};
+    const auto type =
+        TileType::get({part.extents.rows * part.extents.cols}, element_of(tile.getType()));
+    const Value line = build_.reshape(tile, {all.rows * all.cols});
+    const Value first = build_.index(part.corner.rows + part.corner.cols);
+    return build_.reshape(build_.make<SliceOp>(type, line, first),
+                          {part.extents.rows, part.extents.cols});
+  }
+
+  Value piece_of_iota(IotaOp op, const Rectangle& part, TileType type) {
+    const size_t rank = op.getType().getRank();
+    const bool counts_cols = op.getAxis() + 1 == rank;
+    if (!counts_cols && rank != 2) return {};
+    const Value counter = at(op).make<IotaOp>(type, counts_cols ? 1 : 0);
+    const int64_t first = counts_cols ? part.corner.cols : part.corner.rows;
+    return first == 0 ? counter : build_.make<AddOp>(counter, build_.full(type, first));
+  }
+
   Value build_piece(Operation* op, Value tile, const Rectangle& part) {
     const auto type =
         TileType::get({part.extents.rows, part.extents.cols}, element_of(tile.getType()));
     if (const std::optional<Access> load = access_of(op)) return piece_of_load(*load, part, type);
+    if (auto iota = llvm::dyn_cast<IotaOp>(op)) return piece_of_iota(iota, part, type);
     if (auto loop = llvm::dyn_cast<scf::ForOp>(op)) {
       return piece_of_loop(loop, llvm::cast<mlir::OpResult>(tile).getResultNumber(), part);
     }

@@ -76,8 +76,7 @@ int64_t bound_on(Lowering& to, Value count, mlir::Type element, int64_t granule)
                            to.chip().name, " has room for ", all, "; work in smaller pieces"),
                        ir::to_location(to.location()));
   }
-  return llvm::divideCeilSigned(std::clamp<int64_t>(to.bounds().max(count), 1, all), granule) *
-         granule;
+  return round_up(std::clamp<int64_t>(to.bounds().max(count), 1, all), granule);
 }
 
 Value first(Lowering& to, Lanes lanes, Value count, int64_t bound) {

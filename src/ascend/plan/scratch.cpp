@@ -14,7 +14,6 @@ using enum chip::Opcode;
 using mlir::Operation;
 using plan::is_any_of;
 using plan::largest_valid;
-using plan::round_up;
 using pto::Extents;
 using pto::TileSpec;
 using Scratch = std::optional<TileSpec>;

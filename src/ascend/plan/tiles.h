@@ -4,14 +4,13 @@
 #include <string>
 
 #include "ir/pto/ops.h"
+#include "support/rounding.h"
 
 namespace tw::ascend::plan {
 
 /// On a loop that `multi_buffer` has unrolled for a hint: its number of copies. `plan_memory` keeps
 /// the tiles that such a loop loads apart, and removes the attribute.
 inline constexpr llvm::StringLiteral copies_attribute = "pto.copies";
-
-inline int64_t round_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit * unit; }
 
 inline bool is_tile(mlir::Value value) { return llvm::isa<pto::TileBufType>(value.getType()); }
 

@@ -127,8 +127,9 @@ func.func @broadcast_of_one_lane(%x_in: !tile.tensor<1x1xf32, strides = [1, 1]>,
 }
 
 // CHECK-LABEL: @broadcast_of_a_middle_axis(
-// CHECK: pto.tgetval ins
-// CHECK: pto.tsetval ins
+// CHECK-COUNT-2: scf.for
+// CHECK-NOT: pto.tgetval
+// CHECK: pto.tmov ins
 func.func @broadcast_of_a_middle_axis(%x_in: !tile.tensor<2x1x8xf32, strides = [8, 8, 1]>, %out: !tile.tensor<2x3x8xf32, strides = [24, 8, 1]>) {
   %c0 = tile.constant 0 : i64
   %pad_f32 = tile.constant 0.0 : f32
