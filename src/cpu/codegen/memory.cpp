@@ -25,9 +25,14 @@ void store_first_lanes(Code& code, Value value, Value pointer, int active, int s
 
 }  // namespace
 
-int max_lanes(const Code& code, ElementType element) {
+// With AVX2 a processor has more pipes than four chains of dependent instructions can fill.
+int max_registers(const Code& code, int64_t extent) {
+  return code.target().isa == Isa::Avx2 && extent >= 256 ? 8 : 4;
+}
+
+int max_lanes(const Code& code, ElementType element, int64_t extent) {
   const int size = std::min(computed_size(element), 4);
-  return max_registers_per_vector * code.target().vector_bytes() / size;
+  return max_registers(code, extent) * code.target().vector_bytes() / size;
 }
 
 mlir::Type memory_type(Code& code, ElementType element) {

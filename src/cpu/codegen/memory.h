@@ -26,10 +26,10 @@ struct Position {
   Lanes lanes;
 };
 
-/// No loop handles more than this many registers at once.
-inline constexpr int max_registers_per_vector = 4;
-/// The most lanes that a vector of these elements can have.
-int max_lanes(const Code& code, ElementType element);
+/// No loop along rows of this extent handles more registers at once.
+int max_registers(const Code& code, int64_t extent);
+/// The most lanes that a vector of these elements can have there.
+int max_lanes(const Code& code, ElementType element, int64_t extent);
 
 /// Masks take a byte.
 mlir::Type memory_type(Code& code, ElementType element);

@@ -24,11 +24,11 @@ struct Accumulation {
 
 class Nest {
  public:
-  Nest(Frame& frame, Shape shape, llvm::ArrayRef<Value> tiles, int extra_instructions)
+  Nest(Frame& frame, Shape shape, llvm::ArrayRef<Value> tiles, int extra_instructions, bool reduces)
       : frame_(frame), code_(frame.code()), shape_(shape), lane_axis_(lane_axis_of(shape)) {
     Workload workload = measure(frame, tiles);
     workload.instructions += extra_instructions;
-    choose_widths(workload);
+    choose_widths(workload, reduces);
   }
 
   void add_output(const Output& output) { outputs_.push_back(output); }
@@ -61,13 +61,15 @@ class Nest {
     return reduced_axis_ != Lanes::none && reduced_axis_ != lane_axis_;
   }
 
-  void choose_widths(const Workload& workload) {
+  void choose_widths(const Workload& workload, bool reduces) {
     const int64_t extent = shape_[lane_axis_];
     const int native = code_.target().vector_bytes() / std::min(workload.widest, 4);
     register_width_ = static_cast<int>(std::min<uint64_t>(native, llvm::PowerOf2Ceil(extent)));
 
     // Several registers at once hide latency. A long body has enough to do, and would spill.
-    int registers = max_registers_per_vector;
+    int registers = max_registers(code_, extent);
+    // Each accumulator takes a register of its own.
+    if (workload.instructions > (reduces ? 4 : 40)) registers = 4;
     if (workload.instructions > 48) registers = 2;
     if (workload.instructions > 96) registers = 1;
     if (workload.widest == 8) registers = std::max(registers / 2, 1);
@@ -270,7 +272,7 @@ void emit_nest(Frame& frame, const Step& step) {
     llvm::append_range(tiles, llvm::make_filter_range(sink->getOperands(), tile::is_tile));
     sink_instructions += std::max(instruction_cost(sink), 1);
   }
-  Nest nest(frame, step.shape, tiles, sink_instructions);
+  Nest nest(frame, step.shape, tiles, sink_instructions, step.reduced_axis.has_value());
 
   llvm::SmallVector<std::pair<Value, Memory>> made;
   for (const Value tile : step.kept) {
@@ -306,7 +308,7 @@ void emit_nest(Frame& frame, const Step& step) {
 void fill(Frame& frame, const Memory& destination, Value tile) {
   const Memory* current = frame.memory(tile);
   if (current != nullptr && current->base == destination.base) return;
-  Nest nest(frame, tile::shape_of(tile), tile, 1);
+  Nest nest(frame, tile::shape_of(tile), tile, 1, /*reduces=*/false);
   nest.add_output({tile, destination});
   nest.emit();
 }

@@ -141,7 +141,7 @@ Tensor::Placement Tensor::place(const Values& offsets, Shape shape, Value is_all
   }
 
   // A head costs a test for each vector, and pays only where it saves copying many.
-  const int64_t lanes = max_lanes(code, whole_.element);
+  const int64_t lanes = max_lanes(code, whole_.element, extent);
   if (with_head && extent >= 4 * lanes) {
     Values ends(shape.size());
     for (int axis = 0; axis <= lane_axis; ++axis) {
