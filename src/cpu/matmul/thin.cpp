@@ -132,11 +132,15 @@ class DotProducts {
 void emit_scaled_rows(Product& product) {
   Code& code = product.code;
   fill(product.frame, product.result, product.acc);
-  const RowsAhead ahead(product, product.rhs, 0, rows_at_once);
+  // The processor follows long rows by itself, and more of them if we prefetch none.
+  const bool is_prefetched =
+      product.rows > 1 || product.columns * size_of(tile::element_type_of(product.rhs)) < 2048;
+  const int64_t group = is_prefetched ? rows_at_once : 2 * rows_at_once;
+  const RowsAhead ahead(product, product.rhs, 0, group);
   const int vector = std::max<int>(product.width, abi::cache_line / size_of(product.sum_type));
   const Value zero = code.index(0);
 
-  product.cover(zero, product.live_depth, product.depth, rows_at_once, [&](Value top, int64_t n) {
+  product.cover(zero, product.live_depth, product.depth, group, [&](Value top, int64_t n) {
     Values depths;
     Values factors;
     for (int64_t k = 0; k < n; ++k) {
@@ -153,7 +157,7 @@ void emit_scaled_rows(Product& product) {
           llvm::seq(product.rows), [&](int64_t i) { return product.result.read(code, place(i)); });
       llvm::ArrayRef<Value> rest = factors;
       for (const Value k : depths) {
-        ahead.prefetch({k, column}, count);
+        if (is_prefetched) ahead.prefetch({k, column}, count);
         const Value b = product.read(product.rhs, {{k, column}, lanes}, product.sum_type);
         for (Value& sum : sums) sum = product.multiply_add(rest.consume_front(), b, sum);
       }
