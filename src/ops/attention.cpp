@@ -226,7 +226,8 @@ Reports attention(const Stream& stream, const Input& queries, const Input& keys,
   const int64_t width = std::max(layout.k.width, layout.v.width);
   layout.tiling = is_decoding
                       ? decoding_tiling(target, width)
-                      : attention_tiling(target, q.element, length, width, mask.has_value());
+                      : attention_tiling(target, q.element, {q.size(0) * heads, length, width},
+                                         mask.has_value(), options.causal);
   if (mask && mask->size(2) > 1) layout.mask_rows = layout.tiling.queries;
   const int64_t tiles = q.size(0) * heads * count_tiles(length, layout.tiling.queries);
   parts.each([&] {

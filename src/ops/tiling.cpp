@@ -48,6 +48,30 @@ int64_t stack(const Target& target, int64_t rows, int64_t width, int64_t lanes) 
   return rows < most && target.is_cpu ? 1 : rows == 1 ? 1 : most;
 }
 
+/// The threads share a few large tiles, and each packs its own operands. Tall tiles are cheapest,
+/// as long as all threads have as many and none has to be narrow for that.
+GridTiling cpu_result_tiling(const Target& target, const MatmulSizes& sizes) {
+  // Packing a row of the left operand takes as long as multiplying it by so many columns, and so
+  // on.
+  constexpr double columns_per_packing = 14, rows_per_packing = 24;
+  constexpr int64_t widest = 256;
+  GridTiling best{};
+  double shortest = std::numeric_limits<double>::infinity();
+  for (int64_t tallest = 1024; tallest >= 64; tallest /= 2) {
+    const int64_t rows = fit(target, sizes.m, tallest);
+    const int64_t strips = std::max<int64_t>(sizes.batch * count_tiles(sizes.m, rows), 1);
+    const int64_t rounds = count_tiles(strips * count_tiles(sizes.n, widest), target.cores);
+    const int64_t across = std::max<int64_t>(rounds * target.cores / strips, 1);
+    const int64_t columns = std::min(round_up(count_tiles(sizes.n, across), 16), widest);
+    const double time = static_cast<double>(rounds) *
+                        (static_cast<double>(std::min(rows, sizes.m)) + rows_per_packing) *
+                        (static_cast<double>(columns) + columns_per_packing);
+    if (time < shortest) best = {rows, columns, 1};
+    shortest = std::min(shortest, time);
+  }
+  return best;
+}
+
 }  // namespace
 
 int64_t Target::blocks(int64_t tiles) const {
@@ -150,9 +174,7 @@ MatmulTiling matmul_tiling(const Target& target, ElementType element, const Matm
     tiling = turns_b ? MatmulTiling{{m, fit(target, n, 32), 1}, fit(target, k, 4096)}
                      : MatmulTiling{{m, fit(target, n, 4096 / m), 1}, fit(target, k, 32)};
   } else if (target.is_cpu) {
-    // The threads share a few large tiles, so those should be nearly equal.
-    const auto share = [](int64_t size) { return round_up(equal_share(size, 256), 16); };
-    tiling = {{fit(target, m, 1024), share(n), 1}, share(k)};
+    return {cpu_result_tiling(target, sizes), round_up(equal_share(k, 256), 16)};
   } else {
     // The largest fill L0C, and in two buffers three quarters of L1.
     const auto extent = [](int64_t size, int64_t most) {
@@ -170,11 +192,16 @@ MatmulTiling matmul_tiling(const Target& target, ElementType element, const Matm
   return tiling;
 }
 
-AttentionTiling attention_tiling(const Target& target, ElementType element, int64_t queries,
-                                 int64_t width, bool has_mask) {
+AttentionTiling attention_tiling(const Target& target, ElementType element,
+                                 const AttentionSizes& sizes, bool has_mask, bool is_causal) {
+  const auto [heads, queries, width] = sizes;
   if (target.is_cpu) {
-    return {std::clamp<int64_t>(power_above(queries), 8, 128), 128, 1, ElementType::F32,
-            element == ElementType::F32};
+    // Each tile of queries packs all keys and values again, but a tall one wastes more of its
+    // last rows, and of what lies above a causal diagonal.
+    const bool is_tall = !is_causal && width <= 128 && count_tiles(queries, 128) % 2 == 0 &&
+                         heads * count_tiles(queries, 256) >= int64_t{4} * target.cores;
+    return {std::clamp<int64_t>(power_above(queries), 8, is_tall ? 256 : 128), 128, 1,
+            ElementType::F32, element == ElementType::F32};
   }
   // The results of a tile of queries share UB with its scores, and keys and values share L1.
   const int64_t result_lanes = has_mask || size_of(element) == 4 ? 8192 : 16384;

@@ -109,9 +109,16 @@ struct AttentionTiling {
   bool operator==(const AttentionTiling&) const = default;
 };
 
-/// `width` is the larger of those of a key and a value.
-AttentionTiling attention_tiling(const Target& target, ElementType element, int64_t queries,
-                                 int64_t width, bool has_mask);
+struct AttentionSizes {
+  /// Of all batches.
+  int64_t heads;
+  int64_t queries;
+  /// The larger of those of a key and a value.
+  int64_t width;
+};
+
+AttentionTiling attention_tiling(const Target& target, ElementType element,
+                                 const AttentionSizes& sizes, bool has_mask, bool is_causal);
 /// For a single query, which needs no matmul.
 AttentionTiling decoding_tiling(const Target& target, int64_t width);
 
