@@ -55,6 +55,20 @@ class Job {
     if (unfinished_.fetch_sub(done) == done) unfinished_.notify_one();
   }
 
+  bool is_finished() const { return unfinished_ == 0; }
+
+  /// Linux often wakes a helper on its waker's processor, above all in a virtual machine. The two
+  /// would take turns there for milliseconds, while another processor stands idle.
+  void leave_owners_processor() const {
+    if (owners_processor_ < 0 || sched_getcpu() != owners_processor_) return;
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+    cpu_set_t others = allowed;
+    CPU_CLR(owners_processor_, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+      sched_setaffinity(0, sizeof allowed, &allowed);
+  }
+
   /// Returns the time that the threads worked, added up.
   Duration wait() const {
     // The others are in their last chunk, which is usually shorter than a sleep and a wake.
@@ -79,6 +93,7 @@ class Job {
   std::vector<Share> shares_;
   std::atomic<int64_t> unfinished_;
   std::atomic<Duration::rep> busy_ = 0;
+  int owners_processor_ = sched_getcpu();
 };
 
 /// Where a helper waits a little for the next job before it goes back to sleep in the pool.
@@ -94,15 +109,17 @@ class alignas(cache_line) Doorstep {
     return true;
   }
 
-  /// The next job, or null if none came.
-  std::shared_ptr<Job> wait() {
+  /// The next job, or null if none came. None can come from the owner of `last` until that ends.
+  std::shared_ptr<Job> wait(const Job& last) {
+    using namespace std::chrono_literals;
     if (!change(State::Empty, State::Waiting)) return nullptr;
     const auto start = Clock::now();
+    auto deadline = start + 30us;
     while (state_ != State::Ready) {
-      const Duration waited = Clock::now() - start;
-      if (waited > std::chrono::microseconds(30) && change(State::Waiting, State::Empty))
-        return nullptr;
-      if (waited > std::chrono::microseconds(3)) std::this_thread::yield();
+      const auto now = Clock::now();
+      if (now < start + 1ms && !last.is_finished()) deadline = now + 30us;
+      if (now > deadline && change(State::Waiting, State::Empty)) return nullptr;
+      if (now > start + 3us) std::this_thread::yield();
     }
     std::shared_ptr<Job> job = std::move(job_);
     state_ = State::Empty;
@@ -127,8 +144,10 @@ class Pool {
     Doorstep& doorstep = doorsteps_[share - 1];
     if (doorstep.hand_over(job)) return;
     threads_.Schedule([&doorstep, job, share] {
-      job->work(share);
-      while (const auto next = doorstep.wait()) next->work(share);
+      for (auto next = job; next; next = doorstep.wait(*next)) {
+        next->leave_owners_processor();
+        next->work(share);
+      }
     });
   }
 
