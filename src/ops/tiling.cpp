@@ -4,6 +4,8 @@
 #include <bit>
 #include <limits>
 
+#include "support/rounding.h"
+
 namespace tw::ops {
 namespace {
 
@@ -13,7 +15,6 @@ constexpr int64_t cpu_lanes = 2048;
 
 int64_t power_above(int64_t n) { return std::bit_ceil<uint64_t>(std::max<int64_t>(n, 1)); }
 int64_t power_below(int64_t n) { return std::bit_floor<uint64_t>(std::max<int64_t>(n, 1)); }
-int64_t round_up(int64_t n, int64_t step) { return count_tiles(n, step) * step; }
 
 int64_t lanes_of(const Target& target) { return target.is_cpu ? cpu_lanes : ascend_lanes; }
 /// A chip's transfers and instructions each cost a fixed time too. Narrow elements take less time
