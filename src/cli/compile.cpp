@@ -3,7 +3,7 @@
 #include "chip/chip.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
-#include "support/files.h"
+#include "support/source_file.h"
 #include "tilewright/detail/npu.h"
 #include "tilewright/detail/ptoas.h"
 
@@ -36,7 +36,7 @@ void compile(const CompileOptions& options) {
   write_output(
       options.output,
       is_whole_file
-          ? detail::compile_pto(read_file(options.file), options.file, stage, options.soc, how)
+          ? detail::compile_pto(read_source(options.file), options.file, stage, options.soc, how)
           : read_kernel(options.file, options.kernel).emit(stage, options.soc, how));
 }
 

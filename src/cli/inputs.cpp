@@ -71,8 +71,7 @@ HostArray generate(std::string_view text, size_t seed) {
     if (__builtin_mul_overflow(bytes, *size, &bytes)) bytes = std::numeric_limits<int64_t>::max();
     shape.push_back(*size);
   }
-  // A run takes as much again, and memory that is promised but not there ends in a kill.
-  if (bytes > sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE) / 2) {
+  if (bytes > max_array_bytes()) {
     throw UsageError("the array is too large for this machine's memory");
   }
   HostArray array(type, std::move(shape), bytes);
@@ -85,7 +84,7 @@ Array read_raw(const std::string& path, const Parameter& parameter) {
     throw UsageError(cat("a raw file has no shape, but the kernel needs a tensor of rank ",
                          parameter.rank, "; pass a .npy file"));
   }
-  Array array{parameter.element, {}, read_file(path)};
+  Array array{parameter.element, {}, read_array_file(path)};
   if (array.bytes.size() % size_of(array.type) != 0) {
     throw UsageError(cat(array.bytes.size(), " bytes are not a whole number of ",
                          to_string(array.type), " elements"));

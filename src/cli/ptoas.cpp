@@ -9,7 +9,7 @@
 #include "chip/chip.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
-#include "support/files.h"
+#include "support/source_file.h"
 #include "support/text.h"
 #include "tilewright/detail/ptoas.h"
 
@@ -186,6 +186,15 @@ const chip::Chip& chip_of(const CommandLine& line, std::string_view text) {
   return *std::ranges::find(chip::chips(), arch, &chip::Chip::pto_arch);
 }
 
+std::string read_standard_input(const std::string& name) {
+  std::string bytes;
+  for (std::istreambuf_iterator<char> next(std::cin), end;
+       next != end && bytes.size() <= max_source_bytes; ++next) {
+    bytes += *next;
+  }
+  return decode_source(bytes, name);
+}
+
 }  // namespace
 
 void ptoas(std::span<const std::string> arguments, std::string_view version) {
@@ -205,8 +214,7 @@ void ptoas(std::span<const std::string> arguments, std::string_view version) {
   const bool is_piped = line.input() == "-";
   const std::string file = is_piped ? "<stdin>" : line.input();
   if (!is_piped && output != "-") protect_input(file, output);
-  const std::string text =
-      is_piped ? std::string(std::istreambuf_iterator<char>(std::cin), {}) : read_file(file);
+  const std::string text = is_piped ? read_standard_input(file) : read_source(file);
   if (text.starts_with("PTOBC") || file.ends_with(".ptobc")) {
     throw UsageError(".ptobc bytecode is not supported; give the .pto text", {file});
   }

@@ -2,11 +2,11 @@
 
 #include <array>
 #include <atomic>
-#include <fstream>
 #include <map>
 #include <mutex>
-#include <optional>
 #include <tuple>
+
+#include "support/source_file.h"
 
 namespace tw::native {
 namespace {
@@ -29,19 +29,21 @@ std::atomic<const Entry*>& bucket_of(const SiteKey& key) {
 /// GCC gives a call no column, and the line of its closing parenthesis. So this looks for the name
 /// in the statement that ends on that line. Without it, the line's first word will do.
 Location place_of(std::string_view name, const Location& given) {
-  std::ifstream file(given.file);
-  std::optional<Location> found;
-  std::string line;
-  for (unsigned number = 1; number <= given.line; ++number) {
-    if (!std::getline(file, line)) return given;
-    line = line.substr(0, line.find("//"));
-    if (const size_t column = line.find(name); column != std::string::npos) {
-      found = {given.file, number, static_cast<unsigned>(column + 1)};
+  const auto lines = source_lines(given.file);
+  if (given.line == 0 || given.line > lines->size()) return given;
+  const auto code_of = [&](unsigned number) {
+    const std::string_view line = (*lines)[number - 1];
+    return line.substr(0, line.find("//"));
+  };
+  for (unsigned number = given.line; number > 0; --number) {
+    const std::string_view code = code_of(number);
+    if (number < given.line && code.find_first_of(";#") != std::string::npos) break;
+    if (const size_t column = code.find(name); column != std::string::npos) {
+      return {given.file, number, static_cast<unsigned>(column + 1)};
     }
-    if (number < given.line && line.find_first_of(";#") != std::string::npos) found.reset();
   }
-  const size_t first_word = line.find_first_not_of(" \t");
-  return found.value_or(Location{given.file, given.line, static_cast<unsigned>(first_word + 1)});
+  const size_t first_word = code_of(given.line).find_first_not_of(" \t");
+  return {given.file, given.line, static_cast<unsigned>(first_word + 1)};
 }
 
 }  // namespace

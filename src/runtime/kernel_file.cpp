@@ -5,6 +5,7 @@
 #include "runtime/npu_section.h"
 #include "runtime/pto_file.h"
 #include "support/files.h"
+#include "support/source_file.h"
 #include "support/text.h"
 #include "toolchain/digest.h"
 #include "toolchain/source_kernel.h"
@@ -15,6 +16,7 @@ namespace {
 // The first byte is no text, so that tools treat the file as binary and leave its line ends alone.
 constexpr llvm::StringLiteral magic = "\x89tilewright kernels ";
 constexpr unsigned version = 1;
+constexpr size_t max_file_bytes = size_t{256} << 20;
 
 llvm::StringRef take_line(llvm::StringRef& text) {
   const auto [line, rest] = text.split('\n');
@@ -90,6 +92,36 @@ UsageError no_kernel(const std::filesystem::path& path) {
   return UsageError("the file holds no kernel", {path.string()});
 }
 
+UsageError too_long(const std::filesystem::path& path) {
+  return UsageError(
+      cat("the file is over the limit of ", max_file_bytes >> 20, " MiB for a kernel file, and of ",
+          max_source_bytes >> 20, " MiB for tile IR; save its kernels in several files"),
+      {path.string()});
+}
+
+Programs read_pto_kernels(const std::filesystem::path& path) {
+  const std::string text = read_source(path);
+  const PtoFile file(text, path.string());
+  Programs programs;
+  for (const std::string& name : file.kernels()) {
+    programs.push_back(std::make_shared<Program>(text, path.string(), file.translate(name)));
+  }
+  return programs;
+}
+
+/// Of a kernel file or of tile IR, which may have any name.
+Programs read_saved_kernels(const std::filesystem::path& path) {
+  const std::optional<std::string> contents = read_file_up_to(path, max_file_bytes);
+  if (!contents) throw too_long(path);
+  llvm::StringRef rest = *contents;
+  if (rest.consume_front(magic)) return parse_kernel_file(rest, path.string());
+  const std::string text = decode_source(rest, path.string());
+  if (rest.starts_with(magic.take_front(1)) || rest.contains('\0')) {
+    throw UsageError("this is neither a kernel file nor tile IR in UTF-8", {path.string()});
+  }
+  return Program::parse(text, path.string());
+}
+
 size_t pick(std::span<const std::string> names, std::string_view name,
             const std::filesystem::path& path) {
   if (names.empty()) throw no_kernel(path);
@@ -123,26 +155,15 @@ void write_kernel_file(const std::filesystem::path& path, std::span<const SavedK
     if (code) sections += section("source", source_section(*code));
     if (code && !code->binary.empty()) sections += section("binary", binary_section(*code));
   }
-  write_file(path, cat(magic.str(), version, "\n", toolchain::digest({sections}), "\n", sections));
+  const std::string contents =
+      cat(magic.str(), version, "\n", toolchain::digest({sections}), "\n", sections);
+  if (contents.size() > max_file_bytes) throw too_long(path);
+  write_file(path, contents);
 }
 
 Programs read_kernels(const std::filesystem::path& path) {
   if (toolchain::is_source_file(path)) return {read_kernel(path, {})};
-  const std::string contents = read_file(path);
-  llvm::StringRef rest = contents;
-  Programs programs;
-  if (is_pto(path)) {
-    const PtoFile file(contents, path.string());
-    for (const std::string& name : file.kernels()) {
-      programs.push_back(std::make_shared<Program>(contents, path.string(), file.translate(name)));
-    }
-  } else if (rest.consume_front(magic)) {
-    programs = parse_kernel_file(rest, path.string());
-  } else if (rest.starts_with(magic.take_front(1)) || rest.contains('\0')) {
-    throw UsageError("this is neither a kernel file nor tile IR in UTF-8", {path.string()});
-  } else {
-    programs = Program::parse(contents, path.string());
-  }
+  Programs programs = is_pto(path) ? read_pto_kernels(path) : read_saved_kernels(path);
   if (programs.empty()) throw no_kernel(path);
   return programs;
 }
@@ -153,7 +174,7 @@ std::shared_ptr<const Program> read_kernel(const std::filesystem::path& path,
     return std::make_shared<Program>(std::make_shared<toolchain::SourceKernel>(path, name));
   }
   if (is_pto(path)) {
-    const std::string text = read_file(path);
+    const std::string text = read_source(path);
     const PtoFile file(text, path.string());
     const std::vector<std::string> names = name.empty() ? file.kernels() : file.functions();
     return std::make_shared<Program>(text, path.string(),

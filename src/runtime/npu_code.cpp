@@ -9,7 +9,7 @@
 #include "ir/pto/ops.h"
 #include "runtime/pto_output.h"
 #include "support/environment.h"
-#include "support/files.h"
+#include "support/source_file.h"
 #include "support/text.h"
 #include "toolchain/source_kernel.h"
 
@@ -205,7 +205,7 @@ void describe_source(NpuCode& code, const toolchain::SourceKernel& kernel) {
   llvm::append_values(source.flags, "-iquote", file.parent_path());
   llvm::raw_string_ostream(source.text) << "#line 1 \"";
   llvm::raw_string_ostream(source.text).write_escaped(kernel.file()) << "\"\n";
-  source.text += read_file(file) + "\n#line 1 \"the launcher\"" +
+  source.text += read_source(file) + "\n#line 1 \"the launcher\"" +
                  npu::launcher_text(kernel.name(), kernel.parameters().size());
   code.slots.resize(kernel.parameters().size());
   if (source.text.find("set_ffts_base_addr") == std::string::npos) return;

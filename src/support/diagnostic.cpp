@@ -1,8 +1,10 @@
 #include "support/diagnostic.h"
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
+#include <clocale>
+#include <cwchar>
+
+#include "support/source_file.h"
 
 namespace tw {
 namespace {
@@ -34,34 +36,39 @@ void shorten(std::string& line, size_t& caret) {
   line.erase(end).append(ellipsis);
 }
 
+/// As wide on a terminal as the text, where a Chinese character takes two cells.
+std::string blanks_for(std::string_view text) {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  const locale_t previous = uselocale(utf8);
+  std::string blanks;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (continues_character(text[at])) continue;
+    wchar_t character = L' ';
+    std::mbstate_t state{};
+    std::mbrtowc(&character, &text[at], text.size() - at, &state);
+    const int width = wcwidth(character);
+    blanks.append(width < 0 ? 1 : width, text[at] == '\t' ? '\t' : ' ');
+  }
+  uselocale(previous);
+  return blanks;
+}
+
 std::string excerpt(const Location& location) {
   std::string line = source_line(location);
   if (line.empty() || !is_printable(line)) return {};
   const bool has_caret = location.column != 0 && location.column <= line.size() + 1;
   size_t caret = has_caret ? location.column - 1 : 0;
   shorten(line, caret);
-  std::string text = "\n" + line;
-  if (!has_caret) return text;
-
-  text += '\n';
-  for (const char c : std::string_view(line).substr(0, caret)) {
-    if (!continues_character(c)) text += c == '\t' ? '\t' : ' ';
-  }
-  return text + "^";
+  if (!has_caret) return "\n" + line;
+  return "\n" + line + "\n" + blanks_for(std::string_view(line).substr(0, caret)) + "^";
 }
 
 }  // namespace
 
 std::string source_line(const Location& location) {
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(location.file, ignored)) return {};
-  std::ifstream file(location.file);
-  std::string line;
-  for (unsigned number = 0; number < location.line; ++number) {
-    if (!std::getline(file, line)) return {};
-  }
-  if (line.ends_with('\r')) line.pop_back();
-  return line;
+  if (location.line == 0) return {};
+  const auto lines = source_lines(location.file);
+  return location.line <= lines->size() ? (*lines)[location.line - 1] : "";
 }
 
 std::string place_text(const Location& location) {

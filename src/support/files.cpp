@@ -49,13 +49,18 @@ bool write_all(const Descriptor& file, std::string_view contents) {
 
 }  // namespace
 
-std::string read_file(const fs::path& path) {
+std::string read_file(const fs::path& path) { return *read_file_up_to(path, SIZE_MAX); }
+
+std::optional<std::string> read_file_up_to(const fs::path& path, size_t max_bytes) {
   const Descriptor file(path, O_RDONLY);
   struct stat status{};
   if (!file.is_open() || fstat(file.get(), &status) != 0) fail("read", path, errno);
   // A device such as /dev/zero never ends.
   if (S_ISCHR(status.st_mode) && isatty(file.get()) == 0) {
     throw UsageError("cannot read the file: it is a device", {path.string()});
+  }
+  if (S_ISREG(status.st_mode) && static_cast<size_t>(status.st_size) > max_bytes) {
+    return std::nullopt;
   }
 
   std::string contents;
@@ -64,6 +69,7 @@ std::string read_file(const fs::path& path) {
   while (const ssize_t count = read(file.get(), chunk, sizeof chunk)) {
     if (count < 0 && errno != EINTR) fail("read", path, errno);
     if (count > 0) contents.append(chunk, count);
+    if (contents.size() > max_bytes) return std::nullopt;
   }
   return contents;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,8 @@ namespace tw {
 
 /// Throws UsageError if the file cannot be read.
 std::string read_file(const std::filesystem::path& path);
+/// The same, but nothing for a longer file, which is not read to its end.
+std::optional<std::string> read_file_up_to(const std::filesystem::path& path, size_t max_bytes);
 
 /// Replaces the file in one step, so that a reader sees the old contents or the new, and a failure
 /// leaves the old. Devices and pipes are written in place. Throws UsageError on failure.

@@ -2,6 +2,8 @@
 
 #include "support/npy.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -117,13 +119,26 @@ void column_to_row_major(Array& array) {
 
 }  // namespace
 
+int64_t max_array_bytes() { return sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE) / 2; }
+
+std::string read_array_file(const std::filesystem::path& path) {
+  try {
+    if (std::optional<std::string> bytes = read_file_up_to(path, max_array_bytes())) {
+      return std::move(*bytes);
+    }
+  } catch (const std::bad_alloc&) {
+    throw UsageError("the array is too large for this process's memory; pass a part of it", {path});
+  }
+  throw UsageError("the array is over half of this machine's memory; pass a part of it", {path});
+}
+
 ElementType npy_type_of(ElementType type) {
   if (is_float8(type)) return ElementType::U8;
   return type == ElementType::BF16 ? ElementType::U16 : type;
 }
 
 Array read_npy(const std::filesystem::path& path) {
-  std::string contents = read_file(path);
+  std::string contents = read_array_file(path);
   const NpyHeader header = take_header(contents, path);
   Array array{parse_type(header.descr, path), header.shape, std::move(contents)};
   check_size(array, path);

@@ -17,6 +17,13 @@ struct Array {
   std::string bytes;
 };
 
+/// Half of the machine's memory: a run takes as much again, and memory that is promised but not
+/// there ends in a kill.
+int64_t max_array_bytes();
+
+/// The bytes of a file that holds an array. Throws UsageError if they are too many.
+std::string read_array_file(const std::filesystem::path& path);
+
 /// The type that an array comes back with once it is written.
 ElementType npy_type_of(ElementType type);
 

@@ -1,8 +1,6 @@
 #include "support/silences.h"
 
-#include <filesystem>
-#include <fstream>
-
+#include "support/source_file.h"
 #include "support/text.h"
 
 namespace tw {
@@ -10,11 +8,9 @@ namespace {
 
 std::map<unsigned, std::string> read_comments(const std::string& path) {
   std::map<unsigned, std::string> comments;
-  std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) return comments;
-  std::ifstream file(path);
-  std::string line;
-  for (unsigned number = 1; std::getline(file, line); ++number) {
+  const auto lines = source_lines(path);
+  for (unsigned number = 1; number <= lines->size(); ++number) {
+    const std::string& line = (*lines)[number - 1];
     if (const size_t at = line.find("tilewright:"); at != std::string::npos) {
       comments[number] = line.substr(at);
     }

@@ -8,6 +8,7 @@ tilewright_layer(toolchain MLIR
     compiler.cpp
     device_build.cpp
     disk_cache.cpp
+    encoding.cpp
     flags.cpp
     image.cpp
     references.cpp

@@ -11,11 +11,15 @@
 #include "support/progress.h"
 #include "support/text.h"
 #include "tilewright/error.h"
+#include "toolchain/encoding.h"
+#include "toolchain/tokens.h"
 
 namespace tw::toolchain {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr size_t max_preprocessed_bytes = size_t{64} << 20;
 
 Installation find_installation() {
   Dl_info library{};
@@ -175,11 +179,19 @@ Words Compiler::preprocessor_flags(const DeviceFlags& flags, Pass pass) const {
 }
 
 std::string Compiler::preprocess(const std::string& file, Words flags) const {
+  check_encoding(file);
   const std::string output = scratch_file(".ii");
   llvm::append_values(flags, "-E", "-x", "c++", file.starts_with('-') ? "./" + file : file, "-o",
                       output);
   run(flags);
-  return read_file(output);
+  std::optional<std::string> text = read_file_up_to(output, max_preprocessed_bytes);
+  if (!text) {
+    throw CompileError(cat("with its headers and macros, the file is over the limit of ",
+                           max_preprocessed_bytes >> 20, " MiB; include less, or use loops"),
+                       {file});
+  }
+  for (const std::string& included : users_files(*text)) check_encoding(included);
+  return std::move(*text);
 }
 
 }  // namespace tw::toolchain

@@ -5,7 +5,7 @@
 
 #include <filesystem>
 
-#include "support/files.h"
+#include "support/source_file.h"
 #include "support/text.h"
 #include "tilewright/error.h"
 
@@ -64,7 +64,7 @@ class Parser {
 Parser::Parser(std::span<const std::string> arguments) {
   for (const std::string& argument : arguments) {
     if (argument.starts_with('@')) {
-      llvm::append_range(words_, split_words(read_file(argument.substr(1))));
+      llvm::append_range(words_, split_words(read_source(argument.substr(1))));
     } else {
       words_.push_back(argument);
     }

@@ -42,19 +42,7 @@ std::optional<Cores> cores_named(StringRef name) {
       .Default(std::nullopt);
 }
 
-Location location_of(const Token& token) {
-  std::string file;
-  for (size_t i = 1; i + 1 < token.file.size(); ++i) {
-    unsigned byte = 0;
-    if (token.file[i] != '\\' || StringRef(token.file).substr(++i, 3).getAsInteger(8, byte)) {
-      file += token.file[i];
-    } else {
-      file += static_cast<char>(byte);
-      i += 2;
-    }
-  }
-  return {file, token.line};
-}
+Location location_of(const Token& token) { return {file_of(token), token.line}; }
 
 }  // namespace
 
@@ -306,11 +294,12 @@ void Source::Scanner::write_stub(const Entry& entry, const Place& place) {
               "}}", values, "); }"),
           Pass::Host);
   if (!place.is_extern_c) return;
+  // The name is qualified, as `using namespace AscendC` may bring in others like it.
   insert(offset(place.close) + 1,
          cat(R"( extern "C" __attribute__((weak, visibility("default"))) uint32_t tw_launch_)",
              entry.name, "(uint32_t tw_blocks, void* tw_stream, const ::tw::compat::AnyArgument* ",
              "tw_given, size_t tw_count) { return ::tw::compat::launch_by_name(\"", entry.name,
-             "\", ", entry.name, ", tw_blocks, tw_stream, tw_given, tw_count); }"),
+             "\", ::", entry.full_name, ", tw_blocks, tw_stream, tw_given, tw_count); }"),
          Pass::Host);
 }
 

@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "support/environment.h"
-#include "support/files.h"
 #include "support/pages.h"
+#include "support/source_file.h"
 #include "support/text.h"
 #include "toolchain/device_build.h"
 #include "toolchain/digest.h"
@@ -162,7 +162,7 @@ bool is_source_file(const std::filesystem::path& path) {
 
 SourceKernel::SourceKernel(const std::string& file, std::string_view name)
     : file_(file), name_(name), flags_(flags_from_environment()) {
-  read_file(file);
+  read_source(file);
   const Build& first = builds_.emplace(own_chip().family(), build(own_chip())).first->second;
   name_ = first.name;
   parameters_ = first.parameters;

@@ -88,4 +88,31 @@ std::vector<Token> tokenize(std::string_view text) {
   return tokens;
 }
 
+std::string file_of(const Token& token) {
+  std::string file;
+  for (size_t i = 1; i + 1 < token.file.size(); ++i) {
+    unsigned byte = 0;
+    if (token.file[i] != '\\' || StringRef(token.file).substr(++i, 3).getAsInteger(8, byte)) {
+      file += token.file[i];
+    } else {
+      file += static_cast<char>(byte);
+      i += 2;
+    }
+  }
+  return file;
+}
+
+std::vector<std::string> users_files(std::string_view text) {
+  std::vector<std::string> files;
+  for (const StringRef line : llvm::split(text, '\n')) {
+    if (!line.starts_with("# 1 ")) continue;
+    Token place;
+    follow_marker(line, place);
+    if (!place.is_in_system_header && !llvm::is_contained(files, file_of(place))) {
+      files.push_back(file_of(place));
+    }
+  }
+  return files;
+}
+
 }  // namespace tw::toolchain

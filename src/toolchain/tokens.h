@@ -1,6 +1,7 @@
 // Splits preprocessed C++ into tokens, just finely enough to find entries and launches.
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -18,5 +19,10 @@ struct Token {
 
 /// Leaves out line markers, pragmas and comments.
 std::vector<Token> tokenize(std::string_view text);
+
+std::string file_of(const Token& token);
+
+/// The files that the line markers name, but for system headers. Each comes once.
+std::vector<std::string> users_files(std::string_view text);
 
 }  // namespace tw::toolchain
