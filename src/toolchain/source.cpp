@@ -83,7 +83,7 @@ class Source::Scanner {
         {offset(first), offset(last) + at(last).size(), std::move(text), pass});
   }
   [[noreturn]] void fail(size_t i, const std::string& message) const {
-    throw CompileError(message, location_of(tokens_[i]));
+    throw CompileError(message, location_of(tokens_[std::min(i, tokens_.size() - 1)]));
   }
 
   void open_scope(size_t brace);

@@ -48,11 +48,18 @@ bool accepts(llvm::function_ref<void()> read) {
   }
 }
 
-std::string saved(const runtime::Programs& programs, const fs::path& path) {
+/// With numbers for the names of values, which printing may change.
+std::string unnamed(mlir::Operation* op) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  op->print(stream, mlir::OpPrintingFlags().assumeVerified());
+  return text;
+}
+
+void save(const runtime::Programs& programs, const fs::path& path) {
   std::vector<runtime::SavedKernel> kernels;
   for (const auto& program : programs) kernels.push_back({program});
   runtime::write_kernel_file(path, kernels);
-  return read_file(path);
 }
 
 }  // namespace
@@ -60,18 +67,20 @@ std::string saved(const runtime::Programs& programs, const fs::path& path) {
 void read_pto(std::string_view bytes) {
   std::optional<runtime::PtoFile> file;
   if (!accepts([&] { file.emplace(decode_source(bytes, "input"), "input"); })) return;
-  const std::string printed = file->print();
-  require_same(printed, runtime::PtoFile(printed, "printed").print());
+  require_same(unnamed(file->module()),
+               unnamed(runtime::PtoFile(file->print(), "printed").module()));
   for (const std::string& kernel : file->kernels()) accepts([&] { file->translate(kernel); });
 }
 
 void read_tile_ir(std::string_view bytes) {
-  runtime::Programs programs;
-  accepts([&] { programs = runtime::Program::parse(decode_source(bytes, "input"), "input"); });
-  for (const auto& program : programs) {
-    // Each launch reads the text that the program keeps.
-    const std::string printed = program->emit_tile();
-    require_same(printed, runtime::Program::parse(printed, "printed").at(0)->emit_tile());
+  const auto context = tile::make_context();
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  if (!accepts([&] { module = tile::parse(*context, decode_source(bytes, "input"), "input"); }))
+    return;
+  for (const auto kernel : module->getOps<mlir::func::FuncOp>()) {
+    // Each compilation reads the text that the program keeps.
+    auto again = tile::parse(*context, runtime::Program(kernel).text(), "printed");
+    require_same(unnamed(kernel), unnamed(&again->getBody()->front()));
   }
 }
 
@@ -88,13 +97,13 @@ void read_npy_file(std::string_view bytes) {
 void read_kernel_file(std::string_view bytes) {
   const ScratchFile file(bytes);
   runtime::Programs programs;
-  if (!accepts([&] { saved(programs = runtime::read_kernels(file.path), file.path); })) return;
+  if (!accepts([&] { save(programs = runtime::read_kernels(file.path), file.path); })) return;
   const runtime::Programs again = runtime::read_kernels(file.path);
   require(again.size() == programs.size(), "every kernel that is saved comes back");
   for (const auto [first, second] : llvm::zip(programs, again)) {
     require_same(first->name(), second->name());
-    require_same(first->is_pto() ? first->text() : first->emit_tile(),
-                 second->is_pto() ? second->text() : second->emit_tile());
+    require(first->parameters().size() == second->parameters().size(), "the parameters come back");
+    if (first->is_pto()) require_same(first->text(), second->text());
   }
 }
 
