@@ -159,7 +159,7 @@ def main() -> None:
     parser.add_argument("part", nargs="?", default="", help="of the names of the rows to measure")
     parser.add_argument("--times", type=int, nargs="+", default=[1, 10])
     options = parser.parse_args()
-    print("| What grows | Usual size |", *(f"{times}× |" for times in options.times))
+    print("| What grows | Usual size |", *(f"{times} times |" for times in options.times))
     print("|---" * (2 + len(options.times)) + "|")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)

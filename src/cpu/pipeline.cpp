@@ -12,7 +12,10 @@
 #include <mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h>
 #include <mlir/Conversion/VectorToLLVM/ConvertVectorToLLVM.h>
 #include <mlir/Dialect/ControlFlow/IR/ControlFlow.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/IR/Iterators.h>
 #include <mlir/IR/Verifier.h>
+#include <mlir/Rewrite/PatternApplicator.h>
 #include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Export.h>
@@ -35,12 +38,31 @@ std::string to_text(Printable&& printable) {
   return text;
 }
 
-mlir::LogicalResult convert_to_llvm_dialect(mlir::ModuleOp module) {
+/// Each loop or branch moves the rest of its block to a new one. From the last to the first, that
+/// moves each operation once.
+void convert_to_branches(mlir::ModuleOp module) {
   mlir::MLIRContext* context = module.getContext();
   context->loadDialect<mlir::cf::ControlFlowDialect>();
-  const mlir::LLVMTypeConverter types(context);
+  llvm::SmallVector<mlir::Operation*> constructs;
+  module.walk<mlir::WalkOrder::PreOrder, mlir::ReverseIterator>([&](mlir::Operation* op) {
+    if (llvm::isa<mlir::scf::ForOp, mlir::scf::IfOp, mlir::scf::WhileOp>(op))
+      constructs.push_back(op);
+  });
   mlir::RewritePatternSet patterns(context);
   mlir::populateSCFToControlFlowConversionPatterns(patterns);
+  const mlir::FrozenRewritePatternSet frozen(std::move(patterns));
+  mlir::PatternApplicator applicator(frozen);
+  applicator.applyDefaultCostModel();
+  mlir::PatternRewriter rewriter(context);
+  // The conversion that follows reports any that is left.
+  for (mlir::Operation* op : constructs) std::ignore = applicator.matchAndRewrite(op, rewriter);
+}
+
+mlir::LogicalResult convert_to_llvm_dialect(mlir::ModuleOp module) {
+  convert_to_branches(module);
+  mlir::MLIRContext* context = module.getContext();
+  const mlir::LLVMTypeConverter types(context);
+  mlir::RewritePatternSet patterns(context);
   mlir::cf::populateControlFlowToLLVMConversionPatterns(types, patterns);
   mlir::arith::populateArithToLLVMConversionPatterns(types, patterns);
   mlir::populateMathToLLVMConversionPatterns(types, patterns);

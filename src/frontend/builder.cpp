@@ -5,6 +5,7 @@
 #include <mlir/IR/Verifier.h>
 
 #include "ir/tile/kernel.h"
+#include "ir/tile/limits.h"
 #include "support/literal.h"
 #include "support/text.h"
 
@@ -80,6 +81,7 @@ mlir::Operation* Builder::verified(mlir::Operation* op) {
   const mlir::LogicalResult result = mlir::verify(op, /*verifyRecursively=*/false);
   if (failed(result)) op->erase();
   errors_.check(result);
+  if (++operations_ > tile::max_operations) fail(tile::too_many_operations());
   return op;
 }
 

@@ -132,6 +132,7 @@ class Builder {
   struct Position {
     mlir::Block* block;
     mlir::Operation* last;
+    int64_t operations;
   };
   Position position() const;
   /// Erases all that was recorded after the position.
@@ -188,6 +189,7 @@ class Builder {
   mlir::Location location_;
   mlir::OwningOpRef<mlir::ModuleOp> module_;
   mlir::func::FuncOp kernel_;
+  int64_t operations_ = 0;
   /// Tensors whose rank is not decided yet.
   llvm::SmallDenseSet<mlir::Value> unranked_;
 };

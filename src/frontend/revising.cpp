@@ -8,13 +8,14 @@ namespace tw::frontend {
 
 Builder::Position Builder::position() const {
   mlir::Block* block = ops_.getBlock();
-  return {block, block->empty() ? nullptr : &block->back()};
+  return {block, block->empty() ? nullptr : &block->back(), operations_};
 }
 
 void Builder::roll_back(Position position) {
   mlir::Block& block = *position.block;
   while (!block.empty() && &block.back() != position.last) block.back().erase();
   ops_.setInsertionPointToEnd(&block);
+  operations_ = position.operations;
 }
 
 void Builder::resume_then() {

@@ -8,6 +8,7 @@ tilewright_layer(ir MLIR
     pto/dialect.cpp
     pto/instruction.cpp
     pto/instruction_ops.cpp
+    pto/limits.cpp
     pto/module.cpp
     pto/normalize.cpp
     pto/ops.cpp

@@ -15,6 +15,10 @@ namespace {
 /// Four times what kernels may nest, and far from the end of the stack.
 constexpr int max_depth = 256;
 constexpr int64_t max_alias_size = 100'000;
+/// MLIR's time for a number, or for a shape such as 1x1x1, grows with the square of its length.
+constexpr size_t max_word_length = 1024;
+/// For `%name#N`, it makes room for N values.
+constexpr uint64_t max_results = 65536;
 
 bool is_name_character(char c) { return llvm::isAlnum(c) || llvm::StringRef("_$.-").contains(c); }
 
@@ -33,6 +37,8 @@ class SafetyCheck {
         rest_ = rest_.drop_front().drop_while(is_name_character);
       } else if (llvm::isAlpha(c) || c == '_') {
         read_keyword();
+      } else if (llvm::isDigit(c)) {
+        take_word(llvm::isDigit);
       } else if (c == '"') {
         skip_string();
       } else if (!rest_.consume_front("->")) {
@@ -77,14 +83,23 @@ class SafetyCheck {
   }
 
   void reach(int depth) {
-    if (depth > max_depth) refuse(cat("brackets are nested more than ", max_depth, " deep"));
+    if (depth > max_depth)
+      refuse(cat("brackets are nested more than ", max_depth, " deep; flatten them"));
     if (defining_) defining_->depth = std::max(defining_->depth, depth);
   }
 
-  void read_keyword() {
-    const llvm::StringRef word =
-        rest_.take_while([](char c) { return c != '-' && is_name_character(c); });
+  llvm::StringRef take_word(llvm::function_ref<bool(char)> is_in_word) {
+    const llvm::StringRef word = rest_.take_while(is_in_word);
+    if (word.size() > max_word_length) {
+      refuse(cat("a number or word is over the limit of ", max_word_length,
+                 " characters; shorten it"));
+    }
     rest_ = rest_.drop_front(word.size());
+    return word;
+  }
+
+  void read_keyword() {
+    const llvm::StringRef word = take_word([](char c) { return c != '-' && is_name_character(c); });
     // An operation at the top level ends the definition before it.
     if (depth_ == 0 && (word == "module" || word.contains('.'))) defining_ = nullptr;
     skip_space();
@@ -114,6 +129,10 @@ class SafetyCheck {
     const llvm::StringRef name =
         rest_.take_front(1 + rest_.drop_front().take_while(is_name_character).size());
     rest_ = rest_.drop_front(name.size());
+    llvm::StringRef digits = name.drop_front();
+    if (uint64_t result = 0; !digits.consumeInteger(10, result) && result >= max_results) {
+      refuse(cat("expected the number of a result, below ", max_results, ", got ", result));
+    }
     skip_space();
     if (depth_ == 0 && rest_.starts_with("=")) {
       defining_ = &aliases_[name];
@@ -123,7 +142,7 @@ class SafetyCheck {
       if (!defining_) return;
       defining_->size += used.size;
       if (defining_->size > max_alias_size) {
-        refuse(cat("an alias expands to more than ", max_alias_size, " others"));
+        refuse(cat("an alias expands to more than ", max_alias_size, " others; shorten it"));
       }
     }
   }

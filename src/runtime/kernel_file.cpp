@@ -102,8 +102,15 @@ UsageError too_long(const std::filesystem::path& path) {
 Programs read_pto_kernels(const std::filesystem::path& path) {
   const std::string text = read_source(path);
   const PtoFile file(text, path.string());
+  const std::vector<std::string> names = file.kernels();
+  // Each keeps the whole text, and reads it again to be checked or compiled.
+  if (names.size() * text.size() > max_file_bytes) {
+    throw UsageError(cat(names.size(), " kernels times the file's size is over the limit of ",
+                         max_file_bytes >> 20, " MiB; name one kernel, or split the file"),
+                     {path.string()});
+  }
   Programs programs;
-  for (const std::string& name : file.kernels()) {
+  for (const std::string& name : names) {
     programs.push_back(std::make_shared<Program>(text, path.string(), file.translate(name)));
   }
   return programs;

@@ -114,6 +114,7 @@ class Source::Scanner {
 std::string Source::Scanner::joined(size_t first, size_t end) const {
   std::string text;
   for (size_t i = first; i < end; ++i) {
+    if (StringRef(at(i)).contains('\n')) fail(i, "a string here must stand on one line");
     if (i > first && offset(i) > offset(i - 1) + at(i - 1).size()) text += ' ';
     text += at(i);
   }

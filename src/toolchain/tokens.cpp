@@ -18,7 +18,7 @@ size_t length_through(StringRef text, StringRef end, size_t from = 0) {
 size_t quoted_length(StringRef text) {
   size_t i = 1;
   while (i < text.size() && text[i] != text[0] && text[i] != '\n') i += text[i] == '\\' ? 2 : 1;
-  return std::min(i + 1, text.size());
+  return std::min(i + (text.substr(i).starts_with("\n") ? 0 : 1), text.size());
 }
 
 size_t number_length(StringRef text) {

@@ -6,7 +6,7 @@ import ast
 import builtins
 import operator
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NoReturn
 
 from .._native import record
@@ -65,6 +65,22 @@ class Evaluator:
     def move_to(self, place: Place) -> None:
         self.place = file, line, column = place
         record.set_location(os.fsencode(file), line, column)
+
+    def unroll(self, items: Iterable[Any]) -> Iterator[Any]:
+        """Refuses too many items at once, if their number is known."""
+        if isinstance(items, range) and items[_MAX_UNROLLED:]:
+            self.count_unrolled(_MAX_UNROLLED + 1)
+        for item in items:
+            self.count_unrolled()
+            yield item
+
+    def count_unrolled(self, count: int = 1) -> None:
+        self.context.unrolled += count
+        if self.context.unrolled > _MAX_UNROLLED:
+            raise CompileError(
+                f"the kernel is over the limit of {_MAX_UNROLLED} unrolled trips and inlined calls; "
+                "loop with `range`, which runs in the kernel"
+            )
 
     def refuse(self, node: ast.expr | ast.stmt, what: str) -> NoReturn:
         self.at(node)
@@ -221,7 +237,7 @@ class Evaluator:
         first = generators[0]
         items = self.evaluate(first.iter)
         self.at(first.iter)
-        for item in list(items):
+        for item in self.unroll(items):
             self.assign(first.target, item)
             if all(self.test(condition) for condition in first.ifs):
                 yield from self._each(generators[1:])

@@ -86,6 +86,13 @@ def join(layout: Layout, value: Any) -> Layout:
     return _join_numbers(layout, value)
 
 
+def is_exact(layout: Layout, value: Any) -> bool:
+    """Whether the value is a run-time one that the layout carries with no conversion."""
+    if not isinstance(layout, Carried) or not isinstance(value, Numeric):
+        return False
+    return _carried(value)[:4] == layout[:4]
+
+
 def is_lost(layout: Layout) -> bool:
     return isinstance(layout, Fixed) and isinstance(layout.value, Missing)
 

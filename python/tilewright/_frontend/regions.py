@@ -7,6 +7,8 @@ are carried alike, also when a helper changes them.
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -26,6 +28,9 @@ Layouts = dict[Slot, Layout]
 _ONE_ARM = Missing("is assigned in only one arm of a run-time `if`; assign it before the `if` too")
 _IN_LOOP = Missing("is assigned only inside a run-time loop; assign it before the loop too")
 
+#: Each of these loops doubles the time to record what lies in it.
+_MAX_LOOPS_RECORDED_AGAIN = 8
+
 
 class Checkpoint:
     """A state of the recording and of the variables, to which the walk can go back."""
@@ -35,11 +40,13 @@ class Checkpoint:
         self.state = self.changeable.read()
         self._native = record.checkpoint()
         self._printed = len(current().printed)
+        self._unrolled = current().unrolled
 
     def roll_back(self) -> None:
         record.roll_back(self._native)
         self.changeable.write(self.state)
         del current().printed[self._printed :]
+        current().unrolled = self._unrolled
 
 
 def branch(scope: Scope, condition: PlainValue, then_arm: Body, else_arm: Body) -> None:
@@ -66,9 +73,11 @@ def branch(scope: Scope, condition: PlainValue, then_arm: Body, else_arm: Body) 
     _assign(changeable, changed, merged, _parts(changed, results), [first, second])
 
 
-def for_loop(scope: Scope, indices: KernelRange, body: Callable[[PlainValue], None]) -> None:
+def for_loop(
+    scope: Scope, loop: object, indices: KernelRange, body: Callable[[PlainValue], None]
+) -> None:
     bounds = [indices.start, indices.stop, indices.step]
-    if _run_sides_apart(scope, bounds, lambda: for_loop(scope, indices, body)):
+    if _run_sides_apart(scope, bounds, lambda: for_loop(scope, loop, indices, body)):
         return
 
     def trip(initial: list[record.Handle], enter: Callable[[list[record.Handle]], None]) -> None:
@@ -78,10 +87,10 @@ def for_loop(scope: Scope, indices: KernelRange, body: Callable[[PlainValue], No
         enter(carried)
         body(values.wrap((index,), *bounds))
 
-    _loop(scope, trip, record.end_loop)
+    _loop(scope, loop, trip, record.end_loop)
 
 
-def while_loop(scope: Scope, test: Callable[[], Any], body: Body) -> None:
+def while_loop(scope: Scope, loop: object, test: Callable[[], Any], body: Body) -> None:
     class SidesDifferError(Exception):
         pass
 
@@ -95,43 +104,82 @@ def while_loop(scope: Scope, test: Callable[[], Any], body: Body) -> None:
 
     start = Checkpoint(scope)
     try:
-        _loop(scope, trip, record.end_while)
+        _loop(scope, loop, trip, record.end_while)
     except SidesDifferError:
         start.roll_back()
         _run_each(
-            scope, [(side,) for side in current().active], lambda: while_loop(scope, test, body)
+            scope,
+            [(side,) for side in current().active],
+            lambda: while_loop(scope, loop, test, body),
         )
 
 
 def _loop(
     scope: Scope,
+    loop: object,
     trip: Callable[[list[record.Handle], Callable[[list[record.Handle]], None]], None],
     end: Callable[[list[record.Handle]], list[record.Handle]],
 ) -> None:
-    """Records the loop again and again, until it carries all that a trip changes."""
-    start = Checkpoint(scope)
+    """Records the loop again and again, until it carries all that a trip changes.
+
+    A loop inside it starts with what it carried the last time, or nesting would take exponential
+    time. `loop` is what identifies it.
+    """
+    context, start = current(), Checkpoint(scope)
     changeable, before = start.changeable, start.state
-    carried: Layouts = {}
+    guessed = _still_fitting(changeable, before, context.carried_before.get(loop, {}))
+    carried = dict(guessed)
+    entered: State = {}
 
     def enter(handles: list[record.Handle]) -> None:
-        _assign(changeable, carried, dict(before), _parts(carried, handles), [before])
+        entered.update(before)
+        _assign(changeable, carried, entered, _parts(carried, handles), [before])
 
-    while True:
-        trip(_handles(changeable, carried, before), enter)
+    for recordings in itertools.count():
+        with _opened(is_again=recordings > 0):
+            trip(_handles(changeable, carried, before), enter)
         after = changeable.read()
-        is_settled = True
+        unchanged = [slot for slot in guessed if after.get(slot) is entered[slot]]
+        guessed, is_settled = {}, not unchanged
         for slot, initial in before.items():
             known = carried.get(slot, Fixed(initial))
             layout = _join(changeable, slot, known, after.get(slot, _IN_LOOP))
-            if layout is not known:
+            if slot in unchanged:
+                del carried[slot]
+            elif layout is not known:
                 carried[slot], is_settled = layout, False
         if is_settled:
             break
         start.roll_back()
 
+    variables = id(changeable.variables)
+    context.carried_before[loop] = {s[1]: carried[s] for s in carried if s[0] == variables}
+    if not context.open_loops:
+        context.carried_before.clear()
     results = end(_handles(changeable, carried, after))
     state = dict.fromkeys(after, _IN_LOOP) | before
     _assign(changeable, carried, state, _parts(carried, results), [before, after])
+
+
+def _still_fitting(changeable: Changeable, before: State, known: dict[str, Layout]) -> Layouts:
+    """Only run-time values of the same type, as carrying those in vain changes nothing."""
+    slots = {changeable.variable(name): layout for name, layout in known.items()}
+    return {slot: each for slot, each in slots.items() if layouts.is_exact(each, before.get(slot))}
+
+
+@contextlib.contextmanager
+def _opened(*, is_again: bool) -> Iterator[None]:
+    loops = current().open_loops
+    if sum(loops) + is_again > _MAX_LOOPS_RECORDED_AGAIN:
+        raise CompileError(
+            f"loops that change a constant or a list, or that leave early, are nested more than "
+            f"{_MAX_LOOPS_RECORDED_AGAIN} deep; merge some"
+        )
+    loops.append(is_again)
+    try:
+        yield
+    finally:
+        loops.pop()
 
 
 def _run_sides_apart(scope: Scope, control: Any, run: Body) -> bool:

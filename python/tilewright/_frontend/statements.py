@@ -67,6 +67,7 @@ class Walker(Evaluator):
         return self._call(lambda: self.run(function, bound))
 
     def _call(self, run: Callable[[], Any]) -> Any:
+        self.count_unrolled()
         self.calls.append(self.place)
         result = run()
         self.move_to(self.calls.pop())
@@ -211,9 +212,10 @@ class Walker(Evaluator):
         items = self.evaluate(node.iter)
         self.at(node)
         if isinstance(items, KernelRange):
-            regions.for_loop(self.scope, items, functools.partial(self._trip, node))
+            regions.for_loop(self.scope, node, items, functools.partial(self._trip, node))
         else:
-            for item in items:
+            leaves_early = any(isinstance(n, ast.Break | ast.Return) for n in ast.walk(node))
+            for item in self.unroll(iter(items) if leaves_early else items):
                 self._trip(node, item)
                 if self.scope.variables[STOPPED] is True:
                     break
@@ -237,7 +239,7 @@ class Walker(Evaluator):
                 variables.update(dict.fromkeys(EXITS, False))
                 self._trip(node)
 
-            regions.while_loop(self.scope, test, trip)
+            regions.while_loop(self.scope, node, test, trip)
             if tests[-1] is True:
                 raise CompileError("this loop never ends: nothing in it changes its condition")
         self._leave_loop()

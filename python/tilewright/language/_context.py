@@ -58,6 +58,12 @@ class Context:
         self.sub_blocks_differ = False
 
         self.operation_count = 0
+        #: The trips of unrolled loops and the inlined calls so far.
+        self.unrolled = 0
+        #: For each open loop, whether its body is being recorded again.
+        self.open_loops: list[bool] = []
+        #: What the loops inside the outermost one carried when they were last recorded.
+        self.carried_before: dict[object, dict[str, Any]] = {}
         #: What `with mask(...)` does to the result of an elementwise operation.
         self.limit_lanes: Callable[[Any], Any] | None = None
         #: The output of `static_print`, held back as a loop's body may be recorded again.

@@ -75,6 +75,19 @@ plan::Memory find_room(const plan::Buffer& buffer, llvm::ArrayRef<FuncOp> functi
   return memory;
 }
 
+/// Even a tile that is never used must lie inside its memory.
+void require_room(const plan::Buffer& buffer, const chip::Chip& chip) {
+  const int64_t capacity = chip::capacity_of(buffer.footprint.place, chip);
+  if (buffer.footprint.bytes <= capacity) return;
+  throw CapacityError(
+      {.kind = Finding::Kind::Capacity,
+       .location = ir::to_location(buffer.op->getLoc()),
+       .message = cat(plan::name_of(buffer.op->getResult(0)), " does not fit in ",
+                      chip::hardware_name(buffer.footprint.place), ": ", buffer.footprint.bytes,
+                      " bytes needed, ", capacity, " available on ", chip.name),
+       .fix = "remove it, as it is never used"});
+}
+
 /// Writes addresses into operations, with one constant for each in a function.
 class AddressWriter {
  public:
@@ -134,6 +147,7 @@ void plan_group(llvm::ArrayRef<FuncOp> functions, const chip::Chip& chip,
   }
   for (const auto [index, buffer] : llvm::enumerate(lifetimes.buffers)) {
     const bool is_used = buffer.live.size() > 0;
+    if (!is_used) require_room(buffer, chip);
     writer.give(buffer.op, is_used ? layouts.at(buffer.footprint.place).addresses[index] : 0);
   }
   for (const plan::Loop& loop : lifetimes.loops) loop.op->removeAttr(plan::copies_attribute);

@@ -9,6 +9,7 @@
 #include <mlir/Parser/Parser.h>
 
 #include "ir/diagnostics.h"
+#include "ir/pto/limits.h"
 #include "ir/pto/normalize.h"
 #include "ir/pto/ops.h"
 #include "ir/source_text.h"
@@ -116,7 +117,8 @@ Module read(mlir::MLIRContext& context, const std::string& source, std::string_v
         return success(succeeded(check_supported(op)) &&
                        (!is_generic || succeeded(reorder_generic_operands(op))));
       });
-  if (walked.wasInterrupted() || failed(mlir::verify(*module)) || failed(normalize(*module))) {
+  if (walked.wasInterrupted() || failed(mlir::verify(*module)) || failed(normalize(*module)) ||
+      failed(check_limits(*module))) {
     return nullptr;
   }
   return module;

@@ -59,6 +59,8 @@ LogicalResult merge_declarations(mlir::ModuleOp module) {
 }
 
 LogicalResult normalize_function(FuncOp function) {
+  if (function.getName().empty())
+    return mlir::emitError(function.getLoc()) << "expected a name for the function";
   for (const llvm::StringRef synonym : entry_synonyms) {
     if (function->removeAttr(synonym)) {
       function->setAttr(entry_attribute, mlir::UnitAttr::get(function.getContext()));

@@ -10,6 +10,7 @@
 #include "ir/diagnostics.h"
 #include "ir/local/ops.h"
 #include "ir/source_text.h"
+#include "ir/tile/limits.h"
 #include "ir/tile/ops.h"
 
 namespace tw::tile {
@@ -43,8 +44,9 @@ LogicalResult verify_loop(scf::WhileOp loop) {
          << "while: expected scf.condition to pass on the arguments of its block, in order";
 }
 
-LogicalResult verify_body(mlir::Block& block, int depth) {
+LogicalResult verify_body(mlir::Block& block, int depth, int64_t& operations) {
   for (mlir::Operation& op : block) {
+    if (++operations > max_operations) return mlir::emitError(op.getLoc()) << too_many_operations();
     if (llvm::isa_and_present<TileDialect, local::LocalDialect>(op.getDialect()) ||
         llvm::isa<scf::YieldOp, scf::ConditionOp, mlir::func::ReturnOp>(op)) {
       continue;
@@ -55,7 +57,7 @@ LogicalResult verify_body(mlir::Block& block, int depth) {
     }
     if (depth == max_nesting) {
       return mlir::emitError(op.getLoc())
-             << "loops and branches are nested more than " << max_nesting << " deep";
+             << "loops and branches are nested more than " << max_nesting << " deep; merge some";
     }
     if (llvm::any_of(op.getResultTypes(), llvm::IsaPred<TensorType>)) {
       return mlir::emitError(op.getLoc())
@@ -72,7 +74,8 @@ LogicalResult verify_body(mlir::Block& block, int depth) {
       return failure();
     }
     for (mlir::Region& region : op.getRegions()) {
-      if (!region.empty() && failed(verify_body(region.front(), depth + 1))) return failure();
+      if (!region.empty() && failed(verify_body(region.front(), depth + 1, operations)))
+        return failure();
     }
   }
   return success();
@@ -96,7 +99,8 @@ LogicalResult verify_kernel(mlir::func::FuncOp kernel) {
                      << type;
     }
   }
-  return verify_body(kernel.front(), 0);
+  int64_t operations = 0;
+  return verify_body(kernel.front(), 0, operations);
 }
 
 }  // namespace
