@@ -3,9 +3,11 @@
 #include <unistd.h>
 
 #include <charconv>
+#include <cstring>
 #include <filesystem>
 #include <iostream>
 
+#include "support/elements.h"
 #include "support/files.h"
 #include "support/literal.h"
 #include "support/text.h"
@@ -93,6 +95,16 @@ Array read_raw(const std::string& path, const Parameter& parameter) {
   return array;
 }
 
+/// NumPy saves a number as an array with no axes.
+Literal number_in(const Array& array) {
+  Literal number{};
+  with_element_type(array.type, [&]<class T>(T element) {
+    std::memcpy(static_cast<void*>(&element), array.bytes.data(), sizeof(T));
+    number = Literal::of(static_cast<Computed<T>>(element));
+  });
+  return array.type == ElementType::Mask ? Literal::of(array.bytes[0] != 0) : number;
+}
+
 Input read_input(std::string_view text, const Parameter& parameter, size_t seed) {
   if (text.starts_with("rand:") || text.starts_with("zeros:")) return generate(text, seed);
   if (const auto number = parse_number(text)) return *number;
@@ -104,7 +116,10 @@ Input read_input(std::string_view text, const Parameter& parameter, size_t seed)
   }
   Array array = read_npy(path);
   if (array.type == npy_type_of(parameter.element)) array.type = parameter.element;
-  if (array.shape.empty()) array.shape = {1};
+  if (array.shape.empty()) {
+    if (parameter.rank == 0 && !is_float8(array.type)) return number_in(array);
+    array.shape = {1};
+  }
   return HostArray(std::move(array));
 }
 

@@ -21,6 +21,8 @@ from .errors import Place, UnsupportedSyntaxError
 from .layouts import UNUSED
 from .scope import Scope, is_record
 
+_MAX_UNROLLED = 32768
+
 _OPERATORS: dict[type, str] = {
     ast.Add: "add",
     ast.Sub: "sub",
@@ -78,8 +80,8 @@ class Evaluator:
         self.context.unrolled += count
         if self.context.unrolled > _MAX_UNROLLED:
             raise CompileError(
-                f"the kernel is over the limit of {_MAX_UNROLLED} unrolled trips and inlined calls; "
-                "loop with `range`, which runs in the kernel"
+                f"the kernel is over the limit of {_MAX_UNROLLED} unrolled trips and inlined "
+                "calls; loop with `range`, which runs in the kernel"
             )
 
     def refuse(self, node: ast.expr | ast.stmt, what: str) -> NoReturn:
