@@ -100,7 +100,7 @@ void Machine::optimize(llvm::Module& module) {
 std::string Machine::emit_object(llvm::Module& module) {
   // The time to optimise machine code grows with the square of a function's length.
   constexpr unsigned max_instructions_to_optimise = 30'000;
-  if (module.getInstructionCount() > max_instructions_to_optimise || getenv("TW_O0")) {
+  if (module.getInstructionCount() > max_instructions_to_optimise) {
     machine_->setOptLevel(llvm::CodeGenOptLevel::None);
   }
   llvm::SmallString<0> object;

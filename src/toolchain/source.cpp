@@ -122,6 +122,7 @@ std::string Source::Scanner::joined(size_t first, size_t end) const {
 }
 
 size_t Source::Scanner::closing(size_t open) const {
+  if (open >= tokens_.size()) fail(open, "expected '(' here, but the file ends");
   int depth = 0;
   for (size_t i = open; i < tokens_.size(); ++i) {
     depth += int{is_one_of(at(i), {"(", "[", "{"})} - int{is_one_of(at(i), {")", "]", "}"})};

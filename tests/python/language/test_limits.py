@@ -39,7 +39,7 @@ def nest(depth, before=""):
 @pytest.mark.parametrize(
     "body",
     [
-        "    for i in tw.static_range(10**30): total += 1",
+        "    for i in tw.static_range(10**18): total += 1",
         "    total += sum([i for i in tw.static_range(10**9)])",
         "    for i in enumerate(tw.static_range(10**9)): pass",
         "    total += sum([i for i in tw.static_range(999) for j in tw.static_range(999)])",
