@@ -99,7 +99,7 @@ void Machine::optimize(llvm::Module& module) {
 
 std::string Machine::emit_object(llvm::Module& module) {
   // The time to optimise machine code grows with the square of a function's length.
-  constexpr unsigned max_instructions_to_optimise = 30'000;
+  constexpr unsigned max_instructions_to_optimise = 20'000;
   if (module.getInstructionCount() > max_instructions_to_optimise) {
     machine_->setOptLevel(llvm::CodeGenOptLevel::None);
   }
