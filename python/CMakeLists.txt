@@ -35,7 +35,8 @@ nanobind_add_module(tilewright_python NB_SUPPRESS_WARNINGS NOMINSIZE
   native/module.cpp
   native/ops.cpp
   native/platform.cpp
-  native/recording.cpp)
+  native/recording.cpp
+  native/report.cpp)
 target_link_libraries(tilewright_python PRIVATE tilewright)
 target_compile_definitions(tilewright_python PRIVATE TILEWRIGHT_VERSION="${PROJECT_VERSION}")
 set_target_properties(tilewright_python PROPERTIES

@@ -32,8 +32,12 @@ class TILEWRIGHT_API Report {
   std::string json() const;
   /// For Perfetto. It has events only with `ModelOptions::trace`.
   std::string trace() const;
+  /// One self-contained page: the timeline, the source, the buffers and advice. It runs the launch
+  /// again to record them, and touches none of its arguments.
+  std::string html() const;
 
  private:
+  friend detail::Impl;
   std::shared_ptr<const runtime::Report> impl_;
 };
 

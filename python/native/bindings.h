@@ -9,6 +9,7 @@ namespace nb = nanobind;
 
 /// Makes the library's exceptions those of `tilewright.errors`.
 void bind_errors(nb::module_ module);
+void bind_report(const nb::module_& module);
 void bind_platform(nb::module_ module);
 void bind_arrays(nb::module_ module);
 void bind_call(nb::module_ module);

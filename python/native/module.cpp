@@ -45,32 +45,6 @@ void bind_kernel(const nb::module_& module) {
       });
 }
 
-nb::object report_text(std::string (Report::*method)() const, const Report& report) {
-  return to_python((report.*method)());
-}
-
-void bind_report(const nb::module_& module) {
-  nb::class_<Report>(
-      module, "Report",
-      "What the model learnt from a launch. It is empty for a tile kernel on the cpu.")
-      .def(nb::init<>())
-      .def_prop_ro("cycles", &Report::cycles, "An estimate.")
-      .def_prop_ro("findings", [](const Report& report) { return to_python(report.findings()); })
-      .def_prop_ro("warnings", [](const Report& report) { return to_python(report.warnings()); })
-      .def("diagnostics",
-           [](const Report& self) { return report_text(&Report::diagnostics, self); })
-      .def("summary", [](const Report& self) { return report_text(&Report::summary, self); })
-      .def("json", &Report::json)
-      .def("trace", &Report::trace)
-      .def("__repr__",
-           [](const Report& report) {
-             if (report.cycles() == 0) return nb::str("<Report>");
-             return nb::str("<Report: an estimated {} cycles, {} warnings>")
-                 .format(report.cycles(), report.warnings().size());
-           })
-      .attr("__module__") = "tilewright";
-}
-
 }  // namespace
 }  // namespace tw::python
 

@@ -2,7 +2,8 @@
 
 #include <cmath>
 
-#include "runtime/model_launch.h"
+#include "runtime/page.h"
+#include "tilewright/detail/page.h"
 
 namespace tw {
 
@@ -27,5 +28,12 @@ std::string Report::diagnostics() const {
 std::string Report::summary() const { return impl_ ? report::summary_text(impl_->run()) : ""; }
 std::string Report::json() const { return impl_ ? report::json_text(impl_->run()) : ""; }
 std::string Report::trace() const { return impl_ ? report::trace_text(impl_->run()) : ""; }
+std::string Report::html() const { return runtime::page_of(impl_.get(), {}); }
+
+std::string detail::html(const Report& report, const model::SourceReader& read_source) {
+  return runtime::page_of(Impl::of(report).get(), read_source);
+}
+
+void detail::keep_inputs_for_pages() { runtime::keep_all_inputs(); }
 
 }  // namespace tw

@@ -68,6 +68,7 @@ tilewright_layer(ascend MLIR
     emit/floats.cpp
     emit/instructions.cpp
     emit/integers.cpp
+    emit/line_marks.cpp
     emit/listing.cpp
     emit/memory.cpp
     emit/names.cpp

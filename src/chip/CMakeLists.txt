@@ -1,3 +1,4 @@
 tilewright_layer(chip
-  SOURCES chip.cpp cube_costs.cpp describe.cpp instructions.cpp memories.cpp rules.cpp timing.cpp
+  SOURCES chip.cpp cube_costs.cpp describe.cpp fix.cpp instructions.cpp memories.cpp rules.cpp
+    timing.cpp
   USES support)

@@ -42,7 +42,8 @@ struct RunOptions {
   std::vector<std::string> include_folders;
   std::string auto_sync;
   ModelOptions model;
-  std::string report;
+  /// Each is a page or a JSON report, by its name.
+  std::vector<std::string> reports;
   std::string trace;
 };
 

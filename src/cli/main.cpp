@@ -67,8 +67,12 @@ void add_run(CLI::App& app, tw::cli::RunOptions& options, ExitStatus& status) {
   command.add_flag("--insert-sync", options.model.insert_sync,
                    "Give a .pto file the flags and barriers that it lacks");
   command.add_flag("--strict", options.model.strict, "Make every warning a finding");
-  command.add_option("--report", options.report, "Write the findings and the estimate as JSON")
-      ->type_name("OUT.json");
+  command
+      .add_option(
+          "--report", options.reports,
+          "Write the findings and the estimate as JSON, or the whole run as a page; may repeat")
+      ->type_name("OUT.json|OUT.html")
+      ->allow_extra_args(false);
   command.add_option("--trace", options.trace, "Write a timeline that Perfetto opens")
       ->type_name("OUT.json");
   command.add_flag("--timing-only", options.model.timing_only,

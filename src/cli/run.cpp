@@ -1,3 +1,6 @@
+#include <strings.h>
+
+#include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <iomanip>
@@ -7,11 +10,14 @@
 #include "cli/child.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
-#include "report/report.h"
+#include "model/profiling/sources.h"
+#include "report/absence.h"
+#include "report/html.h"
 #include "support/environment.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "tilewright/detail/cc.h"
+#include "tilewright/detail/page.h"
 #include "tilewright/stream.h"
 
 namespace tw::cli {
@@ -24,6 +30,11 @@ struct Save {
 
 /// The library blames its caller's line, which here is ours and not the user's.
 const std::source_location nowhere{};
+
+bool names_page(const std::string& path) {
+  const std::string extension = std::filesystem::path(path).extension();
+  return strcasecmp(extension.c_str(), ".html") == 0 || strcasecmp(extension.c_str(), ".htm") == 0;
+}
 
 /// Checks all that it can, so that a long run does not end in a typing mistake.
 void check_output(const std::string& path, const RunOptions& options) {
@@ -64,9 +75,12 @@ Device open_device(const RunOptions& options) {
   model.trace = !options.trace.empty();
   const bool is_named = !options.device.empty() || environment_variable("TILEWRIGHT_DEVICE");
   const Device device(is_named ? options.device : "model", options.soc, model, nowhere);
-  if (device.name() != "model" && (model.trace || model.timing_only)) {
-    throw UsageError(cat(model.trace ? "--trace" : "--timing-only", " needs --device model"));
+  for (const auto& [is_given, flag] :
+       {std::pair(model.trace, "--trace"), std::pair(model.timing_only, "--timing-only"),
+        std::pair(model.strict, "--strict")}) {
+    if (is_given && device.name() != "model") throw UsageError(cat(flag, " needs --device model"));
   }
+  if (std::ranges::any_of(options.reports, names_page)) detail::keep_inputs_for_pages();
   return device;
 }
 
@@ -74,10 +88,7 @@ void check_flags(const RunOptions& options) {
   if (options.model.timing_only && !options.saves.empty()) {
     throw UsageError("--timing-only computes no outputs, so there is nothing to --save");
   }
-  if (options.report.ends_with(".html")) {
-    throw UsageError("--report: this release writes no HTML; name a .json file");
-  }
-  check_output(options.report, options);
+  for (const std::string& path : options.reports) check_output(path, options);
   check_output(options.trace, options);
 }
 
@@ -101,10 +112,19 @@ std::vector<detail::Argument> bind(std::vector<Input>& inputs, const Device& dev
 /// For a kernel that never came to the model.
 void write_bare_report(const RunOptions& options, const Device& device, std::string_view kernel,
                        const std::vector<Finding>& findings) {
-  if (options.report.empty()) return;
   const model::Result result{.findings = findings, .is_complete = findings.empty()};
-  write_file(options.report,
-             report::json_text({kernel, chip::find_chip(device.soc()), options.blocks, result}));
+  const report::Run run{kernel, chip::find_chip(device.soc()), options.blocks, result};
+  for (const std::string& path : options.reports) {
+    if (!names_page(path)) {
+      write_file(path, report::json_text(run));
+      continue;
+    }
+    model::Profile profile{.absence =
+                               std::string(device.name() == "model" ? report::never_started
+                                                                    : report::only_on_the_model)};
+    model::add_sources(profile, result);
+    write_file(path, report::html_text(run, profile));
+  }
 }
 
 std::vector<Finding> findings_of(const Error& error) {
@@ -174,11 +194,19 @@ Report launch(const RunOptions& options, const Device& device, const AnyKernel& 
 void write_reports(const RunOptions& options, const Device& device, const AnyKernel& kernel,
                    const Report& report) {
   if (!options.trace.empty()) write_file(options.trace, report.trace());
-  if (options.report.empty()) return;
-  if (const std::string json = report.json(); !json.empty()) {
-    write_file(options.report, json);
-  } else {
-    write_bare_report(options, device, kernel.name(), {});
+  if (options.reports.empty()) return;
+  if (device.name() != "model") {
+    std::cerr
+        << "note: the report has no estimate, checks or timeline, as those need --device model\n";
+  }
+  const std::string json = report.json();
+  if (json.empty()) return write_bare_report(options, device, kernel.name(), {});
+  // A page may take a while, or be interrupted.
+  for (const std::string& path : options.reports) {
+    if (!names_page(path)) write_file(path, json);
+  }
+  for (const std::string& path : options.reports) {
+    if (names_page(path)) write_file(path, report.html());
   }
 }
 

@@ -21,6 +21,7 @@ tilewright_layer(model
     machine/sync_findings.cpp
   USES chip support)
 
+add_subdirectory(profiling)
 add_subdirectory(tiles)
 add_subdirectory(timing)
 add_subdirectory(units)

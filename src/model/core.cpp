@@ -33,7 +33,7 @@ bool flag_exists(Core& core, const Site& site, Pipe from, Pipe to, int64_t id) {
         cat("flag (", to_string(from), ", ", to_string(to), ", EVENT_ID", id, ") does not exist: ");
     if (!is_id) return {text + "each pair of pipes has 8", "use an id from 0 to 7"};
     if (from == to) {
-      return {text + "a flag joins two pipes", cat("use a barrier on ", to_string(from))};
+      return {text + "a flag joins two pipes", chip::Fix::barrier_for_flag(from)};
     }
     return {text + lacks_text(kind, has_pipe(kind, from) ? to : from),
             "name two pipes of this core; another core takes a cross-core flag"};
@@ -137,7 +137,7 @@ void Core::signal(const Site& site, Pipe pipe, SignalScope scope, int64_t id) {
     fail(Kind::Deadlock, site,
          {cat(site.name, " signals other cores, but only ", slots, " of the ", block_count(),
               " blocks can run at once on ", chip().name),
-          cat("launch at most ", slots, " blocks")});
+          {chip::Fix::Kind::FewerBlocks, cat("launch at most ", slots, " blocks")}});
   }
   if (scope >= SignalScope::CubeVectors && scope != SignalScope::Mail &&
       block_shape().vector_cores == 0) {
@@ -253,12 +253,12 @@ void Core::spend(const Site& site, int64_t instructions) { state_.step(site, ins
 void Core::require_defined(const Site& site, Origin undefined, std::string_view use) {
   if (!undefined) return;
   CoreContext& context = state_.context;
-  Finding* finding =
+  FindingLog::Entry* entry =
       context.report({Kind::Uninitialised, &site, undefined.site}, context.actor(site), [&] {
         return Complaint{cat(site.name, ": ", use, " depends on an undefined value"),
                          origin_fix(undefined, site)};
       });
-  if (finding != nullptr) finding->notes.push_back(origin_note(undefined));
+  if (entry != nullptr) entry->finding.notes.push_back(origin_note(undefined));
 }
 
 void Core::fail(Finding::Kind kind, const Site& site, const Complaint& complaint) {
@@ -267,10 +267,8 @@ void Core::fail(Finding::Kind kind, const Site& site, const Complaint& complaint
 
 bool Core::is_first(Finding::Kind kind, const Site& site, bool is_warning) {
   CoreContext& context = state_.context;
-  FindingLog::Entry* entry =
-      context.findings.count({kind, &site, nullptr, is_warning}, context.actor(site));
-  state_.unexplained = entry != nullptr ? &entry->finding : nullptr;
-  return entry != nullptr;
+  state_.unexplained = context.count({kind, &site, nullptr, is_warning}, context.actor(site));
+  return state_.unexplained != nullptr;
 }
 
 void Core::explain(const Complaint& complaint) {

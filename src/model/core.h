@@ -1,6 +1,7 @@
 // One core, as the kernel that runs on its scalar unit sees it.
 #pragma once
 
+#include "chip/fix.h"
 #include "model/isa/instruction.h"
 #include "model/topology.h"
 
@@ -21,7 +22,7 @@ struct Scalar {
 /// What a finding says. The core adds the place, the block and the iteration.
 struct Complaint {
   std::string message;
-  std::string fix;
+  chip::Fix fix;
 };
 
 /// Any call may pause the kernel and resume it on another thread. One that ends the run throws an

@@ -8,6 +8,8 @@
 #include "model/launch.h"
 
 #include "model/machine/core_state.h"
+#include "model/profiling/probe.h"
+#include "model/profiling/recorder.h"
 #include "model/switchboard.h"
 #include "support/console.h"
 #include "support/float_mode.h"
@@ -24,6 +26,10 @@ using Status = CoreContext::Status;
 
 /// A core that is this many steps ahead of model time sits a round out, which bounds the memory.
 constexpr size_t max_lead = 256;
+
+chip::Fix signal_equally_often() {
+  return {chip::Fix::Kind::MatchSignals, "have every core that takes part signal it equally often"};
+}
 
 Topology topology_for(const Launch& launch) {
   const chip::Chip& chip = *launch.chip;
@@ -56,10 +62,13 @@ class Run {
   void apply_outboxes();
   void send(CoreState& sender, const SentSignal& signal);
   void move_time_on();
+  bool has_new_fault();
   void report_limit();
   void report_leftovers();
 
   const Launch& launch_;
+  /// Null unless the run is being profiled.
+  Recorder* recorder_;
   Topology topology_;
   FindingLog findings_;
   GlobalMemory global_;
@@ -73,13 +82,17 @@ class Run {
 
 Run::Run(const Launch& launch)
     : launch_(launch),
+      recorder_(launch.options.probe != nullptr ? launch.options.probe->recorder : nullptr),
       topology_(topology_for(launch)),
       global_(launch, topology_, findings_),
       switchboard_(topology_) {
   if (launch.options.timing && launch.blocks > 0) {
-    timeline_.emplace(*launch.chip, topology_, launch.options.trace);
+    timeline_.emplace(*launch.chip, topology_, launch.options.trace, recorder_);
   }
   for (int i = 0; i < topology_.cores(); ++i) cores_.emplace_back(launch, topology_, i, global_);
+  if (recorder_ == nullptr) return;
+  recorder_->start(launch, topology_);
+  for (CoreState& core : cores_) core.context.journal = &recorder_->journal(core.context.index);
 }
 
 Run::~Run() {
@@ -127,7 +140,7 @@ bool Run::run_rounds() {
     progress.blocks_done = blocks_done();
     apply_outboxes();
     move_time_on();
-    if (any_core_is(Status::Failed)) return false;
+    if (any_core_is(Status::Failed) || has_new_fault()) return false;
   }
   if (!any_core_is(Status::NeedsSignal)) return true;
   for (CoreState& core : cores_) {
@@ -183,7 +196,7 @@ void Run::send(CoreState& sender, const SentSignal& signal) {
       Kind::Flag, signal.actor,
       {cat(counter_text(signal.id), " has been signalled ", lead,
            " times more by this core than by another that must signal it too"),
-       "have every core that takes part signal it equally often"});
+       signal_equally_often()});
 }
 
 void Run::move_time_on() {
@@ -196,6 +209,18 @@ void Run::move_time_on() {
   for (CoreState& core : cores_) {
     if (core.context.status == Status::NeedsAtomics) core.context.status = Status::Ready;
   }
+}
+
+/// Also tells the probe of all faults so far.
+bool Run::has_new_fault() {
+  Probe* probe = launch_.options.probe;
+  if (probe == nullptr) return false;
+  const auto add = [&](const FindingLog& log) {
+    for (const auto& [key, entry] : log.entries()) probe->faults.insert(key);
+  };
+  add(findings_);
+  for (const CoreState& core : cores_) add(core.context.findings);
+  return probe->has_new_fault();
 }
 
 void Run::report_limit() {
@@ -218,7 +243,7 @@ void Run::report_leftovers() {
           return Complaint{cat(counter_text(counter), " is left half set when the kernel ends, as ",
                                core_text(topology_, silent[0], topology_.slot_of(silent[0])),
                                " never signals it; it was signalled here"),
-                           "have every core that takes part signal it equally often"};
+                           signal_equally_often()};
         });
       });
 }
@@ -236,6 +261,8 @@ Result Run::finish() {
   }
   global_.land_all_atomics();
   if (result.is_complete && launch_.options.checks) report_leftovers();
+  if (has_new_fault()) result.is_complete = false;
+  if (recorder_ != nullptr) recorder_->finish();
 
   FlagsInUse flags_in_use{};
   std::map<int32_t, std::string> output;
@@ -253,9 +280,11 @@ Result Run::finish() {
     }
   }
   for (const auto& [block, text] : output) result.output += text;
-  Verdicts verdicts = conclude(findings_, flags_in_use, launch_.options.strict);
+  Verdicts verdicts =
+      conclude(findings_, flags_in_use, launch_.options.strict, launch_.options.language);
   result.findings = std::move(verdicts.findings);
   result.warnings = std::move(verdicts.warnings);
+  result.evidence = std::make_shared<const Evidence>(std::move(verdicts.evidence));
   return result;
 }
 

@@ -2,12 +2,16 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <span>
 
 #include "model/core.h"
 #include "model/timing/timing.h"
 
 namespace tw::model {
+
+struct Evidence;
+struct Probe;
 
 /// An allocation in global memory. No two overlap, and all that they hold is defined.
 struct Tensor {
@@ -36,6 +40,9 @@ struct Options {
   bool lists_uses = false;
   /// For all blocks together. An operation counts once more for each 4 KiB that it touches.
   int64_t instruction_budget = 100'000'000;
+  /// In whose terms the findings advise.
+  chip::Language language = chip::Language::Pto;
+  Probe* probe = nullptr;
 };
 
 struct Launch {
@@ -60,6 +67,8 @@ struct TensorUse {
 struct Result {
   std::vector<Finding> findings;
   std::vector<Finding> warnings;
+  /// What lies behind those. Null if the kernel never started.
+  std::shared_ptr<const Evidence> evidence;
   /// False if a fault ended the run early.
   bool is_complete = true;
   /// What the kernel printed.

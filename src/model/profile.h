@@ -206,6 +206,8 @@ struct Profile {
   /// Why there is no timeline, in a sentence for the user. Empty if there is one. With it, only
   /// `sources` and `emitted` may hold anything.
   std::string absence;
+  /// What the user should know about how the timeline was made. Mostly empty.
+  std::string caveat;
 
   Topology topology;
   /// When the last core ended, or stood still for good.
@@ -241,7 +243,8 @@ struct Profile {
 
   /// Only a complete run with no findings is searched. The groups that save most come first.
   std::vector<SpareSync> spare_sync;
-  /// How many groups of sync were tried, and how many more were not, for want of time.
+  /// How many groups of sync were tried, and how many more were not: for want of time, or for the
+  /// reason in `caveat`.
   int tried_sync = 0;
   int untried_sync = 0;
   /// The compiler wrote the sync, so the user has no line to remove.

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "report/absence.h"
 #include "report/advice.h"
 #include "report/names.h"
 #include "report/page_events.h"
@@ -86,6 +87,8 @@ class PageWriter {
     Json data = {
         {"report", report_json(run_)},
         {"absence", profile_.absence},
+        {"isOnModel", profile_.absence != only_on_the_model},
+        {"caveat", profile_.caveat},
         {"pipes", names_of<chip::Pipe>(model::pipe_count)},
         {"spaces", names_of<model::Space>(model::space_count)},
         {"cores", cores_json(profile_.topology)},

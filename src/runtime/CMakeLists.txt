@@ -1,17 +1,18 @@
 tilewright_layer(runtime MLIR
   SOURCES
-    advice.cpp
     allocation.cpp
     arguments.cpp
     compiled_kernel.cpp
     device.cpp
     finish.cpp
+    kept_inputs.cpp
     kernel_file.cpp
     model_arguments.cpp
     model_launch.cpp
     npu_code.cpp
     npu_section.cpp
     npu_stream.cpp
+    page.cpp
     program.cpp
     pto_file.cpp
     pto_output.cpp

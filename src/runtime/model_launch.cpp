@@ -1,6 +1,8 @@
 #include "runtime/model_launch.h"
 
-#include "runtime/advice.h"
+#include <atomic>
+
+#include "model/checks/finding_log.h"
 #include "runtime/arguments.h"
 #include "runtime/model_arguments.h"
 #include "support/text.h"
@@ -12,70 +14,123 @@ namespace {
 /// The most that CANN launches.
 constexpr int64_t max_blocks = 65535;
 
-model::Options options_of(const Device& device) {
-  const ModelOptions& given = device.model_options();
-  if (!device.is_model()) {
-    return {.checks = false, .timing = false, .instruction_budget = given.max_instructions};
-  }
-  return {.strict = given.strict,
-          .timing_only = given.timing_only,
-          .trace = given.trace,
-          .instruction_budget = given.max_instructions};
+/// Enough for tiling data, offsets and small tests, and too little for the copy to be felt.
+constexpr size_t usual_kept_bytes = chip::mib;
+std::atomic<bool> keeps_all_inputs = false;
+
+chip::Language language_of(const Program& program) {
+  if (program.is_pto()) return chip::Language::Pto;
+  return program.has_local_buffers() ? chip::Language::Buffers : chip::Language::Tiles;
 }
 
-using Run = std::function<model::Result(const model::Options&)>;
+model::Options options_of(const Device& device, const Program& program) {
+  const ModelOptions& given = device.model_options();
+  const bool is_model = device.is_model();
+  return {.checks = is_model,
+          .timing = is_model,
+          .strict = is_model && given.strict,
+          .timing_only = is_model && given.timing_only,
+          .trace = is_model && given.trace,
+          .instruction_budget = given.max_instructions,
+          .language = language_of(program)};
+}
 
-Run translated_run(Report::Outcome& outcome, const Device& device, const Program& program,
+void keep_inputs(Report::Outcome& outcome, std::span<const KeptInputs::Tensor> tensors) {
+  if (!outcome.options.timing) return;
+  outcome.inputs.emplace(tensors,
+                         outcome.options.trace || keeps_all_inputs ? SIZE_MAX : usual_kept_bytes);
+}
+
+/// Fills in the result.
+using Run = std::function<void(Report::Outcome&)>;
+
+Run translated_run(Report::Outcome& outcome, const Device& device,
                    std::span<const detail::Argument> arguments) {
-  const auto bound = std::make_shared<const ModelArguments>(program, arguments);
-  outcome.program =
-      program.translated(outcome.chip, {device.model_options().insert_sync, bound->may_alias()});
-  return [bound, kernel = outcome.program, blocks = outcome.blocks, is_pto = program.is_pto(),
-          has_buffers = program.has_local_buffers()](const model::Options& options) {
-    bound->copy_in();
-    model::Result result = interpreter::run(*kernel, bound->values(), blocks, options);
-    bound->copy_out();
-    if (has_buffers) {
-      advise_on_buffers(result.findings);
-      advise_on_buffers(result.warnings);
-    } else if (!is_pto) {
-      advise_on_tiles(result.findings);
+  using interpreter::InnerPointer;
+  const auto bound = std::make_shared<const ModelArguments>(*outcome.program, arguments);
+  outcome.compiled_with = {device.model_options().insert_sync, bound->may_alias()};
+  const auto kernel = outcome.program->translated(outcome.chip, outcome.compiled_with);
+  const std::vector values(bound->values().begin(), bound->values().end());
+  outcome.replay = [kernel, values, blocks = outcome.blocks](const KeptInputs::Copy& memory,
+                                                             const model::Options& options) {
+    std::vector moved = values;
+    for (interpreter::Argument& value : moved) {
+      if (auto* pointer = std::get_if<InnerPointer>(&value)) {
+        const std::span<std::byte> bytes = memory.in_place_of(pointer->bytes);
+        if (!bytes.empty())
+          *pointer = {bytes, bytes.data() + (pointer->target - pointer->bytes.data())};
+      }
     }
-    return result;
+    return interpreter::run(*kernel, moved, blocks, options);
+  };
+  return [bound, kernel](Report::Outcome& launch) {
+    bound->copy_in();
+    std::vector<KeptInputs::Tensor> tensors;
+    for (const auto [parameter, value] : llvm::zip(kernel->parameters, bound->values())) {
+      if (const auto* pointer = std::get_if<InnerPointer>(&value)) {
+        tensors.push_back({pointer->bytes, parameter.steers});
+      }
+    }
+    keep_inputs(launch, tensors);
+    launch.result = interpreter::run(*kernel, bound->values(), launch.blocks, launch.options);
+    bound->copy_out();
   };
 }
 
-Run native_run(const Report::Outcome& outcome, const Device& device, const Program& program,
+Run native_run(Report::Outcome& outcome, const Device& device,
                std::span<const detail::Argument> arguments) {
+  const Program& program = *outcome.program;
+  const std::shared_ptr<const toolchain::SourceKernel>& kernel = program.source();
   if (device.model_options().insert_sync) {
-    throw UsageError("sync can be inserted into a .pto file, but not into C++",
-                     {program.source()->file()});
+    throw UsageError("sync can be inserted into a .pto file, but not into C++", {kernel->file()});
   }
-  program.source()->prepare(outcome.chip);
+  kernel->prepare(outcome.chip);
   std::vector<toolchain::SourceKernel::Argument> values;
+  std::vector<KeptInputs::Tensor> tensors;
   for (const auto [parameter, argument] : llvm::zip_equal(program.parameters(), arguments)) {
     if (const auto* number = std::get_if<detail::Literal>(&argument)) {
       values.emplace_back(scalar_bits(program, *number, parameter.element).value_or(0));
     } else {
-      values.emplace_back(bytes_of(std::get<detail::RawView>(argument)));
+      // There is no telling which values steer native code.
+      tensors.push_back({bytes_of(std::get<detail::RawView>(argument)), /*steers=*/true});
+      values.emplace_back(tensors.back().bytes);
     }
   }
-  // The copy of the arguments keeps their buffers alive.
-  return [kernel = program.source(), &chip = outcome.chip, blocks = outcome.blocks, values,
-          held = std::vector(arguments.begin(), arguments.end())](const model::Options& options) {
-    return kernel->run(chip, values, blocks, options);
+  outcome.replay = [kernel, values, &chip = outcome.chip, blocks = outcome.blocks](
+                       const KeptInputs::Copy& memory, const model::Options& options) {
+    std::vector moved = values;
+    for (toolchain::SourceKernel::Argument& value : moved) {
+      if (auto* bytes = std::get_if<std::span<std::byte>>(&value))
+        *bytes = memory.in_place_of(*bytes);
+    }
+    return kernel->run(chip, moved, blocks, options);
   };
+  // The copy of the arguments keeps their buffers alive.
+  return [kernel, values, tensors,
+          held = std::vector(arguments.begin(), arguments.end())](Report::Outcome& launch) {
+    keep_inputs(launch, tensors);
+    launch.result = kernel->run(launch.chip, values, launch.blocks, launch.options);
+  };
+}
+
+void throw_findings(const model::Result& result) {
+  if (result.findings.empty()) return;
+  const auto wants_fewer_blocks = [](const model::Evidence::Fault& fault) {
+    return fault.fix.kind == chip::Fix::Kind::FewerBlocks;
+  };
+  if (result.evidence && std::ranges::all_of(result.evidence->findings, wants_fewer_blocks)) {
+    throw TooManyBlocks(error_of(result));
+  }
+  throw error_of(result);
 }
 
 }  // namespace
 
-bool has_too_many_blocks(const Finding& finding) {
-  return finding.kind == Finding::Kind::Deadlock && finding.fix.starts_with("launch at most");
-}
-
 KernelError error_of(const model::Result& result) {
   return {result.findings, llvm::StringRef(report::findings_text(result)).rtrim().str()};
 }
+
+void keep_all_inputs() { keeps_all_inputs = true; }
 
 report::Run Report::run() const {
   queue->wait(ticket);
@@ -90,22 +145,26 @@ std::shared_ptr<const Report> launch_on_model(const std::shared_ptr<Queue>& queu
   if (blocks < 0 || blocks > max_blocks) {
     throw UsageError(cat(program.name(), ": expected 0 to ", max_blocks, " blocks, got ", blocks));
   }
-  auto outcome = std::make_shared<Report::Outcome>(
-      Report::Outcome{program.name(), device.chip_for(program), blocks});
-  const Run run = program.source() ? native_run(*outcome, device, program, arguments)
-                                   : translated_run(*outcome, device, program, arguments);
-  const Queue::Ticket ticket = queue->submit(
-      [outcome, options = options_of(device), run](const std::exception_ptr& earlier_error) {
+  auto outcome =
+      std::make_shared<Report::Outcome>(Report::Outcome{.kernel = program.name(),
+                                                        .chip = device.chip_for(program),
+                                                        .blocks = blocks,
+                                                        .program = program.shared_from_this(),
+                                                        .options = options_of(device, program)});
+  const Run run = program.source() ? native_run(*outcome, device, arguments)
+                                   : translated_run(*outcome, device, arguments);
+  const Queue::Ticket ticket =
+      queue->submit([outcome, run](const std::exception_ptr& earlier_error) {
         outcome->error = earlier_error;
         if (earlier_error || outcome->blocks == 0) return;
         try {
-          outcome->result = run(options);
+          run(*outcome);
           Console::current().print(outcome->result.output);
         } catch (...) {
           outcome->error = std::current_exception();
           throw;
         }
-        if (!outcome->result.findings.empty()) throw error_of(outcome->result);
+        throw_findings(outcome->result);
       });
   return std::make_shared<const Report>(Report{queue, ticket, std::move(outcome)});
 }

@@ -4,6 +4,7 @@
 #include "interpreter/program.h"
 #include "report/report.h"
 #include "runtime/device.h"
+#include "runtime/kept_inputs.h"
 #include "runtime/program.h"
 
 namespace tw::runtime {
@@ -15,8 +16,13 @@ class Report {
     std::string kernel;
     const chip::Chip& chip;
     int64_t blocks = 0;
-    /// It has the sites that the result points to.
-    std::shared_ptr<const interpreter::Program> program;
+    std::shared_ptr<const Program> program;
+    ascend::Options compiled_with;
+    model::Options options;
+    /// Runs it again, on a copy of `inputs`. It holds the sites that the result points to.
+    std::function<model::Result(const KeptInputs::Copy&, const model::Options&)> replay;
+    /// None on the cpu device.
+    std::optional<KeptInputs> inputs;
     model::Result result;
     /// Why there is no result.
     std::exception_ptr error;
@@ -31,11 +37,17 @@ class Report {
   std::shared_ptr<Outcome> outcome;
 };
 
-/// Whether blocks wait for each other, and the chip cannot run them all at once.
-bool has_too_many_blocks(const Finding& finding);
+/// Its findings all say that blocks wait for each other, and the chip cannot run them all at once.
+class TooManyBlocks : public KernelError {
+ public:
+  explicit TooManyBlocks(const KernelError& error) : KernelError(error) {}
+};
 
 /// The result has findings.
 KernelError error_of(const model::Result& result);
+
+/// From now on every launch keeps all the inputs that may steer it, as one with a trace does.
+void keep_all_inputs();
 
 /// Queues the launch, whose arguments have been checked. Findings become the queue's KernelError.
 /// Throws UsageError and CompileError.

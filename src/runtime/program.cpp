@@ -2,13 +2,13 @@
 
 #include <mlir/Dialect/SCF/IR/SCF.h>
 
+#include "ascend/check/language.h"
 #include "ascend/pipeline.h"
 #include "cpu/pipeline.h"
 #include "ir/diagnostics.h"
 #include "ir/local/ops.h"
 #include "ir/tile/kernel.h"
 #include "ir/tile/ops.h"
-#include "runtime/advice.h"
 #include "runtime/finish.h"
 #include "runtime/npu_code.h"
 #include "runtime/pto_file.h"
@@ -225,13 +225,9 @@ ascend::CheckResult Program::check(const chip::Chip& chip, bool inserts_sync, bo
     return finish_for_check(PtoFile(text_, pto_file_, chip).module(), name_, chip, options, strict);
   }
   return with_kernel([&](FuncOp kernel) {
-    ascend::CheckResult result = finish_for_check(*ascend::lower_to_pto(kernel, chip, options),
-                                                  name_, chip, options, strict);
-    if (has_local_buffers_) {
-      advise_on_buffers(result.findings);
-      advise_on_buffers(result.warnings);
-    }
-    return result;
+    const mlir::OwningOpRef<mlir::ModuleOp> module = ascend::lower_to_pto(kernel, chip, options);
+    if (has_local_buffers_) ascend::mark_as_buffer_kernel(*module);
+    return finish_for_check(*module, name_, chip, options, strict);
   });
 }
 

@@ -34,6 +34,8 @@ tilewright_test(disk_cache LINKS tw_toolchain MLIRIR)
 tilewright_test(model LONG LINKS tw_model SOURCES
   model/interleavings.cpp model/interleavings_test.cpp model/memory_test.cpp model/races_test.cpp
   model/region_test.cpp model/sync_test.cpp model/vector_test.cpp)
+tilewright_test(profile LINKS tw_model SOURCES model/profile_test.cpp)
+target_compile_options(profile_test_objects PRIVATE -O0)
 tilewright_test(pto MLIR LINKS tw_ascend)
 tilewright_test(report LINKS tw_report nlohmann_json::nlohmann_json)
 tilewright_test(support LONG LINKS tw_support SOURCES

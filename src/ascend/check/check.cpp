@@ -3,6 +3,7 @@
 
 #include "ascend/check/check.h"
 
+#include "ascend/check/language.h"
 #include "ascend/check/placement.h"
 #include "ascend/check/reader.h"
 #include "ascend/check/trials.h"
@@ -43,7 +44,7 @@ class Verifier {
            Silences& silences)
       : program_(program), chip_(chip), options_(options), silences_(silences), trials_(program) {}
 
-  void run(CheckResult& result) {
+  void run(chip::Language language, CheckResult& result) {
     for (Fault& fault : find_misplaced(program_, chip_)) keep(std::move(fault));
     for (const Round& round : rounds) {
       if (llvm::any_of(found_, [](const Fault& each) { return each.key.kind == Kind::Capacity; }))
@@ -57,6 +58,9 @@ class Verifier {
       if (is_settled() && options_.is_quick) break;
       try_inputs(round.trials);
       if (is_settled() || has_error() || options_.is_quick) break;
+    }
+    for (Fault& fault : found_) {
+      if (fault.fix) fault.finding.fix = fix_text(*fault.fix, language);
     }
     conclude(result);
   }
@@ -209,7 +213,7 @@ CheckResult check(mlir::ModuleOp module, const chip::Chip& chip, const CheckOpti
   for (const Role& role : find_roles(module)) {
     try {
       const Program program = read_program(role, chip, options);
-      Verifier(program, chip, options, silences).run(result);
+      Verifier(program, chip, options, silences).run(language_of(module), result);
     } catch (const Unreadable& unreadable) {
       result.undecided.push_back(
           {Kind::Unsupported, location_of(unreadable.op),

@@ -48,26 +48,24 @@ std::string name_of(const Access& access) {
   return checking::name_of(value);
 }
 
-Fault fault(Kind kind, const Step& step, std::string message, std::string fix) {
-  return {{kind, step.op}, {kind, location_of(step.op), std::move(message), {}, std::move(fix)}};
+Fault fault(Kind kind, const Step& step, std::string message, chip::Fix fix) {
+  return {.key = {kind, step.op},
+          .finding = {kind, location_of(step.op), std::move(message)},
+          .fix = std::move(fix)};
 }
 
 void add_note(Fault& fault, const Step& step, std::string message) {
   fault.finding.notes.push_back({location_of(step.op), std::move(message)});
 }
 
-std::string fix_for_race(const Step& earlier, const Step& later, bool is_disputed,
-                         std::optional<int> free_id) {
-  if (earlier.pipe == later.pipe) {
-    return cat("add a barrier on ", to_string(later.pipe), " before ", line_text(later, later),
-               is_disputed ? "; Ascend C's manual asks for it, though ptoas leaves it out" : "");
-  }
-  return cat("add set_flag(", to_string(earlier.pipe), ", ", to_string(later.pipe), ", ",
-             free_id ? cat("EVENT_ID", *free_id) : "any id not pending", ") after ",
-             line_text(earlier, later), ", and its wait_flag before ", line_text(later, later),
-             later.position <= earlier.position
-                 ? "; set it once before the loop too, and wait for it once after"
-                 : "");
+chip::Fix fix_for_race(const Step& earlier, const Step& later, bool is_disputed,
+                       std::optional<int> free_id) {
+  chip::Fix fix = chip::Fix::order(earlier.pipe, later.pipe, line_text(earlier, later),
+                                   line_text(later, later));
+  fix.free_id = free_id;
+  fix.goes_round_loop = later.position <= earlier.position;
+  fix.is_disputed = is_disputed;
+  return fix;
 }
 
 std::string doubt_about(const Access& lhs, const Access& rhs) {
@@ -129,7 +127,7 @@ Fault missing_flag(const Step& step, Flag flag, Core core) {
   }
   if (flag.from == flag.to) {
     return fault(Kind::Flag, step, text + "a flag joins two pipes",
-                 cat("use a barrier on ", to_string(flag.from)));
+                 chip::Fix::barrier_for_flag(flag.from));
   }
   const auto has = core == Core::Cube ? chip::cube_core_has : chip::vector_core_has;
   const std::string cause = flag.from == Pipe::All || flag.to == Pipe::All
@@ -152,9 +150,7 @@ Fault set_too_early(const Step& step, Flag flag, const Access& wait) {
   Fault made = fault(Kind::Flag, step,
                      cat(text_of(flag), " may be set twice before its wait, as nothing keeps ",
                          to_string(flag.from), " from running ahead of ", to_string(flag.to)),
-                     cat("give each buffer a flag id of its own, or have ", to_string(flag.from),
-                         " wait for a flag that ", to_string(flag.to), " sets after ",
-                         line_text(*wait.step, step)));
+                     chip::Fix::separate_flags(flag.from, flag.to, line_text(*wait.step, step)));
   add_note(made, *wait.step, "this wait may not have run yet" + when_text(wait.trips));
   made.lacks_order = true;
   return made;
@@ -174,8 +170,7 @@ Fault deadlock(const Step& wait, Flag flag, const Step* stuck_set, const Step* s
                            : cat(", which nothing sets", stalled_at != nullptr ? " in time" : "");
   Fault made =
       fault(Kind::Deadlock, wait, cat(to_string(flag.to), " waits for ", text_of(flag), cause),
-            "give each wait one set on every path; a flag that a loop waits for before it "
-            "sets it must be set once before the loop");
+            chip::Fix::match_flags());
   if (stalled_at != nullptr && stalled_at->kind == Step::Kind::Barrier) {
     add_note(made, *stalled_at, "nothing is issued after this barrier until every pipe is idle");
   }
@@ -238,10 +233,12 @@ Fault outside_view(const Access& window, size_t axis) {
           ? cat(": indices ", offset.constant, " to ", last.constant, " of ",
                 window.axis(axis, Extent).constant)
           : "";
-  Fault made = fault(Kind::OutOfBounds, *window.step,
-                     cat(name_of(*window.step), " ", verb_for(window).present,
-                         " outside its view of ", name_of(window), " along axis ", axis, detail),
-                     "cut both the window and the tile's valid shape to what is left of the view");
+  Fault made =
+      fault(Kind::OutOfBounds, *window.step,
+            cat(name_of(*window.step), " ", verb_for(window).present, " outside its view of ",
+                name_of(window), " along axis ", axis, detail),
+            {chip::Fix::Kind::CutWindow,
+             "cut both the window and the tile's valid shape to what is left of the view"});
   made.may_blame_input = true;
   return made;
 }

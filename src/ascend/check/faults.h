@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ascend/check/ledger.h"
+#include "chip/fix.h"
 
 namespace tw::ascend::checking {
 
@@ -29,6 +30,8 @@ struct Fault {
   bool may_blame_input = false;
   /// The planner chose the address that is wrong.
   bool blames_planner = false;
+  /// If there is one, the finding's is worded from it, in the terms of the kernel's language.
+  std::optional<chip::Fix> fix;
 };
 
 Location location_of(mlir::Operation* op);

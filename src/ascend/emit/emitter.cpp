@@ -1,5 +1,8 @@
 #include "ascend/emit/emitter.h"
 
+#include "ascend/emit/line_marks.h"
+#include "ir/diagnostics.h"
+
 namespace tw::ascend::emit {
 namespace {
 
@@ -8,6 +11,13 @@ constexpr size_t max_folded_length = 48;
 
 bool is_used_once_nearby(mlir::Value value) {
   return value.hasOneUse() && value.user_begin()->getBlock() == value.getParentBlock();
+}
+
+bool emit_by_family(Emitter& to, mlir::Operation* op) {
+  for (const auto family : {emit_scalar, emit_memory, emit_control, emit_integer, emit_float}) {
+    if (family(to, op)) return true;
+  }
+  return to.file.language.emit(to, op);
 }
 
 }  // namespace
@@ -82,11 +92,11 @@ void Emitter::emit(mlir::Operation* op) {
   for (const mlir::Value result : op->getResults()) {
     if (result.getType().isIntOrFloat()) type_text(result.getType(), op->getLoc());
   }
-  for (const auto family : {emit_scalar, emit_memory, emit_control, emit_integer, emit_float}) {
-    if (family(*this, op)) return;
-  }
-  if (file.language.emit(*this, op)) return;
-  refuse(op->getLoc(), op->getName().getStringRef().str());
+  const bool marks_lines = file.module->hasAttr(line_marks_attribute);
+  if (marks_lines) lines.add(line_mark(ir::to_location(op->getLoc())));
+  if (!emit_by_family(*this, op)) refuse(op->getLoc(), op->getName().getStringRef().str());
+  // What follows may be the end of a loop or a branch.
+  if (marks_lines) lines.add(line_mark(ir::to_location(op->getParentOp()->getLoc())));
 }
 
 void refuse(mlir::Location location, const std::string& what, const std::string& fix) {

@@ -4,6 +4,8 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 
+#include "ascend/emit/line_marks.h"
+
 namespace tw::ascend::emit {
 namespace {
 
@@ -47,8 +49,10 @@ void Listing::close() {
 }
 
 void Listing::open_guard(llvm::StringRef macro) {
-  if (!lines_.empty() && lines_.back().text == guard_end(macro)) {
-    lines_.pop_back();
+  const auto last = std::find_if(lines_.rbegin(), lines_.rend(),
+                                 [](const Line& line) { return !is_line_mark(line.text); });
+  if (last != lines_.rend() && last->text == guard_end(macro)) {
+    lines_.erase(std::prev(last.base()));
   } else {
     add("#if defined(" + macro.str() + ")");
   }
@@ -67,6 +71,7 @@ std::string Listing::print() const {
     }
   }
   for (size_t next = 0; next < needed.size(); ++next) {
+    if (is_line_mark(lines_[needed[next]].text)) continue;
     for (llvm::StringRef rest = lines_[needed[next]].text; !rest.empty();) {
       const auto found = unmentioned.find(take_word(rest));
       if (found == unmentioned.end()) continue;
@@ -82,6 +87,10 @@ std::string Listing::print() const {
     if (line.text.empty()) continue;
     if (line.text.front() != '#') text.append(static_cast<size_t>(line.depth) * 2, ' ');
     text.append(line.text).push_back('\n');
+  }
+  // What the caller prints next comes from none of these operations.
+  if (llvm::any_of(lines_, [](const Line& line) { return is_line_mark(line.text); })) {
+    text += line_mark({}) + "\n";
   }
   return text;
 }

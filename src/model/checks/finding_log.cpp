@@ -4,20 +4,15 @@
 
 #include "chip/rules.h"
 #include "support/silences.h"
-#include "support/text.h"
 
 namespace tw::model {
 namespace {
 
-Finding with_free_flag(const FindingLog::Entry& entry, const FlagsInUse& in_use) {
-  Finding finding = entry.finding;
-  if (!entry.new_flag) return finding;
-  const auto [from, to] = *entry.new_flag;
-  const int id = std::countr_one(in_use[static_cast<size_t>(from)][static_cast<size_t>(to)]);
-  const std::string name = id < chip::flags_per_pair ? cat("EVENT_ID", id) : "any id not pending";
-  const std::string_view mark = FindingLog::free_flag_mark;
-  finding.fix.replace(finding.fix.find(mark), mark.size(), name);
-  return finding;
+chip::Fix with_free_id(chip::Fix fix, const FlagsInUse& in_use) {
+  const int id =
+      std::countr_one(in_use[static_cast<size_t>(fix.from)][static_cast<size_t>(fix.to)]);
+  if (id < chip::flags_per_pair) fix.free_id = id;
+  return fix;
 }
 
 }  // namespace
@@ -30,6 +25,7 @@ FindingLog::Entry* FindingLog::count(const Key& key, const Actor& actor) {
     return nullptr;
   }
   entry = {{key.kind, key.site->location}, actor.block, actor.core, entries_.size()};
+  entry.sightings.emplace_back(actor);
   return &entry;
 }
 
@@ -50,7 +46,8 @@ bool FindingLog::has(Finding::Kind kind) const {
   return std::ranges::any_of(entries_, [&](const auto& each) { return each.first.kind == kind; });
 }
 
-Verdicts conclude(const FindingLog& log, const FlagsInUse& in_use, bool strict) {
+Verdicts conclude(const FindingLog& log, const FlagsInUse& in_use, bool strict,
+                  chip::Language language) {
   Verdicts verdicts;
   Silences silences;
   std::vector<std::pair<FindingLog::Key, FindingLog::Entry>> entries(log.entries().begin(),
@@ -64,8 +61,13 @@ Verdicts conclude(const FindingLog& log, const FlagsInUse& in_use, bool strict) 
       return site != nullptr && silences.covers(site->location, key.kind);
     };
     if (!entry.ended_the_run && (is_silenced(key.site) || is_silenced(key.other))) continue;
-    auto& list = key.is_warning && !strict ? verdicts.warnings : verdicts.findings;
-    list.push_back(with_free_flag(entry, in_use));
+    const bool is_warning = key.is_warning && !strict;
+    const chip::Fix fix =
+        entry.fix.kind == chip::Fix::Kind::AddFlag ? with_free_id(entry.fix, in_use) : entry.fix;
+    (is_warning ? verdicts.warnings : verdicts.findings).emplace_back(entry.finding).fix =
+        fix_text(fix, language);
+    (is_warning ? verdicts.evidence.warnings : verdicts.evidence.findings)
+        .push_back({fix, entry.sightings});
   }
   return verdicts;
 }

@@ -21,32 +21,27 @@ const Verb& verb_for(Use use) {
 
 std::string who(const Actor& actor) { return cat(actor.site->name, " on ", to_string(actor.pipe)); }
 
-void suggest_fix(const Race& race, FindingLog::Entry& entry) {
+chip::Fix fix_for(const Race& race) {
+  constexpr auto separate_cores = chip::Fix::Kind::SeparateCores;
   const Actor& earlier = race.earlier.actor;
   const Actor& later = race.later.actor;
   const std::string first = line_text(*earlier.site, *later.site);
   const std::string second = line_text(*later.site, *later.site);
-  std::string& fix = entry.finding.fix;
   if (race.is_cache_line) {
-    fix = "give each core 64 bytes of its own, or store the values from a tile";
-  } else if (!earlier.shares_core_with(later)) {
-    fix = cat("give each core its own bytes, or signal from ", to_string(earlier.pipe), " after ",
-              first, " and wait for that signal before ", second);
-    if (race.space == Space::Global && race.earlier.use != Use::Read &&
-        race.later.use != Use::Read) {
-      fix += "; stores that are meant to add up must all be atomic";
-    }
-  } else if (earlier.pipe == later.pipe) {
-    fix = cat("add a barrier on ", to_string(later.pipe), " before ", second);
-    if (race.is_disputed) fix += "; Ascend C's manual asks for it, though ptoas leaves it out";
-  } else {
-    entry.new_flag = {earlier.pipe, later.pipe};
-    fix = cat("add set_flag(", to_string(earlier.pipe), ", ", to_string(later.pipe), ", ",
-              FindingLog::free_flag_mark, ") after ", first, ", and its wait_flag before ", second);
-    if (later.site->position <= earlier.site->position && later.iteration.depth > 0) {
-      fix += "; set it once before the loop too, and wait for it once after";
-    }
+    return {separate_cores, "give each core 64 bytes of its own, or store the values from a tile"};
   }
+  if (!earlier.shares_core_with(later)) {
+    const bool both_store =
+        race.space == Space::Global && race.earlier.use != Use::Read && race.later.use != Use::Read;
+    return {separate_cores,
+            cat("give each core its own bytes, or signal from ", to_string(earlier.pipe), " after ",
+                first, " and wait for that signal before ", second,
+                both_store ? "; stores that are meant to add up must all be atomic" : "")};
+  }
+  chip::Fix fix = chip::Fix::order(earlier.pipe, later.pipe, first, second);
+  fix.is_disputed = race.is_disputed;
+  fix.goes_round_loop = later.site->position <= earlier.site->position && later.iteration.depth > 0;
+  return fix;
 }
 
 std::string message_for(const Race& race, const Topology& topology) {
@@ -89,11 +84,14 @@ void RaceReporter::report(const Race& race) {
   FindingLog::Entry* entry = log_.count(key, later);
   if (entry == nullptr) return;
   entry->finding.message = message_for(race, topology_);
-  entry->finding.notes.push_back({earlier.actor.site->location,
-                                  cat(earlier.actor.site->name, " ", verb_for(earlier.use).present,
-                                      " ", earlier.name != nullptr ? earlier.name : "it",
-                                      " here, in ", when_text(topology_, earlier.actor))});
-  suggest_fix(race, *entry);
+  entry->fix = fix_for(race);
+  entry->sightings.front().touches(race.later.name, race.space, race.bytes,
+                                   race.later.use != Use::Read);
+  entry
+      ->add_note(earlier.actor, cat(earlier.actor.site->name, " ", verb_for(earlier.use).present,
+                                    " ", earlier.name != nullptr ? earlier.name : "it",
+                                    " here, in ", when_text(topology_, earlier.actor)))
+      .touches(earlier.name, race.space, race.bytes, earlier.use != Use::Read);
 }
 
 }  // namespace tw::model

@@ -65,16 +65,18 @@ void UndefinedStores::report_leftovers(const char* tensor, const Topology& topol
                           " undefined values in ", bytes_text(tensor, Space::Global, bytes),
                           ", in ", when_text(topology, actor));
     finding.notes.push_back(origin_note(store.origin));
-    finding.fix =
-        cat(origin_fix(store.origin, *actor.site),
-            store.is_wholly_undefined ? "" : ", or store only the lanes that are defined");
+    entry->sightings.front().touches(tensor, Space::Global, bytes, /*is_write=*/true);
+    entry->fix = origin_fix(store.origin, *actor.site);
+    if (!store.is_wholly_undefined) entry->fix.text += ", or store only the lanes that are defined";
   });
 }
 
-std::string origin_fix(Origin origin, const Site& user) {
+chip::Fix origin_fix(Origin origin, const Site& user) {
   const std::string line = line_text(*origin.site, user);
-  if (origin.tile == row_padding)
-    return cat("fill the rest of the tile with tfillpad after ", line);
+  if (origin.tile == row_padding) {
+    return {chip::Fix::Kind::FillPadding,
+            cat("fill the rest of the tile with tfillpad after ", line)};
+  }
   return cat("write ", origin.tile != nullptr ? origin.tile : "those bytes", " before ", line);
 }
 

@@ -44,6 +44,6 @@ inline constexpr char row_padding[] = "the padding of a row";
 /// Points at where undefined bytes were first read, or at the load that made them.
 Finding::Note origin_note(Origin origin);
 /// How to define them, as advice for a finding at `user`.
-std::string origin_fix(Origin origin, const Site& user);
+chip::Fix origin_fix(Origin origin, const Site& user);
 
 }  // namespace tw::model

@@ -7,6 +7,8 @@
 
 namespace tw::model {
 
+class Journal;
+
 /// Unwinds a core's kernel when the run ends early.
 struct StopCore {};
 
@@ -38,6 +40,8 @@ struct CoreContext {
 
   FindingLog findings;
   Outbox outbox;
+  /// Null unless the run is being profiled.
+  Journal* journal = nullptr;
 
   const Options& options() const { return launch.options; }
 
@@ -52,29 +56,37 @@ struct CoreContext {
     if (must_stop) throw StopCore();
   }
 
-  /// `complain` returns a `Complaint`, and is called only the first time. Returns the finding then.
-  template <class Complain>
-  Finding* report(const FindingLog::Key& key, const Actor& actor, Complain complain) {
+  /// Counts a fault. The first time, returns its entry, which is still to be explained.
+  FindingLog::Entry* count(const FindingLog::Key& key, const Actor& actor) {
     FindingLog::Entry* entry = findings.count(key, actor);
-    if (entry == nullptr) return nullptr;
-    explain(entry->finding, actor, complain());
-    return &entry->finding;
+    if (entry != nullptr) entry->sightings.front().steps_before = outbox.step_count();
+    return entry;
   }
 
-  void explain(Finding& finding, const Actor& actor, const Complaint& complaint) const {
-    finding.message = complaint.message + ", in " + when_text(topology, actor);
-    finding.fix = complaint.fix;
+  /// `complain` returns a `Complaint`, and is called only the first time. Returns the entry then.
+  template <class Complain>
+  FindingLog::Entry* report(const FindingLog::Key& key, const Actor& actor, Complain complain) {
+    FindingLog::Entry* entry = count(key, actor);
+    if (entry != nullptr) explain(*entry, actor, complain());
+    return entry;
+  }
+
+  void explain(FindingLog::Entry& entry, const Actor& actor, const Complaint& complaint) const {
+    entry.finding.message = complaint.message + ", in " + when_text(topology, actor);
+    entry.fix = complaint.fix;
   }
 
   /// Reports a fault that ends the run, which is for the caller to see to.
-  Finding& report_fatal(Finding::Kind fault, const Actor& actor, const Complaint& complaint) {
+  FindingLog::Entry& report_fatal(Finding::Kind fault, const Actor& actor,
+                                  const Complaint& complaint) {
     const FindingLog::Key key{fault, actor.site};
-    findings.count(key, actor);
+    count(key, actor);
     FindingLog::Entry& entry = findings.at(key);
-    explain(entry.finding, actor, complaint);
+    explain(entry, actor, complaint);
+    entry.sightings.front() = {actor, outbox.step_count()};
     entry.ended_the_run = true;
     status = Status::Failed;
-    return entry.finding;
+    return entry;
   }
 
   [[noreturn]] void fail(Finding::Kind fault, const Actor& actor, const Complaint& complaint) {

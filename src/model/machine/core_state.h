@@ -31,7 +31,7 @@ class CoreState {
   /// The trips of all the loops that the kernel is in, outermost first.
   std::vector<uint32_t> trips;
   /// Where `Core::explain` writes.
-  Finding* unexplained = nullptr;
+  FindingLog::Entry* unexplained = nullptr;
   /// What each block printed.
   std::map<int32_t, std::string> output;
   size_t output_bytes = 0;

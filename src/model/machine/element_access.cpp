@@ -1,6 +1,7 @@
 // The executor's loads and stores of single elements, which the scalar unit makes itself.
 
 #include "model/machine/executor.h"
+#include "model/profiling/journal.h"
 
 namespace tw::model {
 
@@ -15,6 +16,10 @@ bool Executor::begin_scalar_access(const Region& region, int64_t alignment, Use 
                                      .to = space,
                                      .bytes = region.run,
                                      .global = space == Space::Global ? region : Region()});
+  }
+  if (Journal* journal = context_.journal) {
+    journal->add_entry(actor.epoch);
+    if (space < Space::Private) journal->add_touch(region, use != Use::Read);
   }
   if (space == Space::Global) {
     wait_until_current(region, use);

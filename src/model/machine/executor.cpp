@@ -1,5 +1,6 @@
 #include "model/machine/executor.h"
 
+#include "model/profiling/journal.h"
 #include "support/text.h"
 
 namespace tw::model {
@@ -67,6 +68,9 @@ void Executor::account(const Operation& operation, const Actor& actor, bool may_
     if (!is_in_bounds) continue;
     if (footprint.atomic != Atomic::None && !footprint.writes.empty()) ++atomics_issued_;
     if (context_.options().timing) add_step(operation.parts[i], footprint, step);
+    if (context_.journal != nullptr) {
+      add_to_journal(operation.parts[i].instruction, footprint, actor, step.continues);
+    }
     step.continues = true;
   }
   int64_t bytes = 0;
@@ -75,6 +79,20 @@ void Executor::account(const Operation& operation, const Actor& actor, bool may_
     if (!is_global(region)) buffers_.use(region.start.space, region.hull().end);
   });
   context_.spent += std::ssize(operation.parts) + (bytes / bytes_per_instruction);
+}
+
+void Executor::add_to_journal(const Instruction& instruction, const Footprint& footprint,
+                              const Actor& actor, bool continues) const {
+  Journal& journal = *context_.journal;
+  if (!continues) journal.add_entry(actor.epoch);
+  journal.count(*actor.site, instruction, footprint);
+  for (const auto* accesses : {&footprint.reads, &footprint.writes}) {
+    for (const auto& [region, alignment] : *accesses) {
+      const Space space = region.start.space;
+      if (space != Space::Private && is_own(space))
+        journal.add_touch(region, accesses == &footprint.writes);
+    }
+  }
 }
 
 void Executor::add_step(const Operation::Part& part, const Footprint& footprint, Step step) {
@@ -217,15 +235,18 @@ Origin Executor::find_undefined(const Region& region, const Actor& actor) {
   if (origin && origin.tile != hidden_scratch) return origin;
 
   if (origin) {
-    Finding* finding = context_.report({Kind::Overlap, actor.site, origin.site}, actor, [&] {
-      return Complaint{
-          cat(actor.site->name, " reads ", bytes_text(start.name, start.space, region.hull()),
-              ", which overlaps ", hidden_scratch),
-          cat("keep the tile out of the last 8 KiB of UB, or give ", origin.site->name,
-              " a scratch tile of its own")};
-    });
-    if (finding != nullptr) {
-      finding->notes.push_back({origin.site->location, origin.site->name + " overwrites it here"});
+    FindingLog::Entry* entry =
+        context_.report({Kind::Overlap, actor.site, origin.site}, actor, [&] {
+          return Complaint{
+              cat(actor.site->name, " reads ", bytes_text(start.name, start.space, region.hull()),
+                  ", which overlaps ", hidden_scratch),
+              cat("keep the tile out of the last 8 KiB of UB, or give ", origin.site->name,
+                  " a scratch tile of its own")};
+        });
+    if (entry != nullptr) {
+      entry->sightings.front().touches(start.name, start.space, region.hull(), /*is_write=*/false);
+      entry->finding.notes.push_back(
+          {origin.site->location, origin.site->name + " overwrites it here"});
     }
   }
   return {actor.site, start.name};

@@ -46,6 +46,8 @@ class Executor {
   template <class Visitor>
   void for_each_access(const Operation& operation, Visitor visit) const;
   void add_step(const Operation::Part& part, const Footprint& footprint, Step step);
+  void add_to_journal(const Instruction& instruction, const Footprint& footprint,
+                      const Actor& actor, bool continues) const;
 
   bool is_own(Space space) const { return placement_.is_own(space); }
   void wait_until_current(const Region& region, Use use);

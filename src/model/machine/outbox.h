@@ -61,7 +61,11 @@ class Outbox {
   const std::byte* at(size_t offset) const { return bytes_.data() + offset; }
   size_t bytes_used() const { return used_; }
 
+  /// In all rounds so far.
+  int64_t step_count() const { return earlier_steps_ + std::ssize(steps); }
+
   void clear() {
+    earlier_steps_ += std::ssize(steps);
     accesses.clear();
     signals.clear();
     steps.clear();
@@ -73,6 +77,7 @@ class Outbox {
  private:
   std::vector<std::byte> bytes_;
   size_t used_ = 0;
+  int64_t earlier_steps_ = 0;
 };
 
 /// Copies packed bytes to the runs of a region of the memory at `base`.

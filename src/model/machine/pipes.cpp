@@ -1,5 +1,8 @@
 #include "model/machine/pipes.h"
 
+#include "model/profiling/journal.h"
+#include "model/profiling/probe.h"
+
 namespace tw::model {
 namespace {
 
@@ -56,8 +59,12 @@ void Pipes::issue(const Operation& operation) {
 }
 
 void Pipes::issue(Command command) {
+  const Probe* probe = context_.options().probe;
+  if (probe != nullptr && probe->omitted.contains(command.actor.site)) return;
   const Pipe pipe = command.actor.pipe;
   add_step(command);
+  if (context_.journal != nullptr)
+    context_.journal->add_entry(pipe == Pipe::All ? 0 : issued_[pipe] + 1);
   if (pipe == Pipe::All) {
     drain(command);
     return;

@@ -34,8 +34,9 @@ void Placement::check(const Access& access, Use use, const Actor& actor) {
                    "pass the data through global memory, or move this to the other kind of core"});
   }
   if (!is_in_bounds(region)) {
-    context_.report({Kind::OutOfBounds, &site}, actor,
-                    [&] { return out_of_bounds(region, use, site); });
+    note_bytes(context_.report({Kind::OutOfBounds, &site}, actor,
+                               [&] { return out_of_bounds(region, use, site); }),
+               region, use);
     return;
   }
   if (start.space == Space::Global) check_slack(region, use, actor);
@@ -43,12 +44,13 @@ void Placement::check(const Access& access, Use use, const Actor& actor) {
   // A misplaced tile has been reported where it is declared, and each use would only repeat that.
   if (!has_reported_alignment_ && context_.findings.has(Kind::Alignment)) return;
   has_reported_alignment_ = true;
-  context_.report({Kind::Alignment, &site}, actor, [&] {
+  FindingLog::Entry* entry = context_.report({Kind::Alignment, &site}, actor, [&] {
     return Complaint{cat(site.name, verb(use), bytes_text(start.name, start.space, region.hull()),
                          ", but needs an address that is a multiple of ", access.alignment),
                      cat("start it at byte ", start.offset / access.alignment * access.alignment,
                          " or ", ((start.offset / access.alignment) + 1) * access.alignment)};
   });
+  note_bytes(entry, region, use);
 }
 
 void Placement::check_slack(const Region& region, Use use, const Actor& actor) {
@@ -59,8 +61,20 @@ void Placement::check_slack(const Region& region, Use use, const Actor& actor) {
   // Kernels read whole blocks, and the allocator promises that the last one is there.
   const bool is_warning =
       use == Use::Read && (end - 1) / chip::block_bytes == (size - 1) / chip::block_bytes;
-  context_.report({Kind::OutOfBounds, actor.site, nullptr, is_warning}, actor,
-                  [&] { return out_of_bounds(region, use, *actor.site); });
+  note_bytes(context_.report({Kind::OutOfBounds, actor.site, nullptr, is_warning}, actor,
+                             [&] { return out_of_bounds(region, use, *actor.site); }),
+             region, use);
+}
+
+const char* Placement::name_of(const Address& address) const {
+  return address.space == Space::Global ? context_.launch.tensors[address.tensor].name.c_str()
+                                        : address.name;
+}
+
+void Placement::note_bytes(FindingLog::Entry* entry, const Region& region, Use use) const {
+  if (entry == nullptr) return;
+  entry->sightings.front().touches(name_of(region.start), region.start.space, region.hull(),
+                                   use != Use::Read);
 }
 
 Complaint Placement::out_of_bounds(const Region& region, Use use, const Site& site) const {
@@ -69,7 +83,7 @@ Complaint Placement::out_of_bounds(const Region& region, Use use, const Site& si
   const bool is_global = start.space == Space::Global;
   const int64_t size =
       size_at(start) - (is_global ? context_.launch.tensors[start.tensor].slack : 0);
-  const char* name = is_global ? context_.launch.tensors[start.tensor].name.c_str() : start.name;
+  const char* name = name_of(start);
   const std::string whole = is_global ? name : std::string(to_string(start.space));
   const std::string where =
       hull.begin < 0 ? cat(count_text(-hull.begin, "byte"), " before the start of ", whole)

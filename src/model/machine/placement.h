@@ -34,6 +34,9 @@ class Placement {
   }
 
   void check_slack(const Region& region, Use use, const Actor& actor);
+  const char* name_of(const Address& address) const;
+  /// `entry` is null for a fault that has been seen before.
+  void note_bytes(FindingLog::Entry* entry, const Region& region, Use use) const;
   bool can_reach(const Address& address, Use use) const;
 
   CoreContext& context_;

@@ -9,6 +9,8 @@ namespace {
 using Kind = Finding::Kind;
 using enum Step::Kind;
 
+constexpr auto match_signals = chip::Fix::Kind::MatchSignals;
+
 struct FlagName {
   Pipe from;
   Pipe to;
@@ -40,34 +42,33 @@ void Pipes::report_double_set(const Command& command, Flag& flag) {
 
   const FlagName name(flag_index(command));
   const bool is_up = flag.rises > 0;
-  Finding* finding = context_.report({Kind::Flag, actor.site}, actor, [&] {
+  FindingLog::Entry* entry = context_.report({Kind::Flag, actor.site}, actor, [&] {
     if (is_up) {
       return Complaint{cat(name.text(), " is set twice with no wait between"),
                        "remove one of the two sets, or wait for the first before the second"};
     }
     return Complaint{cat(name.text(), " may be set twice before its wait, as nothing keeps ",
                          to_string(name.from), " from running ahead of ", to_string(name.to)),
-                     cat("give each buffer a flag id of its own, or have ", to_string(name.from),
-                         " wait for a flag that ", to_string(name.to), " sets after ",
-                         line_text(*flag.last_wait.site, *actor.site))};
+                     chip::Fix::separate_flags(name.from, name.to,
+                                               line_text(*flag.last_wait.site, *actor.site))};
   });
-  if (finding == nullptr) return;
-  const Actor& other = is_up ? flag.oldest.setter : flag.last_wait;
-  finding->notes.push_back(
-      {other.site->location, cat(is_up ? "it is first set here" : "this wait may not have run yet",
-                                 ", in ", when_text(context_.topology, other))});
+  if (entry == nullptr) return;
+  Actor other = is_up ? flag.oldest.setter : flag.last_wait;
+  if (!is_up) other.pipe = wait_lane(other.pipe);
+  entry->add_note(other, cat(is_up ? "it is first set here" : "this wait may not have run yet",
+                             ", in ", when_text(context_.topology, other)));
 }
 
 void Pipes::report_overtaking(const Command& signal, const Actor& earlier) {
   if (!context_.options().checks) return;
   const Actor& actor = signal.actor;
-  Finding* finding =
+  FindingLog::Entry* entry =
       context_.report({Kind::Flag, actor.site, earlier.site, /*is_warning=*/true}, actor, [&] {
         return Complaint{cat("this signal from ", to_string(actor.pipe), " may overtake one from ",
                              to_string(earlier.pipe), " with the same id, and end the wrong wait"),
                          "give each pipe an id of its own"};
       });
-  if (finding != nullptr) finding->notes.push_back({earlier.site->location, "that is sent here"});
+  if (entry != nullptr) entry->add_note(earlier, "that is sent here");
 }
 
 void Pipes::report_left_set(int index, const Flag& flag) {
@@ -87,7 +88,8 @@ void Pipes::report_overflow(int index, const Tidings& tidings) {
       cat(counter_text(index), " of ", core_text(context_.topology, context_.index, context_.block),
           " may be signalled more than ", chip::max_pending_signals,
           " times before a wait, which overflows its counter"),
-      "have the sender wait for a signal back, so that it cannot run so far ahead"};
+      {match_signals,
+       "have the sender wait for a signal back, so that it cannot run so far ahead"}};
   if (counter.unread.size() > max_held_signals) {
     context_.report_fatal(Kind::Flag, tidings.sender, complaint);
   } else if (context_.options().checks) {
@@ -103,7 +105,7 @@ void Pipes::report_unread_signals() {
       return Complaint{cat(counter_text(index), " of ",
                            core_text(context_.topology, context_.index, context_.block),
                            " is still set when the kernel ends; it was signalled here"),
-                       "give each signal one wait on every core that it reaches"};
+                       {match_signals, "give each signal one wait on every core that it reaches"}};
     });
   }
 }
@@ -140,23 +142,23 @@ void Pipes::report_deadlock() {
   if (stalled_at_->kind == WaitFlag || stalled_at_->kind == Await) waits.push_back(stalled_at_);
 
   const Command& first = *waits.front();
-  const std::string fix =
+  const chip::Fix fix =
       first.kind == Await
-          ? "give each wait a signal from every core that takes part, on every path"
-          : "give each wait one set on every path; a flag that a loop waits for before it sets it "
-            "must be set once before the loop";
-  Finding& finding =
+          ? chip::Fix(match_signals,
+                      "give each wait a signal from every core that takes part, on every path")
+          : chip::Fix::match_flags();
+  FindingLog::Entry& entry =
       context_.report_fatal(Kind::Deadlock, first.actor, {describe_wait(first), fix});
   for (const Command* wait : std::span(waits).subspan(1)) {
-    finding.notes.push_back(
-        {wait->actor.site->location,
-         cat(describe_wait(*wait), ", in ", when_text(context_.topology, wait->actor))});
+    entry.add_note(wait->actor,
+                   cat(describe_wait(*wait), ", in ", when_text(context_.topology, wait->actor)));
   }
   if (stalled_at_->kind == Barrier || stalled_at_->kind == Work) {
-    finding.notes.push_back({stalled_at_->actor.site->location,
-                             stalled_at_->kind == Barrier
-                                 ? "nothing is issued after this barrier until every pipe is idle"
-                                 : "nothing is issued after this, as its pipe's queue is full"});
+    entry.finding.notes.push_back(
+        {stalled_at_->actor.site->location,
+         stalled_at_->kind == Barrier
+             ? "nothing is issued after this barrier until every pipe is idle"
+             : "nothing is issued after this, as its pipe's queue is full"});
   }
 }
 

@@ -129,8 +129,9 @@ class Transfer {
     }
     return {cat(what, " from ", window_.starts[axis], " along", where, ", whose view has only ",
                 window_.view_sizes[axis]),
-            "check the window's offsets; at the end of the view, cut both the window and the "
-            "tile's valid shape to what is left"};
+            {chip::Fix::Kind::CutWindow,
+             "check the window's offsets; at the end of the view, cut both the window and the "
+             "tile's valid shape to what is left"}};
   }
 
   /// Cuts `counts` down to what lies inside the view. PTO's manual has the valid region moved, and

@@ -5,6 +5,8 @@
 #include <limits>
 #include <utility>
 
+#include "model/timing/witness.h"
+
 namespace tw::model {
 namespace {
 
@@ -23,28 +25,12 @@ bool moves_data(chip::Pipe pipe) { return pipe >= chip::Pipe::Mte1 && pipe <= ch
 
 }  // namespace
 
-void CoreClock::Rises::add(double time) {
-  constexpr size_t max_times = 1024;
-  if (surplus_ == 0 && times_.size() < max_times) {
-    times_.push(time);
-  } else {
-    ++surplus_;
-    surplus_time_ = time;
-  }
-}
-
-std::optional<double> CoreClock::Rises::take() {
-  if (!times_.empty()) return times_.take();
-  if (surplus_ == 0) return std::nullopt;
-  --surplus_;
-  return surplus_time_;
-}
-
-CoreClock::CoreClock(int core, const chip::Chip& chip, size_t max_slices)
+CoreClock::CoreClock(int core, const chip::Chip& chip, size_t max_slices, Witness* witness)
     : core_(core),
       delays_(chip::delays_of(chip)),
       scalar_miss_cycles_(chip::memory_system_of(chip).hit_latency),
-      max_slices_(max_slices) {}
+      max_slices_(max_slices),
+      witness_(witness) {}
 
 void CoreClock::add(std::span<const Step> steps) {
   for (const Step& step : steps) {
@@ -81,8 +67,11 @@ double CoreClock::end() const {
 
 /// False if the scalar unit has to stall, and does not yet know for how long.
 bool CoreClock::issue(const Task& task) {
-  if (std::exchange(is_between_blocks_, false)) now_ += delays_.dispatch;
-  if ((task.kind == EndBlock || task.pipe == chip::Pipe::All) && !drain()) return false;
+  if (std::exchange(is_between_blocks_, false)) {
+    now_ += delays_.dispatch;
+    if (witness_ != nullptr) witness_->dispatched(core_, now_);
+  }
+  if ((task.kind == EndBlock || task.pipe == chip::Pipe::All) && !drain(task)) return false;
   if (task.kind == EndBlock) {
     for (Rises& rises : flags_) rises.clear();
     is_between_blocks_ = true;
@@ -98,15 +87,17 @@ bool CoreClock::issue(const Task& task) {
   now_ += delays_.issue;
   pipes_[scalar].record.busy_cycles += delays_.issue;
   pipe.queue.push(task).issued_at = now_;
+  if (witness_ != nullptr) witness_->issued(core_, index, task, now_);
   if (pipe.queue.size() == 1) woken_ |= 1U << index;
   return true;
 }
 
-bool CoreClock::drain() {
+bool CoreClock::drain(const Task& task) {
   if (!std::ranges::all_of(pipes_, [](const Pipe& pipe) { return pipe.queue.empty(); })) {
     return false;
   }
   now_ = end();
+  if (witness_ != nullptr) witness_->drained(core_, task);
   return true;
 }
 
@@ -221,6 +212,10 @@ void CoreClock::record_work(Pipe& pipe, const Task& task, double start, double e
 /// Takes the step at the head of a queue out of it.
 void CoreClock::leave(int index, double time) {
   Pipe& pipe = pipes_[index];
+  if (witness_ != nullptr) {
+    witness_->left(core_, index, pipe.queue.front(),
+                   {time, pipe.open_at, pipe.free_at, pipe.done_at});
+  }
   pipe.left_at[pipe.left++ % chip::queue_depth] = time;
   pipe.queue.pop();
   pipe.is_at_shared_step = false;

@@ -12,6 +12,7 @@
 #include "chip/timing.h"
 #include "model/timing/fifo.h"
 #include "model/timing/memory_channels.h"
+#include "model/timing/rises.h"
 #include "model/timing/timeline.h"
 
 namespace tw::model {
@@ -54,8 +55,8 @@ class CoreClock {
     double issued_at = 0;
   };
 
-  /// Keeps up to `max_slices` for each pipe.
-  CoreClock(int core, const chip::Chip& chip, size_t max_slices);
+  /// Keeps up to `max_slices` for each pipe. The witness may be null.
+  CoreClock(int core, const chip::Chip& chip, size_t max_slices, Witness* witness);
 
   void add(std::span<const Step> steps);
   void close() { is_closed_ = true; }
@@ -79,19 +80,8 @@ class CoreClock {
   int64_t moved(int from, int to) const { return moved_[from][to]; }
 
  private:
-  /// When each of a flag's or a counter's unserved rises came.
-  class Rises {
-   public:
-    void add(double time);
-    std::optional<double> take();
-    void clear() { *this = {}; }
-
-   private:
-    Fifo<double> times_;
-    /// Only a faulty kernel leaves many. Those past a limit are counted, and share a time.
-    int64_t surplus_ = 0;
-    double surplus_time_ = 0;
-  };
+  /// When each came.
+  using Rises = model::Rises<double>;
 
   struct GlobalAccess {
     Region region;
@@ -118,7 +108,7 @@ class CoreClock {
   static constexpr int flag_ids = 8;
 
   bool issue(const Task& task);
-  bool drain();
+  bool drain(const Task& task);
   void run_pipes(std::vector<SharedStart>& reached);
   bool run_local(int index, const Task& task);
   bool pass_wait(Pipe& pipe, const Task& task, Rises& rises);
@@ -134,6 +124,7 @@ class CoreClock {
   chip::Delays delays_;
   double scalar_miss_cycles_;
   size_t max_slices_;
+  Witness* witness_;
 
   Fifo<Task> unissued_;
   /// The scalar unit's time.

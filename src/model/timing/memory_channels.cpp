@@ -24,6 +24,10 @@ int64_t widened_run(const Region& region, int64_t unit) {
 
 }  // namespace
 
+int64_t carried_bytes(const Region& region) {
+  return region.inner.count * region.outer.count * widened_run(region, chip::beat_bytes);
+}
+
 MemoryChannels::Passage MemoryChannels::transfer(const Region& region, Space from, Space to,
                                                  bool is_atomic, double start) {
   constexpr int64_t line = chip::l2_line_bytes;
@@ -47,7 +51,7 @@ MemoryChannels::Passage MemoryChannels::transfer(const Region& region, Space fro
     use_.read_hits += region.bytes() - missed_bytes;
   }
 
-  const auto carried = static_cast<double>(runs * widened_run(region, chip::beat_bytes));
+  const auto carried = static_cast<double>(carried_bytes(region));
   const auto fetched_bytes = static_cast<double>(fetched * line);
   const double from_l2 =
       writes ? carried / system_.write_rate : carried * (1 - missed) / system_.hit_rate;

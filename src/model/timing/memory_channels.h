@@ -11,6 +11,9 @@
 
 namespace tw::model {
 
+/// The bytes of a simplified region, with each run widened to the aligned beats that a core moves.
+int64_t carried_bytes(const Region& region);
+
 class MemoryChannels {
  public:
   explicit MemoryChannels(const chip::MemorySystem& system)

@@ -28,7 +28,7 @@ struct Sent {
 
 class Timeline::State {
  public:
-  State(const chip::Chip& chip, const Topology& topology, bool keeps_trace)
+  State(const chip::Chip& chip, const Topology& topology, bool keeps_trace, Witness* witness)
       : chip_(chip),
         topology_(topology),
         memory_(chip::memory_system_of(chip)),
@@ -36,7 +36,9 @@ class Timeline::State {
     const size_t max_slices =
         keeps_trace ? max_slices_on_all_cores_of_a_pipe / topology.cores() : 0;
     cores_.reserve(topology.cores());
-    for (int core = 0; core < topology.cores(); ++core) cores_.emplace_back(core, chip, max_slices);
+    for (int core = 0; core < topology.cores(); ++core) {
+      cores_.emplace_back(core, chip, max_slices, witness);
+    }
   }
 
   CoreClock& core(int number) { return cores_[number]; }
@@ -163,8 +165,9 @@ class Timeline::State {
   std::vector<AtomicStep> atomics_;
 };
 
-Timeline::Timeline(const chip::Chip& chip, const Topology& topology, bool keeps_trace)
-    : state_(std::make_unique<State>(chip, topology, keeps_trace)) {}
+Timeline::Timeline(const chip::Chip& chip, const Topology& topology, bool keeps_trace,
+                   Witness* witness)
+    : state_(std::make_unique<State>(chip, topology, keeps_trace, witness)) {}
 
 Timeline::~Timeline() = default;
 

@@ -49,9 +49,12 @@ struct Step {
   bool is_atomic = false;
 };
 
+class Witness;
+
 class Timeline {
  public:
-  Timeline(const chip::Chip& chip, const Topology& topology, bool keeps_trace);
+  Timeline(const chip::Chip& chip, const Topology& topology, bool keeps_trace,
+           Witness* witness = nullptr);
   ~Timeline();
 
   void add(int core, std::span<const Step> steps);

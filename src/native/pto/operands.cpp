@@ -5,8 +5,8 @@
 
 #include "model/tiles/matrix.h"
 #include "model/tiles/routes.h"
+#include "native/call_text.h"
 #include "native/pto/auto_mode.h"
-#include "support/diagnostic.h"
 #include "support/text.h"
 
 namespace tw::native::pto {
@@ -21,23 +21,6 @@ struct Placement {
   /// Empty if the source does not tell.
   std::string tile_name;
 };
-
-/// "tiles[i]", of the line `TASSIGN(tiles[i], 0);`.
-std::string argument_text(const Site& site, int argument) {
-  const std::string line = source_line(site.location);
-  const size_t call = line.find(site.name);
-  if (call == std::string::npos || call != line.rfind(site.name)) return {};
-  std::string text;
-  int depth = 0;
-  for (const char each : line.substr(std::min(line.find('(', call), line.size()))) {
-    if (each == ')' || each == ']') --depth;
-    if (depth == 0 && each != '(') return text;
-    if (depth == 1 && each == ',' && argument-- == 0) return text;
-    if (depth > 0 && argument == 0 && each != ' ' && each != ',') text += each;
-    if (each == '(' || each == '[') ++depth;
-  }
-  return {};
-}
 
 const Placement& placement_at(const Site& site, int argument) {
   thread_local std::unordered_map<const Site*, const Placement*> seen;

@@ -77,9 +77,9 @@ std::vector<bool> written_by_any(const Device& device, const Search& search) {
 }
 
 bool does_not_fit(const KernelError& error) {
+  if (dynamic_cast<const TooManyBlocks*>(&error) != nullptr) return true;
   return !error.findings().empty() && llvm::all_of(error.findings(), [](const Finding& finding) {
-    return finding.kind == Finding::Kind::Capacity || finding.kind == Finding::Kind::Limit ||
-           has_too_many_blocks(finding);
+    return finding.kind == Finding::Kind::Capacity || finding.kind == Finding::Kind::Limit;
   });
 }
 
