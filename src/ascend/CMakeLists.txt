@@ -82,6 +82,7 @@ tilewright_layer(ascend MLIR
     legalize_comparisons.cpp
     legalize_functions.cpp
     legalize_integers.cpp
+    legalize_interleaving.cpp
     limits_310p.cpp
     local/lanes.cpp
     local/lower_local.cpp

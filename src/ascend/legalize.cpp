@@ -296,6 +296,7 @@ Value Legalizer::widened(Operation* op, ElementType wide) {
 
 void legalize(mlir::func::FuncOp kernel, chip::Family family, Thrift thrift) {
   narrow_comparisons(kernel);
+  avoid_short_rows(kernel);
   if (thrift == Thrift::Strips) {
     reduce_in_parts(kernel);
     tile::simplify(kernel);

@@ -32,7 +32,9 @@ class Legalizer : public tile::OpMaker {
   chip::Family family_;
 };
 
+// These leave operations that are yet to be legalized, and unused ones.
 void narrow_comparisons(mlir::func::FuncOp kernel);
+void avoid_short_rows(mlir::func::FuncOp kernel);
 
 // Each gives the replacement of an operation on tiles, or null if it is fine as it is.
 

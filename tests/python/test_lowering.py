@@ -72,6 +72,27 @@ def test_a_sum_of_ragged_rows(chip, dtype):
     check(x, lambda t: tw.full([1, 1], t.sum(), t.dtype), total)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float16, np.int16])
+@pytest.mark.parametrize("ways", [2, 3, 4])
+def test_pooling(chip, dtype, ways):
+    x = numbers((16, 384), dtype)
+    shape = (16, 384 // ways, ways)
+    check(x, lambda t: t.reshape(*shape).max(2), x.reshape(shape).max(2))
+    check(x, lambda t: t.reshape(*shape).sum(2), x.reshape(shape).sum(2, dtype))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float16])
+@pytest.mark.parametrize("ways", [2, 3])
+def test_interleaved_lanes_change_places(chip, dtype, ways):
+    def turned(t):
+        groups = t.reshape(32, 64, ways)
+        columns = [tw.copy(groups, [0, 0, n], [32, 64, 1]) for n in range(ways)]
+        return tw.concat(*columns[::-1], dim=2).reshape(32, 64 * ways)
+
+    x = numbers((32, 64 * ways), dtype)
+    check(x, turned, x.reshape(32, 64, ways)[..., ::-1].reshape(x.shape))
+
+
 @tw.jit
 def stencil(x: tw.Tensor, out: tw.Tensor, rows: tw.ConstExpr[int], cols: tw.ConstExpr[int]):
     across = tw.ceildiv(x.shape[1], cols)

@@ -1,5 +1,7 @@
 #include "ascend/cube/cube_builder.h"
 
+#include "ascend/window.h"
+
 #include <map>
 
 namespace tw::ascend::cube {
@@ -105,11 +107,7 @@ Value CubeBuilder::view_of(const Place& place, Extents corner, Value rows, Value
       view = permuted;
     }
   }
-  const auto type =
-      pto::WindowType::get(view.getContext(), llvm::map_to_vector(counts, static_extent),
-                           pto::element_of(view.getType()));
-  return Lowering::named(to_.create<pto::PartitionViewOp>(type, view, starts, counts),
-                         tensor.name + "_window");
+  return Lowering::named(make_window(to_, view, starts, counts), tensor.name + "_window");
 }
 
 Value CubeBuilder::corner_of(Value tile, Value rows, Value cols) {
