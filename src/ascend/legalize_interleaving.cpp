@@ -3,6 +3,7 @@
 //
 //   slice(reshape(x, [N, 2]), column 1)      take(x, 2 iota + 1)
 //   max(reshape(x, [N, 2]), axis 1)          max(take(x, 2 iota), take(x, 2 iota + 1))
+//   reshape(broadcast(a, [N, 2]), [2 N])     take(a, iota / 2)
 //   reshape(concat(a, b, axis 1), [2 N])     take(concat(a, b), iota / 2 + iota % 2 N)
 //
 // It runs before the rest of the legalization. Tested by tests/python/test_lowering.py.
@@ -23,9 +24,8 @@ using mlir::Value;
 using tile::element_type_of;
 
 constexpr int64_t max_ways = 4;
-/// With fewer rows the scalar unit is as quick. With more lanes, the indices take too much room.
+/// With fewer, the scalar unit is as quick.
 constexpr int64_t min_rows = 32;
-constexpr int64_t max_lanes = 8192;
 
 int64_t count_lanes(Value tile) { return llvm::product_of(shape_of(tile)); }
 
@@ -34,8 +34,8 @@ bool is_interleaving(Value narrow, Value wide) {
   const int64_t ways = shape_of(narrow).back();
   const int64_t lanes = count_lanes(narrow);
   const int size = size_of(element_type_of(narrow));
-  return ways >= 2 && ways <= max_ways && lanes >= ways * min_rows && lanes <= max_lanes &&
-         (size == 2 || size == 4) && shape_of(wide).back() * size % chip::block_bytes == 0;
+  return ways >= 2 && ways <= max_ways && lanes >= ways * min_rows && (size == 2 || size == 4) &&
+         shape_of(wide).back() * size % chip::block_bytes == 0;
 }
 
 Value reshaped(OpMaker& to, Value tile, llvm::ArrayRef<int64_t> shape) {
@@ -87,6 +87,13 @@ Value rewrite(OpMaker& to, ReduceOp op) {
 }
 
 Value rewrite(OpMaker& to, ReshapeOp op) {
+  if (auto repeat = op.getSource().getDefiningOp<BroadcastOp>()) {
+    const llvm::ArrayRef<int64_t> shape = shape_of(repeat.getResult());
+    const llvm::ArrayRef<int64_t> column = shape_of(repeat.getSource());
+    const bool repeats_lanes = column.back() == 1 && column.drop_back() == shape.drop_back();
+    if (!repeats_lanes || !is_interleaving(repeat, op)) return {};
+    return take(to, repeat.getSource(), count_to(to, count_lanes(op)) / shape.back());
+  }
   auto join = op.getSource().getDefiningOp<ConcatOp>();
   if (!join || !is_interleaving(join, op)) return {};
   const auto is_column = [](Value source) { return shape_of(source).back() == 1; };

@@ -7,15 +7,13 @@
 
 #include "ascend/strips.h"
 #include "ascend/window.h"
+#include "chip/rules.h"
 #include "support/text.h"
 
 namespace tw::ascend {
 namespace {
 
 using mlir::func::FuncOp;
-
-/// The most blocks that CANN launches.
-constexpr int64_t max_blocks = 65535;
 
 Granules find_granules(FuncOp kernel, chip::Family family) {
   Granules granules;
@@ -126,11 +124,11 @@ void lower_grid(Lowering& to, mlir::Operation* op, int64_t min, int64_t max) {
 }
 
 void lower(Lowering& to, tile::BlockIdxOp op) {
-  lower_grid<pto::GetBlockIdxOp>(to, op, 0, max_blocks - 1);
+  lower_grid<pto::GetBlockIdxOp>(to, op, 0, chip::max_blocks - 1);
 }
 
 void lower(Lowering& to, tile::BlockNumOp op) {
-  lower_grid<pto::GetBlockNumOp>(to, op, 1, max_blocks);
+  lower_grid<pto::GetBlockNumOp>(to, op, 1, chip::max_blocks);
 }
 
 void lower(Lowering& to, tile::BarrierOp /*op*/) {

@@ -71,6 +71,26 @@ void for_each_band(Lowering& to, const Spot& spot, Value matrix,
   }
 }
 
+bool has_slabs(const Spot& spot) {
+  return moves_as_matrix(spot) && long_axes(spot.shape.drop_back()).size() > 1;
+}
+
+/// Visits the parts of a matrix at each index of its first long axis. Where a tensor ends on a
+/// later axis, the inside of each is a corner again.
+void for_each_slab(Lowering& to, const Spot& spot, Value matrix,
+                   llvm::function_ref<void(const Spot&, Value)> visit) {
+  const size_t axis = long_axes(spot.shape).front();
+  auto shape = llvm::to_vector(spot.shape);
+  shape[axis] = 1;
+  const Extents slab = matrix_of(shape);
+  to.for_each_position(to.index(spot.shape[axis]), [&](Position at) {
+    Values starts(spot.starts);
+    starts[axis] = to.add(starts[axis], at[0]);
+    const Value first_row = to.mul(at[0], to.index(slab.rows));
+    visit({spot.tensor, starts, shape}, to.subview(matrix, first_row, to.index(0), slab));
+  });
+}
+
 /// Some neighbouring lanes of the inside, along one axis.
 struct Piece {
   Value view;
@@ -200,6 +220,41 @@ void read_corner(Lowering& to, const Window& window, Value matrix, Value pad) {
   pad_last_blocks(to, matrix, inside, to.negation(covers_cols), pad);
 }
 
+void read_part(Lowering& to, const Spot& spot, Value part, Value pad, bool as_matrix) {
+  const Window window(to, spot.tensor, spot.starts, spot.shape);
+  const Value direct = as_matrix ? is_direct(to, spot, window) : to.truth(false);
+  const auto read_slabs = [&] {
+    for_each_slab(to, spot, part,
+                  [&](const Spot& slab, Value rows) { read_part(to, slab, rows, pad, true); });
+  };
+  const auto read_slowly = [&] {
+    if (known(direct).value_or(0) != 0) return to.fill(part, pad);
+    if (has_slabs(spot)) return read_slabs();
+    to.fill(part, pad);
+    to.branch(window.has_any(), [&] { read_pieces(to, spot, window, part); });
+  };
+  to.branch(
+      to.both(window.has_any(), direct), [&] { read_corner(to, window, part, pad); }, read_slowly);
+}
+
+void write_part(Lowering& to, const Spot& spot, Value part, Settings settings, bool as_matrix) {
+  const Window window(to, spot.tensor, spot.starts, spot.shape);
+  const auto write_corner = [&] {
+    to.emit(Opcode::TStore, {to.corner(part, window.rows(), window.cols()), window.view()},
+            settings);
+  };
+  const auto write_slowly = [&] {
+    if (!has_slabs(spot)) return write_pieces(to, spot, window, part, settings);
+    for_each_slab(to, spot, part, [&](const Spot& slab, Value rows) {
+      write_part(to, slab, rows, settings, true);
+    });
+  };
+  to.branch(window.has_any(), [&] {
+    to.branch(as_matrix ? is_direct(to, spot, window) : to.truth(false), write_corner,
+              write_slowly);
+  });
+}
+
 Value read_in_place(Lowering& to, const Spot& spot, Value pad, Corner needed,
                     const std::string& name) {
   const mlir::Type element = pad.getType();
@@ -212,16 +267,7 @@ Value read_in_place(Lowering& to, const Spot& spot, Value pad, Corner needed,
           : to.allocate({element, {layout.rows, to.padded(element, layout.cols)}}, needed, name);
 
   const auto read = [&](const Spot& band, Value part) {
-    const Window window(to, band.tensor, band.starts, band.shape);
-    const Value direct = as_matrix ? is_direct(to, band, window) : to.truth(false);
-    const auto read_slowly = [&] {
-      to.fill(part, pad);
-      if (known(direct).value_or(0) != 0) return;
-      to.branch(window.has_any(), [&] { read_pieces(to, band, window, part); });
-    };
-    to.branch(
-        to.both(window.has_any(), direct), [&] { read_corner(to, window, part, pad); },
-        read_slowly);
+    read_part(to, band, part, pad, as_matrix);
   };
   if (as_matrix) {
     for_each_band(to, spot, buffer, read);
@@ -303,15 +349,7 @@ void finish_row(Lowering& to, const Spot& spot, Value pad, Value row) {
 void write_tile(Lowering& to, const Spot& spot, Value buffer, Settings settings) {
   const bool as_matrix = moves_as_matrix(spot);
   const auto write = [&](const Spot& band, Value part) {
-    const Window window(to, band.tensor, band.starts, band.shape);
-    const auto write_corner = [&] {
-      to.emit(Opcode::TStore, {to.corner(part, window.rows(), window.cols()), window.view()},
-              settings);
-    };
-    to.branch(window.has_any(), [&] {
-      to.branch(as_matrix ? is_direct(to, band, window) : to.truth(false), write_corner,
-                [&] { write_pieces(to, band, window, part, settings); });
-    });
+    write_part(to, band, part, settings, as_matrix);
   };
   if (!as_matrix) return write(spot, buffer);
   const Extents matrix = matrix_of(spot.shape);

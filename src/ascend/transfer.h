@@ -7,8 +7,8 @@
 //
 // and is just `tload` where the tile is known to be inside. That takes dense rows that do not
 // overlap, and an inside that is the tile's top left corner. The tile of a stencil, at `i - 1`, is
-// loaded so too and then shifted. In any other case, pieces of a line pass through a small buffer,
-// and the scalar unit places their lanes.
+// loaded so too and then shifted, and one that a middle axis cuts goes slab by slab. In any other
+// case, pieces of a line pass through a small buffer, and the scalar unit places their lanes.
 #pragma once
 
 #include "ascend/lowering.h"

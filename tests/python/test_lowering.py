@@ -93,6 +93,25 @@ def test_interleaved_lanes_change_places(chip, dtype, ways):
     check(x, turned, x.reshape(32, 64, ways)[..., ::-1].reshape(x.shape))
 
 
+def test_upsampling(chip):
+    x = numbers((16, 128))
+    check(
+        x, lambda t: t.reshape(16, 128, 1).broadcast_to(16, 128, 2).reshape(16, 256), x.repeat(2, 1)
+    )
+
+
+@pytest.mark.parametrize("first", [0, -1])
+def test_a_tensor_that_ends_on_a_middle_axis(chip, first):
+    @tw.jit
+    def copy(x: tw.Tensor, out: tw.Tensor, first):
+        tw.copy_out(tw.copy_in(x, [first, 0, 0], [8, 16, 64], pad_value=7), out, [0, 0, 0])
+
+    x, out = numbers((6, 13, 64)), np.zeros((8, 15, 64), np.float32)
+    assert_quick(copy[1](x, out, first), CYCLES_PER_LANE * out.size)
+    expected = np.pad(x, [(-first, 2 + first), (0, 2), (0, 0)], constant_values=7)
+    np.testing.assert_array_equal(out, expected)
+
+
 @tw.jit
 def stencil(x: tw.Tensor, out: tw.Tensor, rows: tw.ConstExpr[int], cols: tw.ConstExpr[int]):
     across = tw.ceildiv(x.shape[1], cols)

@@ -1,8 +1,8 @@
 #include "ascend/cube/cube_builder.h"
 
-#include "ascend/window.h"
-
 #include <map>
+
+#include "ascend/window.h"
 
 namespace tw::ascend::cube {
 namespace {

@@ -11,7 +11,7 @@
 //            wait MTE3->MTE2
 //
 // Runs after memory planning: tiles without an address are taken to share no bytes. The sync that
-// the module has stays, and counts. Tested in tests/lit/ascend/sync and tests/sync.
+// the module has stays, and counts. Tested in tests/lit/sync and tests/sync.
 #pragma once
 
 #include <mlir/IR/BuiltinOps.h>
