@@ -34,7 +34,7 @@ def configure(prefix, folder, *options):
 
 @pytest.mark.parametrize("compiler", ["g++", "clang++"])
 def test_a_project_builds_and_runs(prefix, compiler, tmp_path):
-    if not shutil.which(compiler) or (compiler == "g++" and "conda" in shutil.which("clang++")):
+    if not shutil.which(compiler) or (compiler == "g++" and "CONDA_PREFIX" in os.environ):
         pytest.skip(f"this toolchain has no {compiler}")
     configure(prefix, tmp_path, f"-DCMAKE_CXX_COMPILER={compiler}")
     out = tmp_path / "out"
