@@ -2,6 +2,7 @@
 
 import shutil
 
+import numpy as np
 import pytest
 from stand_in import ADD, PROJECT, commands_in, write_program, write_refusing_tool
 
@@ -84,3 +85,24 @@ def test_a_changed_file_is_never_run(shell):
     assert "damaged" in shell.refusal(file="a.twk")
     (shell.folder / "a.twk").write_bytes(contents.replace(b"kernels 1", b"kernels 2", 1))
     assert "reads kernel files of version 1, got version 2" in shell.refusal(file="a.twk")
+
+
+def stored(name):
+    return pytest.mark.parametrize("file", sorted(PROJECT.glob(f"tests/formats/samples/*/{name}")))
+
+
+@stored("rows_source.twk")
+def test_the_source_of_an_earlier_release_is_built_and_launched(shell, file):
+    x = np.random.default_rng(0).standard_normal((5, 50), np.float32)
+    dump = shell.folder / "dump"
+    _, result = shell.run(file, [x, np.zeros_like(x)], saved=1, TILEWRIGHT_DUMP_DIR=dump)
+    powers = np.exp(x.astype(np.float64))
+    np.testing.assert_allclose(result, powers / powers.sum(1, keepdims=True), rtol=1e-6)
+    assert file.read_bytes().endswith((dump / "rows.8-npu.cpp").read_bytes())
+
+
+@stored("rows_binary.twk")
+def test_the_binary_of_an_earlier_release_ties_it_to_its_chip(shell, file):
+    command = "run", file, "zeros:1x8:f32", "zeros:1x8:f32", "--device=npu"
+    done = shell.tilewright(*command, status=2, STAND_IN_SOC="Ascend950PR_9579")
+    assert "rows was compiled for Ascend910B1" in done.stderr
