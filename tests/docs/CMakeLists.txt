@@ -15,7 +15,7 @@ target_link_libraries(tilewright-instruction-table PRIVATE tw_chip nlohmann_json
 # generated(<test> <script> <argument>...): a step of `make docs`, and its test.
 function(generated test script)
   set(command ${CMAKE_COMMAND} -E env PYTHONPATH=${PROJECT_BINARY_DIR}/python
-              ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/scripts/${script} ${ARGN})
+              ${Python3_EXECUTABLE} -B ${PROJECT_SOURCE_DIR}/scripts/docs/${script} ${ARGN})
   set(steps ${steps} COMMAND ${command} PARENT_SCOPE)
   add_test(NAME docs.${test} COMMAND ${command} --check)
 endfunction()

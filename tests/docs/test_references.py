@@ -5,7 +5,8 @@ import re
 import subprocess
 import sys
 
-from pages import PROJECT
+import pytest
+from pages import PAGES, PROJECT
 from test_blocks import BUILD
 
 
@@ -38,3 +39,27 @@ def test_each_kind_of_finding_has_an_example():
     page = (PROJECT / "docs/findings.md").read_text()
     assert len(kinds) > 10
     assert [kind for kind in kinds if f"error: {kind}: " not in page] == []
+
+
+def manual():
+    return "".join(page.read_text() for page in PAGES)
+
+
+@pytest.mark.parametrize("command", ["compile", "run", "check", "selftest", "ptoas", "cc"])
+def test_each_flag_of_the_command(command):
+    printed = subprocess.check_output([BUILD / "bin/tilewright", command, "--help"], text=True)
+    flag = re.compile(r"--[a-z][\w-]*")
+    assert set(flag.findall(printed)) - set(flag.findall(manual())) <= {
+        "--help",
+        "--output",
+        "--version",
+    }
+
+
+def test_each_environment_variable():
+    sources = [*PROJECT.glob("src/**/*.cpp"), *PROJECT.glob("python/**/*.py")]
+    read = {
+        name for file in sources for name in re.findall(r'"(TILEWRIGHT_\w+)"', file.read_text())
+    }
+    assert "TILEWRIGHT_DEVICE" in read
+    assert read - set(re.findall(r"\w+", manual())) == set()
