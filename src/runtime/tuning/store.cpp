@@ -3,6 +3,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/JSON.h>
 
+#include <algorithm>
 #include <cstdio>
 
 #include "support/files.h"
@@ -85,6 +86,18 @@ bool holds_results(llvm::StringRef contents) {
   return contents.contains(version_field) || llvm::StringRef(start).starts_with(contents.trim());
 }
 
+int64_t latest_version(llvm::StringRef contents) {
+  const std::string start = ("{\"" + version_field + "\":").str();
+  int64_t latest = version;
+  for (llvm::StringRef line : llvm::split(contents, '\n')) {
+    int64_t found = 0;
+    if (line.consume_front(start) && !line.consumeInteger(10, found)) {
+      latest = std::max(latest, found);
+    }
+  }
+  return latest;
+}
+
 }  // namespace
 
 std::string Store::contents() const {
@@ -114,8 +127,13 @@ std::optional<std::vector<Result>> Store::find(const Key& key) const {
 void Store::add(const Key& key, const std::vector<Result>& results) const {
   if (path_.empty()) return toolchain::add_cached_line(name_in_cache, write_line(key, results));
   try {
-    if (!holds_results(contents())) {
+    const std::string text = contents();
+    if (!holds_results(text)) {
       return complain("the results are not kept, as this file holds something else; name another");
+    }
+    if (const int64_t latest = latest_version(text); latest > version) {
+      complain(cat("searched anew, as this release reads results of version ", version,
+                   " and the file has some of version ", latest, "; upgrade Tilewright"));
     }
     append_line(path_, write_line(key, results));
   } catch (const UsageError& error) {
