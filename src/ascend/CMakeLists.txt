@@ -3,6 +3,7 @@ tilewright_layer(ascend MLIR
     bounds.cpp
     box.cpp
     check/access.cpp
+    check/addresses.cpp
     check/check.cpp
     check/cores.cpp
     check/evaluator.cpp
@@ -55,6 +56,7 @@ tilewright_layer(ascend MLIR
     emit/asc/operand_loads.cpp
     emit/asc/queues.cpp
     emit/asc/reductions.cpp
+    emit/asc/reserved_flags.cpp
     emit/asc/spare.cpp
     emit/asc/sync.cpp
     emit/asc/transfers.cpp
@@ -78,6 +80,7 @@ tilewright_layer(ascend MLIR
     emit/scalars.cpp
     emit/sync.cpp
     emit/types.cpp
+    emit/value_names.cpp
     legalize.cpp
     legalize_comparisons.cpp
     legalize_functions.cpp

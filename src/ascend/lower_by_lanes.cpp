@@ -55,7 +55,8 @@ bool lower_by_lanes(Lowering& to, Operation* op) {
   if (!goes_by_lanes) return false;
 
   const Value buffer = to.define(result);
-  const Corner valid = to.valid_of(buffer);
+  Corner valid = to.valid_of(buffer);
+  if (tile::shape_of(result).back() == 1) valid.cols = to.needed_of_column(result);
   const Values extents = {valid.rows, valid.cols};
   to.for_each_position(extents, [&](llvm::ArrayRef<Value> at) {
     llvm::DenseMap<Value, Value> scalars;

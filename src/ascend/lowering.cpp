@@ -86,6 +86,11 @@ Corner Lowering::needed(Value tile) {
           named(lanes_up_to(need.cols, all.cols, tile.getParentBlock()), "cols")};
 }
 
+Value Lowering::needed_of_column(Value tile) {
+  const int64_t lanes = layout_of(tile::shape_of(tile)).cols;
+  return named(lanes_up_to(tails_.need(tile).rows, lanes, tile.getParentBlock()), "rows");
+}
+
 /// The author's name for the tile, else that of the operation.
 static llvm::StringRef buffer_name(Value tile) {
   mlir::Operation* maker = tile.getDefiningOp();

@@ -72,6 +72,8 @@ class Lowering : public TileBuilder {
 
   /// The lanes of a tile's buffer that matter. It must first be asked where the tile is made.
   Corner needed(Value tile);
+  /// How many lanes of a column matter. Its buffer's valid shape has them all.
+  Value needed_of_column(Value tile);
   /// An operand's buffer, with the valid shape that the operation's result needs.
   Value operand(mlir::Operation* op, Value tile) {
     return corner((*this)[tile], needed(op->getResult(0)));

@@ -8,6 +8,7 @@
 #include "ascend/cube/access.h"
 #include "ascend/cube/cube.h"
 #include "ascend/dead_tiles.h"
+#include "ascend/emit/asc/reserved_flags.h"
 #include "ascend/emit/asc/spare.h"
 #include "ascend/legalize.h"
 #include "ascend/limits_310p.h"
@@ -210,6 +211,7 @@ std::string finish_as_cpp(mlir::ModuleOp module, std::string_view name, const ch
   };
   const mlir::OwningOpRef<mlir::ModuleOp> unplanned =
       how.language == CppOptions::AscendC ? module.clone() : nullptr;
+  if (unplanned) emit::asc::warn_of_reserved_flags(*unplanned);
   std::string text;
   try {
     text = print_finished(module);

@@ -12,6 +12,20 @@ namespace {
 using detail::Impl;
 using detail::Strided;
 
+/// The 310P's cores could share a result of less than 32 bytes only by writing past its end.
+bool cannot_share_results(const Device& device, const AnyKernel& kernel,
+                          std::span<const detail::Argument> arguments) {
+  if (!device.soc().starts_with("Ascend310P")) return false;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const auto* view = std::get_if<detail::RawView>(&arguments[i]);
+    if (view == nullptr || !kernel.parameters()[i].is_written) continue;
+    int64_t bytes = size_of(view->element);
+    for (size_t axis = 0; axis < view->rank; ++axis) bytes *= view->sizes[axis];
+    if (bytes < 32) return true;
+  }
+  return false;
+}
+
 class RecordedKernel : public AnyKernel {
  public:
   RecordedKernel(std::string_view name, std::span<const Parameter> parameters,
@@ -172,6 +186,7 @@ AnyKernel Call::record(std::string_view name, const Arguments& arguments,
 }
 
 void Call::run(const AnyKernel& kernel, int64_t blocks, const Arguments& arguments) {
+  if (!target_.is_cpu && cannot_share_results(stream_.device(), kernel, arguments)) blocks = 1;
   Report report = detail::launch(stream_, kernel, blocks, arguments, where_);
   if (!target_.is_cpu) reports_.push_back(std::move(report));
 }

@@ -1,5 +1,6 @@
 #include "runtime/pto_output.h"
 
+#include "ascend/check/addresses.h"
 #include "ascend/pipeline.h"
 #include "interpreter/kernels.h"
 #include "ir/diagnostics.h"
@@ -89,6 +90,7 @@ std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage
   }
   // ptoas, which alone gives a level, prints any kernel.
   if (ptoas.addresses == Addresses::Any) {
+    ascend::require_legal_addresses(module, chip);
     for (const std::string& kernel : interpreter::kernel_names(module)) {
       require_real_cores(interpreter::parts_of_kernel(module, kernel), chip);
     }

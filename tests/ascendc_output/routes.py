@@ -6,13 +6,23 @@ A file is tile IR or PTO. Its arguments are dense arrays, and scalars of the par
 the cases of a call are built into one program, as the headers take longest to compile.
 """
 
-import json
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from programs import A2A3, A5, COMMAND, PROJECT, Program, call, output_of
+from programs import (
+    A2A3,
+    A5,
+    COMMAND,
+    PROJECT,
+    Program,
+    Run,
+    call,
+    hidden_arguments,
+    output_of,
+    run_file,
+)
 
 __all__ = ["A2A3", "A5", "COMMAND", "P310", "PROJECT", "SOCS", "call", "output_of"]
 
@@ -20,6 +30,8 @@ P310 = "Ascend310P3"
 SOCS = [P310, A2A3, A5]
 # The most that Ascend C may take, for each cycle of the PTO.
 MOST_CYCLES = 1.05
+# The warning for the end of a small tensor that several cores of the 310P share.
+OVERHANG = "adds zeros to"
 TENSOR = re.compile(r"!tile\.tensor<((?:[\d?]+x)+)(\w+)(?:, strides = \[(.*?)\])?>")
 
 
@@ -31,14 +43,6 @@ class Case:
     # For `tilewright run`, the text of scalars whose arguments hold bits, by position.
     texts: dict = field(default_factory=dict)
     flags: tuple = ()
-
-
-@dataclass
-class Run:
-    # The bytes of each array afterwards, by position. None if the launch failed.
-    memory: dict | None
-    cycles: float
-    messages: str
 
 
 def parameter_types(file):
@@ -54,22 +58,8 @@ def emit(case, soc):
 
 
 def run_as_pto(case, soc, folder):
-    report = folder / "report.json"
-    words, saved = ["--soc", soc, "--blocks", case.blocks, "--report", report, *case.flags], {}
-    values = []
-    for i, argument in enumerate(case.arguments):
-        if np.ndim(argument) == 0:
-            values.append(case.texts.get(i, argument.item()))
-            continue
-        values.append(folder / f"in{i}.npy")
-        saved[i] = folder / f"out{i}.npy"
-        np.save(values[-1], argument)
-        words += ["--save", f"{i}={saved[i]}"]
-    done = call(COMMAND, "run", *words, "--", case.file, *values)
-    if done.returncode != 0:
-        return Run(None, 0, done.stdout + done.stderr)
-    memory = {i: np.load(file).tobytes() for i, file in saved.items()}
-    return Run(memory, json.loads(report.read_text())["cycles"], done.stdout + done.stderr)
+    flags = ["--soc", soc, "--blocks", case.blocks, *case.flags]
+    return run_file(case.file, case.arguments, folder, *flags, texts=case.texts)
 
 
 def open_axes(array, type):
@@ -86,17 +76,6 @@ def open_axes(array, type):
     return map(np.int64, numbers)
 
 
-def added_arguments(case, text):
-    """For the parameters that the compiler adds, as the head comment describes them."""
-    for meaning in re.findall(r"^//   \w+ +(.*)", text, re.M):
-        if size := re.match(r"pointer to (\d+) bytes for each block", meaning):
-            yield np.zeros(int(size[1]) * case.blocks, "u1")
-        elif meaning.startswith("the number of blocks"):
-            yield np.int64(case.blocks)
-        elif meaning.startswith("the address for signals"):
-            yield np.zeros(8, "u1")
-
-
 def run_as_ascend_c(program, entry, case, text):
     types = parameter_types(case.file) if case.file.suffix == ".mlir" else None
     arguments, places = [], {}
@@ -106,8 +85,12 @@ def run_as_ascend_c(program, entry, case, text):
         arguments.append(argument)
         if types and np.ndim(argument) > 0:
             arguments += open_axes(argument, types[i])
-    outcome = program.launch(entry, *arguments, *added_arguments(case, text), blocks=case.blocks)
-    if outcome.status != 0 or "warning" in outcome.messages:
+    arguments += hidden_arguments(text, case.blocks)
+    outcome = program.launch(entry, *arguments, blocks=case.blocks)
+    warnings = re.findall(r"warning: .*", outcome.messages)
+    if case.blocks > 1:
+        warnings = [each for each in warnings if OVERHANG not in each]
+    if outcome.status != 0 or warnings:
         return Run(None, 0, outcome.messages)
     memory = {i: outcome.arrays[place].tobytes() for i, place in places.items()}
     return Run(memory, outcome.cycles, outcome.messages)

@@ -10,6 +10,7 @@ from routes import (
     COMMAND,
     MOST_CYCLES,
     P310,
+    PROJECT,
     SOCS,
     Case,
     compare,
@@ -126,8 +127,18 @@ def test_shifts_by_a_tile(soc, tmp_path):
 
 @pytest.mark.parametrize("soc", SOCS)
 def test_searches(soc, tmp_path):
-    """These take Ascend C more steps than the model assumes for the PTO library."""
-    check([*search_cases(tmp_path)], soc, tmp_path, most=1.7)
+    # The 950's PTO library searches in registers, and Ascend C's calls go through UB.
+    check([*search_cases(tmp_path)], soc, tmp_path, most=1.7 if soc == A5 else MOST_CYCLES)
+
+
+def test_integer_division(tmp_path):
+    x, y = numbers((9, 70), "i32"), numbers((9, 70), "i32", 1, 99, seed=1)
+    by_seven = "%n = tile.constant 7 : i32; %d = tile.splat %n : T; %z = tile.div %x, %d : T"
+    cases = [
+        case_of(tmp_path, "by a tile", "%z = tile.div %x, %y : T", x, y, np.trunc(x / y), "i32"),
+        case_of(tmp_path, "by a number", by_seven, x, y, np.trunc(x / 7), "i32"),
+    ]
+    check(cases, A2A3, tmp_path)
 
 
 def test_a_full_ub_is_planned_again_for_a_selection(tmp_path):
@@ -217,6 +228,14 @@ def test_given_addresses_must_leave_room(tmp_path):
     done = emit_pto_file(tmp_path, reciprocal, 24576)
     assert done.returncode != 0
     assert "kernel.pto:6:1: error: trecip: in Ascend C it needs 256 bytes of UB" in done.stderr
+
+
+def test_the_kernel_comes_before_the_helpers_bodies_and_names_its_values():
+    text = emit(Case(PROJECT / "examples/pto_cpp/compiled.mlir", []), P310).stdout
+    head, kernel = text.split("__global__")
+    assert "struct RaggedStore" in kernel
+    assert "for (" not in head
+    assert not re.search(r"\bv(_\d+)?\b", kernel)
 
 
 def test_only_helpers_that_are_called_are_printed(tmp_path):

@@ -1,5 +1,6 @@
 """Builds many kernels into one program with `tilewright cc`, and launches one at a time."""
 
+import json
 import os
 import re
 import subprocess
@@ -26,6 +27,51 @@ def output_of(*words, **environment):
     done = call(*words, **environment)
     assert done.returncode == 0, (done.stdout + done.stderr)[:6000]
     return done.stdout
+
+
+def hidden_arguments(text, blocks):
+    """What a launch adds to a kernel's own arguments, as the head of its emitted C++ lists it."""
+    arguments = []
+    for meaning in re.findall(r"^//   \w+ +(.*)", text, re.M):
+        if share := re.match(r"pointer to (\d+) bytes for each block", meaning):
+            arguments.append(np.zeros(int(share[1]) * blocks, "u1"))
+        elif meaning.startswith("the number of blocks"):
+            arguments.append(np.int64(blocks))
+        elif meaning.startswith("the address for signals"):
+            arguments.append(np.zeros(1, "u8"))
+    return arguments
+
+
+@dataclass
+class Run:
+    # The bytes of each array afterwards, by position. None if the launch failed.
+    memory: dict | None
+    cycles: float
+    messages: str
+
+
+def run_file(file, arguments, folder, *flags, texts=None):
+    """`tilewright run`, on arrays and scalars. `texts` replaces scalars, by position."""
+    report = folder / "report.json"
+    words, values, saved = [*flags, "--report", report], [], {}
+    for i, argument in enumerate(arguments):
+        if np.ndim(argument) == 0:
+            values.append((texts or {}).get(i, argument.item()))
+            continue
+        # Tile IR needs the shape. A pointer takes raw bytes of any type.
+        if file.suffix == ".pto":
+            values.append(folder / f"in{i}.bin")
+            argument.tofile(values[-1])
+        else:
+            values.append(folder / f"in{i}.npy")
+            np.save(values[-1], argument)
+        saved[i] = folder / f"out{i}.npy"
+        words += ["--save", f"{i}={saved[i]}"]
+    done = call(COMMAND, "run", *words, "--", file, *values)
+    if done.returncode != 0:
+        return Run(None, 0, done.stdout + done.stderr)
+    memory = {i: np.load(array).tobytes() for i, array in saved.items()}
+    return Run(memory, json.loads(report.read_text())["cycles"], done.stdout + done.stderr)
 
 
 @dataclass

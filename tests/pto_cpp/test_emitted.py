@@ -1,6 +1,5 @@
 """What `--emit pto-cpp` prints gives the values and the cycles of its .pto."""
 
-import json
 import math
 import os
 import re
@@ -12,7 +11,17 @@ import pytest
 from fuzz.model import generate
 from fuzz.products import generate_product
 from fuzz.text import kernel_text
-from programs import A2A3, A5, COMMAND, PROJECT, Program, call, output_of
+from programs import (
+    A2A3,
+    A5,
+    COMMAND,
+    PROJECT,
+    Program,
+    call,
+    hidden_arguments,
+    output_of,
+    run_file,
+)
 
 SEEDS = range(1000, 1040) if os.environ.get("TILEWRIGHT_TEST_LONG") else range(1000, 1006)
 BATCH = 20
@@ -51,35 +60,6 @@ def argument_of(word):
     return (values * (how == "rand")).astype(DTYPES[element])
 
 
-def run_pto(file, case, soc):
-    """The bytes of its arrays afterwards, and its cycles."""
-    words = ["--soc", soc, "--blocks", case.blocks, "--report", file.with_suffix(".json")]
-    saved = {}
-    for i, argument in enumerate(case.arguments):
-        if np.ndim(argument) == 0:
-            words.append(argument.item())
-            continue
-        argument.tofile(file.with_suffix(f".{i}.bin"))
-        saved[i] = file.with_suffix(f".{i}.npy")
-        words += [file.with_suffix(f".{i}.bin"), "--save", f"{i}={saved[i]}"]
-    output_of(COMMAND, "run", file, *words)
-    cycles = json.loads(file.with_suffix(".json").read_text())["cycles"]
-    return {i: np.load(array).tobytes() for i, array in saved.items()}, cycles
-
-
-def hidden_arguments(text, blocks):
-    """What the launch supplies, as the comment at the head of the C++ lists it."""
-    arguments = []
-    for meaning in re.findall(r"^//   \w+ +(.*)", text, re.M):
-        if share := re.match(r"pointer to (\d+) bytes for each block", meaning):
-            arguments.append(np.zeros(int(share[1]) * blocks, "u1"))
-        elif "the number of blocks" in meaning:
-            arguments.append(np.int64(blocks))
-        elif "rtGetC2cCtrlAddr" in meaning:
-            arguments.append(np.zeros(1, "u8"))
-    return arguments
-
-
 def compare(cases, soc, folder):
     texts = []
     for i, case in enumerate(cases):
@@ -92,14 +72,18 @@ def compare(cases, soc, folder):
     text = "\n".join(["#include <pto/pto-inst.hpp>", *texts])
     program = Program(folder, text, [f"case{i}::entry" for i in range(len(cases))], soc=soc)
     for i, case in enumerate(cases):
-        arrays, cycles = run_pto(folder / f"{i}.pto", case, soc)
+        flags = ["--soc", soc, "--blocks", case.blocks]
+        expected = run_file(folder / f"{i}.pto", case.arguments, folder, *flags)
+        assert expected.memory is not None, expected.messages
         hidden = hidden_arguments(texts[i], case.blocks)
         limit = re.search(r"start at most (\d+)", texts[i])
         started = min(case.blocks, int(limit[1])) if limit else case.blocks
         outcome = program.launch(f"case{i}::entry", *case.arguments, *hidden, blocks=started)
         assert outcome.status == 0, outcome.messages
-        assert {k: outcome.arrays[k].tobytes() for k in arrays} == arrays, case.file
-        assert outcome.cycles == round(cycles), case.file
+        assert {k: outcome.arrays[k].tobytes() for k in expected.memory} == expected.memory, (
+            case.file
+        )
+        assert outcome.cycles == round(expected.cycles), case.file
 
 
 @pytest.mark.parametrize("soc", [A2A3, A5])

@@ -45,7 +45,9 @@ class Verifier {
       : program_(program), chip_(chip), options_(options), silences_(silences), trials_(program) {}
 
   void run(chip::Language language, CheckResult& result) {
-    for (Fault& fault : find_misplaced(program_, chip_)) keep(std::move(fault));
+    for (Fault& fault : find_misplaced(program_, chip_)) {
+      if (fault.key.kind == Kind::Capacity) keep(std::move(fault));
+    }
     for (const Round& round : rounds) {
       if (llvm::any_of(found_, [](const Fault& each) { return each.key.kind == Kind::Capacity; }))
         break;

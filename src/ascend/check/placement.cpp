@@ -18,7 +18,7 @@ void find_misplaced(const Program& program, const Block& block, const chip::Chip
     if (address.op != Expr::Op::Constant) continue;
     std::optional<Fault> fault =
         misplacement(step, program.buffers[step.owner], address.value, chip);
-    if (fault && fault->key.kind == Kind::Capacity) faults.push_back(std::move(*fault));
+    if (fault) faults.push_back(std::move(*fault));
   }
 }
 

@@ -17,7 +17,7 @@ inline int64_t capacity_of(pto::Memory memory, const chip::Chip& chip) {
 std::optional<Fault> misplacement(const Step& step, const Buffer& buffer, int64_t address,
                                   const chip::Chip& chip);
 
-/// The buffers that do not fit at their constant address, whether or not any path leads there.
+/// The buffers whose constant address is wrong, whether or not any path leads there.
 std::vector<Fault> find_misplaced(const Program& program, const chip::Chip& chip);
 
 /// What it means if an instruction writes `written`, which shares bytes with `other`: `Freely` if

@@ -211,10 +211,32 @@ void emit(Emitter& to, scf::WhileOp loop) {
   passed.bind(loop.getResults());
 }
 
+/// Narrows the numbers that `condition` shows to be positive, so that no second test of them is
+/// printed. `before` gets what each has stood for.
+void assume(Emitter& to, mlir::Value condition, std::vector<std::pair<mlir::Value, Expr>>& before) {
+  if (auto both = condition.getDefiningOp<mlir::arith::AndIOp>()) {
+    for (const mlir::Value part : both->getOperands()) {
+      if (!part.getDefiningOp<mlir::arith::AndIOp>() || part.hasOneUse()) assume(to, part, before);
+    }
+  }
+  auto test = condition.getDefiningOp<mlir::arith::CmpIOp>();
+  if (!test || test.getPredicate() != mlir::arith::CmpIPredicate::sgt || !to[test.getRhs()].is(0)) {
+    return;
+  }
+  Expr number = to[test.getLhs()];
+  if (number.range.low >= 1 || number.range.high <= 1) return;
+  before.emplace_back(test.getLhs(), number);
+  number.range.low = 1;
+  to.bind(test.getLhs(), number);
+}
+
 void emit(Emitter& to, scf::IfOp branch) {
   Variables results(to, branch.getResults());
   to.lines.open("if (" + to[branch.getCondition()].text + ")");
+  std::vector<std::pair<mlir::Value, Expr>> before;
+  assume(to, branch.getCondition(), before);
   emit_into(to, *branch.thenBlock(), results);
+  for (const auto& [value, meaning] : before) to.bind(value, meaning);
   mlir::Block* otherwise = branch.elseBlock();
   if (otherwise != nullptr &&
       (branch.getNumResults() != 0 || !llvm::hasSingleElement(*otherwise))) {

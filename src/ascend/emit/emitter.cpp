@@ -33,7 +33,8 @@ std::string File::alias(const std::string& wish, const std::string& type) {
 
 std::string Emitter::name_for(mlir::Value value, llvm::StringRef fallback) {
   const llvm::StringRef name = source_name(value);
-  return names.variable(name.empty() ? fallback : name);
+  if (!name.empty()) return names.variable(name);
+  return names.variable(fallback.empty() ? describe(*this, value) : fallback);
 }
 
 Expr Emitter::variable(std::string name, mlir::Type type) {

@@ -97,6 +97,8 @@ class Language {
   virtual std::string name() const = 0;
   /// The includes, and whatever `code` needs before it.
   virtual std::string preamble(File& file, llvm::StringRef code) const = 0;
+  /// What follows `code`.
+  virtual std::string appendix(File& /*file*/, llvm::StringRef /*code*/) const { return ""; }
   /// What stands before the result's type. `functions` are those that it runs.
   virtual std::string qualifiers(File& file, Linkage linkage,
                                  llvm::ArrayRef<mlir::func::FuncOp> functions) const = 0;
@@ -174,9 +176,9 @@ class Emitter {
   /// The same for an index that will be used many times, unless it is short already.
   Expr shorten(const Expr& index, const std::string& wish);
   /// Gives a value an expression with no effects, which may be folded into its one use.
-  void define(mlir::Value value, const Expr& pure, llvm::StringRef fallback = "v");
+  void define(mlir::Value value, const Expr& pure, llvm::StringRef fallback = {});
   /// Gives a value what the expression reads here and now.
-  void read(mlir::Value value, const Expr& impure, llvm::StringRef fallback = "v");
+  void read(mlir::Value value, const Expr& impure, llvm::StringRef fallback = {});
 
   /// "function<parameters>(arguments);"
   void invoke(const std::string& function, llvm::ArrayRef<std::string> arguments,
@@ -225,6 +227,11 @@ bool emit_memory(Emitter& to, mlir::Operation* op);
 bool emit_queue(Emitter& to, mlir::Operation* op);
 bool emit_scalar(Emitter& to, mlir::Operation* op);
 bool emit_sync(Emitter& to, mlir::Operation* op);
+
+// value_names.cpp
+
+/// For a scalar that the source has not named: what it is used for, or else how it is made.
+std::string describe(const Emitter& to, mlir::Value value);
 
 // types.cpp
 

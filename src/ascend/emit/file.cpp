@@ -129,7 +129,8 @@ class FilePrinter {
     return cat("// ", file_.language.name(), " for ", file_.chip.name,
                ", compiled by Tilewright.\n", comments_, "\n",
                file_.language.preamble(file_, code_),
-               llvm::StringRef(file_.aliases.print()).trim().str(), "\n");
+               llvm::StringRef(file_.aliases.print()).trim().str(), "\n",
+               file_.language.appendix(file_, code_));
   }
 
  private:

@@ -114,15 +114,17 @@ Expr shift_right(const Expr& a, const Expr& count, const char* name) {
   return a.range.low < 0 ? result : in_range(result, {0, a.range.high >> count.range.low});
 }
 
-Expr compare(In x) {
+Expr comparison(In x, arith::CmpIPredicate given) {
   // eq, ne, then lt, le, gt, ge for signed numbers, and the same for unsigned ones.
   constexpr const char* symbols[] = {"==", "!=", "<", "<=", ">", ">=", "<", "<=", ">", ">="};
-  const auto predicate = static_cast<size_t>(llvm::cast<arith::CmpIOp>(x.op).getPredicate());
+  const auto predicate = static_cast<size_t>(given);
   const char* symbol = symbols[predicate];
   if (predicate >= 6 && !x.has_no_negatives()) return boolean(unsigned_infix(x, symbol));
   if (predicate >= 6 || predicate < 2) return boolean(infix(x.a, symbol, x.b));
   return boolean(infix(x.signed_a(), symbol, x.signed_b()));
 }
+
+Expr compare(In x) { return comparison(x, llvm::cast<arith::CmpIOp>(x.op).getPredicate()); }
 
 Expr high_half(In x, const Expr& a, const Expr& b, const char* name) {
   if (x.width() == 64) return helper(name, {a, b});
@@ -222,6 +224,14 @@ bool emit_integer(Emitter& to, mlir::Operation* op) {
   const mlir::Type type = op->getOperand(0).getType();
   if (!type.isIntOrIndex()) refuse(op->getLoc(), "arithmetic on vectors");
   const Operands operands{op, type, to[op->getOperand(0)], to[op->getOperands().back()]};
+  // Not `!(a >= b)`, but `a < b`.
+  if (auto test = op->getOperand(0).getDefiningOp<arith::CmpIOp>();
+      test && llvm::isa<arith::XOrIOp>(op) && operands.b.is(1) &&
+      operands.a.binding == Binding::Comparison) {
+    const Operands compared{test, test.getLhs().getType(), to[test.getLhs()], to[test.getRhs()]};
+    to.define(op->getResult(0), comparison(compared, arith::invertPredicate(test.getPredicate())));
+    return true;
+  }
   for (const mlir::Value result : op->getResults()) {
     to.define(result, wrapped((formula++)->text(operands), result.getType()));
   }

@@ -132,6 +132,11 @@ std::optional<Footprint> footprint_of(mlir::Operation* op) {
   return std::nullopt;
 }
 
+std::optional<int64_t> greatest_value(Value number) {
+  const Known known = AddressLimits().of(number);
+  return known ? std::optional(known->most) : std::nullopt;
+}
+
 bool lacks_address(mlir::Operation* op) {
   if (auto reserved = llvm::dyn_cast<pto::ReserveBufferOp>(op)) return !reserved.getBaseAttr();
   if (llvm::isa<pto::DeclareTileOp>(op)) {

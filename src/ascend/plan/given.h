@@ -32,4 +32,7 @@ struct Given {
 
 std::vector<Given> find_given(mlir::func::FuncOp function);
 
+/// Of a number that is computed as addresses are. Nothing if it has no known bounds.
+std::optional<int64_t> greatest_value(mlir::Value number);
+
 }  // namespace tw::ascend::plan

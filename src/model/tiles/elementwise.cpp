@@ -327,6 +327,54 @@ void partial_with_indices(Expansion& op, Function function) {
   }
 }
 
+/// The 310P always saturates. A lane that overflows then gains its distance from infinity, as an
+/// integer. These are the steps of ascend/emit/asc/lanewise.cpp, in the same pieces.
+static void narrow_to_half(Expansion& op, const Matrix& to, const Matrix& from) {
+  constexpr int64_t most_lanes = 1024;
+  // The last f32 that rounds to a finite f16, negated.
+  constexpr Immediate threshold{0xC77FEFFF};
+  if (to.empty()) return;
+  const int64_t cols = std::min(to.cols, most_lanes);
+  const int64_t rows = std::min(to.rows, most_lanes / (divide_up(cols, 16) * 16));
+  const Matrix wide = op.temporary(F32, {rows, cols});
+  const Matrix steps = op.temporary(F16, {rows, cols});
+  const Matrix rooms = op.temporary(F16, {rows, cols});
+  const auto bits = [](Matrix lanes) {
+    lanes.type = I16;
+    return lanes;
+  };
+  // No library fuses them: each is a call of its own.
+  const auto barrier = [&] {
+    op.issue();
+    op.core().barrier(op.site(), chip::Pipe::V);
+  };
+  const auto then = [&](Function function, const Matrix& result, const Source& a, const Source& b) {
+    barrier();
+    op.compute(function, result, a, b);
+  };
+  for (int64_t row = 0; row < to.rows; row += rows) {
+    for (int64_t col = 0; col < to.cols; col += cols) {
+      const Extents piece{std::min(rows, to.rows - row), std::min(cols, to.cols - col)};
+      const Matrix result = to.part(row, col, piece);
+      const Matrix excess = wide.part(0, 0, piece);
+      const Matrix step = steps.part(0, 0, piece);
+      const Matrix room = rooms.part(0, 0, piece);
+      if (row + col > 0) barrier();
+      op.compute(Function::Abs, excess, from.part(row, col, piece));
+      then(Function::Add, excess, excess, threshold);
+      op.convert(result, from.part(row, col, piece), Rounding::NearestEven, /*saturates=*/true);
+      barrier();
+      op.convert(step, excess, Rounding::NearestEven, /*saturates=*/true);
+      then(Function::Abs, room, result, {});
+      then(Function::Mul, bits(room), bits(room), constant(-1, I16));
+      then(Function::Add, bits(room), bits(room), constant(0x7C00, I16));
+      then(Function::Min, bits(step), bits(step), bits(room));
+      then(Function::Max, bits(step), bits(step), constant(0, I16));
+      then(Function::Add, bits(result), bits(result), bits(step));
+    }
+  }
+}
+
 void convert(Expansion& op, Function /*function*/) {
   const Matrix to = op.lanes(op.destination(), op.destination().valid);
   const Matrix from = std::get<Matrix>(op.source(0, to, Sharing::SameStart));
@@ -334,6 +382,10 @@ void convert(Expansion& op, Function /*function*/) {
   const bool has_detour = (to.type == I16 && (from.type == F32 || from.type == F16)) ||
                           (to.type == I8 && from.type == F16);
   if (has_detour && !op.modes().saturates) op.spoil_scratch(std::min(to.cols * 4, repeat_bytes));
+  if (op.core().chip().family() == chip::Family::Ascend310P && from.type == F32 && to.type == F16 &&
+      op.modes().rounding == Rounding::NearestEven && !op.modes().saturates) {
+    return narrow_to_half(op, to, from);
+  }
   op.convert(to, from, op.modes().rounding, op.modes().saturates);
 }
 

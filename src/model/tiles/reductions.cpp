@@ -4,6 +4,7 @@
 // scratch, a strip of 256 bytes at a time: sums as a tree, and extremes one after another.
 
 #include "chip/memories.h"
+#include "chip/timing.h"
 #include "model/tiles/recipes.h"
 
 namespace tw::model::tiles::recipes {
@@ -208,10 +209,15 @@ void find_in_rows(Expansion& op, Function function) {
   const int64_t repeats = divide_up(from.row_bytes(), repeat_bytes);
   Cost cost = cost_of_repeats(costs::repeat_max, from.rows * repeats);
   if (repeats > 1) {
-    // A second round finds the best of each repeat's best, and the scalar unit adds the indices.
     op.spoil_scratch(from.rows * chip::block_bytes);
-    cost.busy += cost.tail + (static_cast<double>(from.rows) *
-                              (costs::repeat_max.per_repeat + costs::scalar_round_trip));
+    // A2/A3 takes one row at a time: it parts values from indices in two steps, finds the best of
+    // the values, and has the scalar unit read two indices and write their sum.
+    const chip::Delays delays = chip::delays_of(op.core().chip());
+    const double row = op.is_a5() ? costs::repeat_max.per_repeat + costs::scalar_round_trip
+                                  : cost.tail + chain_cycles(costs::add, 2) +
+                                        chain_cycles(costs::repeat_max, 1) +
+                                        (3 * (delays.issue + delays.element));
+    cost.busy += cost.tail + (static_cast<double>(from.rows) * row);
   }
   add_search(
       op, {reduction_of(function), true, from.type, to, from.lattice(), from.rows, from.cols, cost},

@@ -5,6 +5,7 @@
 
 #include "model/machine/core_state.h"
 #include "model/tiles/routes.h"
+#include "model/units/vector_math.h"
 #include "support/text.h"
 
 namespace tw::model::tiles {
@@ -23,10 +24,19 @@ uint64_t nothing_for(ElementType type) {
   return is_float(type) ? uint64_t{1} << ((8 * size_of(type)) - 1) : 0;
 }
 
+std::span<const Tensor> tensors() { return CoreState::running()->context.launch.tensors; }
+
 /// To the end of the tensor, without what the allocator has added.
 int64_t bytes_from(const Address& global) {
-  const Tensor& tensor = CoreState::running()->context.launch.tensors[global.tensor];
+  const Tensor& tensor = tensors()[global.tensor];
   return std::ssize(tensor.bytes) - tensor.slack - global.offset;
+}
+
+Scalar sum_of(Scalar a, Scalar b, ElementType type) {
+  using namespace vector_unit;
+  return {is_float(type) ? bits_of(float_of(a.bits, type) + float_of(b.bits, type), type)
+                         : (a.bits + b.bits) & 0xffff,
+          a.undefined ? a.undefined : b.undefined};
 }
 
 /// The bytes from the first element of the window's view to its last.
@@ -55,7 +65,7 @@ class Rows {
     move_whole_blocks();
     if (whole_ == copy_.burst_bytes) return;
     core_.barrier(site_, Pipe::All);
-    if (stores_) return finish_stores();
+    if (stores_) return leaves_view() && is_alone() ? store_lanes() : finish_stores();
     core_.flush_cache();
     for (int64_t row = 0; row < copy_.bursts; ++row) {
       finish_load(copy_.to + (row * copy_.to_pitch), copy_.from + (row * copy_.from_pitch));
@@ -100,6 +110,41 @@ class Rows {
     }
   }
 
+  bool leaves_view() const {
+    const Range view = span_of_view(window_);
+    const auto leaves = [&](int64_t row) {
+      const Address to = copy_.to + (row * copy_.to_pitch);
+      const int64_t first = to.offset + last_block(to);
+      return first < view.begin || first + block_bytes > view.end;
+    };
+    return whole_ == 0 && (leaves(0) || leaves(copy_.bursts - 1));
+  }
+
+  /// Whether no other core can be storing nearby: there is none, or this is all that is stored.
+  bool is_alone() const {
+    if (core_.block_count() == 1) return true;
+    return copy_.atomic == Atomic::None && copy_.to.offset == 0 &&
+           std::ranges::count_if(tensors(), &Tensor::may_be_written) == 1 &&
+           bytes_from(copy_.to) == copy_.bursts * copy_.burst_bytes;
+  }
+
+  void store_lanes() {
+    core_.flush_cache();
+    for (int64_t row = 0; row < copy_.bursts; ++row) {
+      const Address to = copy_.to + (row * copy_.to_pitch);
+      const Address from = copy_.from + (row * copy_.from_pitch);
+      for (int64_t at = 0; at < copy_.burst_bytes; at += size_) {
+        Scalar lane = core_.load(site_, from + at, size_);
+        if (copy_.atomic != Atomic::None) {
+          lane = sum_of(core_.load(site_, to + at, size_), lane, copy_.atomic_type);
+        }
+        core_.store(site_, to + at, size_, lane);
+      }
+    }
+    core_.flush_cache();
+    core_.barrier(site_, Pipe::All);
+  }
+
   void finish_stores() {
     // A row that overlaps the one before must see what that has left.
     const int64_t step = std::abs(copy_.to_pitch) < copy_.burst_bytes ? 1 : max_staged_rows;
@@ -117,19 +162,22 @@ class Rows {
     }
   }
 
+  /// Where the block that finishes a row starts, from the row's start.
+  int64_t last_block(Address to) const {
+    const int64_t earliest = copy_.burst_bytes - block_bytes;
+    if (whole_ > 0) return earliest;
+    const Range view = span_of_view(window_);
+    int64_t first = std::max(view.begin, std::min(view.end - block_bytes, to.offset)) - to.offset;
+    first = std::clamp<int64_t>(first, earliest, 0);
+    // It is added in words.
+    if (((to.offset + first) & 1) != 0) first += first > earliest ? -1 : 1;
+    return first;
+  }
+
   /// Gives the copy that finishes the row.
   Copy stage_row(Address stage, Address to, Address from) {
-    const int64_t bytes = copy_.burst_bytes;
     Copy block{to, stage, 1, block_bytes, 0, 0, {}, copy_.atomic, copy_.atomic_type};
-    // Where the block starts, from the row's start.
-    int64_t first = bytes - block_bytes;
-    if (whole_ == 0) {
-      const Range view = span_of_view(window_);
-      first = std::max(view.begin, std::min(view.end - block_bytes, to.offset)) - to.offset;
-      first = std::clamp<int64_t>(first, bytes - block_bytes, 0);
-      // It is added in words.
-      if (((to.offset + first) & 1) != 0) first += first > bytes - block_bytes ? -1 : 1;
-    }
+    const int64_t first = last_block(to);
     if (copy_.atomic != Atomic::None) {
       stage_addends(stage, from, first);
     } else if (whole_ > 0) {
@@ -211,6 +259,13 @@ void add_within_tensor(Core& core, Operation& operation, Copy copy) {
     if (at % size != 0 || std::memcmp(addends + at, &nothing, size) != 0)
       return operation.add(copy);
   }
+  core.warn(Finding::Kind::OutOfBounds, *operation.site, [&] {
+    return Complaint{
+        cat(operation.site->name, " adds zeros to ", count_text(block_bytes - inside, "byte"),
+            " past the end of ", tensors()[copy.to.tensor].name, ", as cores of ", core.chip().name,
+            " can share only whole blocks of 32 bytes"),
+        "launch one block, or give the tensor an even number of bytes, and at least 32"};
+  });
   copy.burst_bytes = inside / size * size;
   if (copy.burst_bytes > 0) operation.add(copy);
   if (!splits_word) return;

@@ -7,16 +7,17 @@
 //   store of a short row  it stages new minus old, and zeros around that, for an atomic add. So
 //                         the bytes beside the row keep what other cores may be giving them
 //
-// That block lies inside the view, unless the view is smaller. The Ascend C that Tilewright emits
-// takes the same steps: see ascend/emit/asc/whole_blocks.cpp.
+// Where that block would leave the view, the scalar unit stores the lanes itself, provided that no
+// other core can be writing to their cache line. The Ascend C that Tilewright emits takes the same
+// steps: see ascend/emit/asc/whole_blocks.cpp.
 #pragma once
 
 #include "model/tiles/operands.h"
 
 namespace tw::model::tiles {
 
-/// Adds a copy to the operation. On the 310P, a block that is added atomically may end past its
-/// tensor if it adds nothing there: every allocation has a block to spare, and no byte changes.
+/// Adds a copy to the operation. On the 310P, a block that is added atomically, ends past its
+/// tensor and adds nothing there is a warning: cores have no other way to share a tensor's end.
 void add_within_tensor(Core& core, Operation& operation, Copy copy);
 
 /// Issues an operation that loads or stores the window, in those steps.

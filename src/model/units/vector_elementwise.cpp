@@ -1,5 +1,6 @@
 // Functions of one or two operands, lane by lane.
 
+#include "chip/timing.h"
 #include "model/units/vector_math.h"
 
 namespace tw::model {
@@ -203,9 +204,15 @@ void follow_undefined(const VectorOp& op, Memory& memory) {
 Cost cost_of(const VectorOp& op, const chip::Chip& chip) {
   const Walk walk(op.sweep, lanes_per_repeat(op.type));
   if (op.is_fused) return {};
-  if (op.is_scalar_loop) return cost_of_scalar_loop(walk.enabled_lanes());
   const auto* a = std::get_if<Strided>(&op.a);
   const auto* b = std::get_if<Strided>(&op.b);
+  if (op.is_scalar_loop) {
+    // It reads and writes each lane, as a kernel's own loop would.
+    const chip::Delays delays = chip::delays_of(chip);
+    const int64_t accesses = walk.enabled_lanes() * (a != nullptr && b != nullptr ? 3 : 2);
+    return {costs::scalar_round_trip +
+            (static_cast<double>(accesses) * (delays.issue + delays.element))};
+  }
   if (a == nullptr || b == nullptr) return walk.cost(row_of(op).with_immediate);
   chip::VectorFit fit = row_of(op).of_tiles;
   if (b->address.offset - a->address.offset == repeat_bytes && a->repeat_pitch == b->repeat_pitch &&

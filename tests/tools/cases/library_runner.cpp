@@ -21,7 +21,8 @@ detail::Literal to_literal(ElementType type, uint64_t bits) {
 void launch(const Case& test) {
   const auto here = std::source_location::current();
   // The long accuracy run of sin needs more than the default budget.
-  const Device device({}, {}, {.strict = true, .max_instructions = 2'000'000'000});
+  const bool may_overhang = test.blocks > 1 && Device().soc().starts_with("Ascend310P");
+  const Device device({}, {}, {.strict = !may_overhang, .max_instructions = 2'000'000'000});
   const AnyKernel kernel = AnyKernel::load(test.kernel_file);
 
   std::vector<detail::Argument> arguments;
@@ -39,8 +40,14 @@ void launch(const Case& test) {
   }
 
   const Stream stream(device);
-  detail::launch(stream, kernel, test.blocks, arguments, here);
+  const Report report = detail::launch(stream, kernel, test.blocks, arguments, here);
   stream.synchronize();
+  // The 310P's cores have no other way to share the end of a small tensor.
+  for (const Finding& warning : may_overhang ? report.warnings() : std::vector<Finding>()) {
+    if (warning.message.find("adds zeros to") == std::string::npos) {
+      throw UsageError(warning.message, warning.location);
+    }
+  }
 }
 
 }  // namespace

@@ -11,8 +11,11 @@
 #pragma once
 
 #include "ascend/emit/emitter.h"
+#include "ascend/plan/tiles.h"
 
 namespace tw::ascend::emit::asc {
+
+using plan::round_up;
 
 // Each family returns false for an operation that is not its own.
 bool emit_sync(Emitter& to, mlir::Operation* op);
@@ -20,8 +23,6 @@ bool emit_transfer(Emitter& to, mlir::Operation* op);
 bool emit_vector(Emitter& to, mlir::Operation* op);
 
 // language.cpp
-
-inline int64_t round_up(int64_t count, int64_t unit) { return (count + unit - 1) / unit * unit; }
 
 std::string element_text(mlir::Type element);
 /// "tensor[offset]", or just the tensor.
@@ -64,8 +65,14 @@ extern Helpers basic_helpers, transfer_helpers, lanewise_helpers, comparison_hel
     reduction_helpers, move_helpers, fill_helpers, matrix_helpers, operand_helpers, fixpipe_helpers,
     queue_helpers, block_helpers;
 
-/// The helpers that `code` mentions and those that they do, each before its first use.
-std::string helpers_for(const File& file, llvm::StringRef code);
+/// The helpers that some code needs, in two parts, so that a reader soon gets to the kernel.
+struct HelperText {
+  /// Before the code: the types that it uses, and the heads of the functions that it calls.
+  std::string declarations;
+  /// After it: their bodies, and all that only those need.
+  std::string definitions;
+};
+HelperText helpers_for(const File& file, llvm::StringRef code);
 
 // spare.cpp
 

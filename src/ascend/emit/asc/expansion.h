@@ -240,6 +240,8 @@ Matrix spread_column(Expansion& op, const Matrix& column, const Matrix& like);
 
 }  // namespace recipes
 
+/// A cast from f32 to f16 to the nearest, which overflows to infinity on every chip.
+void narrow_to_half(Expansion& op, const Matrix& dst, const Matrix& src);
 /// Packs the lanes that a pattern of `GatherMask` names.
 void keep_lanes(Expansion& op, const Matrix& dst, const Matrix& src, int64_t pattern);
 /// The transpose, in a temporary.

@@ -1,6 +1,7 @@
 // The catalogue of helpers, and those on which all others build.
 
 #include <llvm/ADT/StringSet.h>
+#include <llvm/Support/Regex.h>
 
 #include "ascend/emit/asc/asc.h"
 
@@ -120,45 +121,88 @@ Catalogue make_catalogue() {
   return catalogue;
 }
 
+/// A function's comment and head, as a declaration. Empty for a type, for overloads, and for a
+/// function of one line.
+std::string head_of(llvm::StringRef definition) {
+  definition = definition.rtrim();
+  if (!definition.ends_with("\n}") || definition.contains("\n\n")) return "";
+  return definition.split(") {\n").first.str() + ");";
+}
+
+/// The same function with no comment and no default arguments, which its head has given.
+std::string after_head(llvm::StringRef definition) {
+  static const llvm::Regex default_value(R"( = [^,()>]+(\(\))?)");
+  while (definition.starts_with("//")) definition = definition.split('\n').second;
+  const auto [first, body] = definition.split(") {\n");
+  std::string head = first.str();
+  while (default_value.match(head)) head = default_value.sub("", head);
+  return head + ") {\n" + body.str();
+}
+
 class Collector {
  public:
   explicit Collector(bool needs_barriers) : needs_barriers_(needs_barriers) {}
 
-  void add(llvm::StringRef name) {
+  void declare(llvm::StringRef name) {
+    const llvm::StringRef definition = find(name);
+    if (definition.empty() || !declared_.insert(name).second) return;
+    const std::string head = head_of(definition);
+    if (!head.empty()) heads_.push_back(name.str());
+    append(text_.declarations, head.empty() ? definition : head, &Collector::declare);
+  }
+
+  HelperText finish() {
+    for (const std::string& name : heads_) {
+      append(text_.definitions, after_head(find(name)), &Collector::define);
+    }
+    return text_;
+  }
+
+ private:
+  static llvm::StringRef find(llvm::StringRef name) {
     static const Catalogue catalogue = make_catalogue();
     const auto found = catalogue.find(name);
-    if (found == catalogue.end() || !seen_.insert(name).second) return;
-    std::string definition;
-    for (const llvm::StringRef line :
-         llvm::split(llvm::StringRef(found->second).drop_back(), '\n')) {
+    return found == catalogue.end() ? llvm::StringRef() : found->second;
+  }
+
+  void define(llvm::StringRef name) {
+    const llvm::StringRef definition = find(name);
+    if (definition.empty() || declared_.contains(name) || !defined_.insert(name).second) return;
+    append(text_.definitions, definition, &Collector::define);
+  }
+
+  /// Each name that `code` mentions goes to `provide` first.
+  void append(std::string& text, llvm::StringRef code,
+              void (Collector::*provide)(llvm::StringRef)) {
+    std::string kept;
+    for (const llvm::StringRef line : llvm::split(code.rtrim(), '\n')) {
       if (!needs_barriers_ && line.ends_with("PipeBarrier<PIPE_V>();")) continue;
-      definition += line.str() + "\n";
+      kept += line.str() + "\n";
       for (llvm::StringRef rest = line.split("//").first; !rest.empty();) {
         rest = rest.drop_until(is_in_name);
-        add(rest.take_while(is_in_name));
+        (this->*provide)(rest.take_while(is_in_name));
         rest = rest.drop_while(is_in_name);
       }
     }
-    text_ += definition;
+    text += kept + "\n";
   }
 
-  const std::string& text() const { return text_; }
-
- private:
   bool needs_barriers_;
-  llvm::StringSet<> seen_;
-  std::string text_;
+  llvm::StringSet<> declared_;
+  llvm::StringSet<> defined_;
+  std::vector<std::string> heads_;
+  HelperText text_;
 };
 
 }  // namespace
 
-std::string helpers_for(const File& file, llvm::StringRef code) {
+HelperText helpers_for(const File& file, llvm::StringRef code) {
   constexpr llvm::StringLiteral scope = "tiles::";
   Collector collector(!file.is_a5());
   for (code = code.split(scope).second; !code.empty(); code = code.split(scope).second) {
-    collector.add(code.take_while(is_in_name));
+    collector.declare(code.take_while(is_in_name));
   }
-  return collector.text();
+  return collector.finish();
 }
 
 }  // namespace tw::ascend::emit::asc

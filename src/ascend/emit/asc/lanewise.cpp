@@ -105,6 +105,40 @@ __aicore__ inline int64_t IntegerPower(int64_t base, int64_t exponent) {
 }
 )";
 
+/// The 310P always saturates. As integers, the largest f16 is one less than infinity.
+void narrow_to_half(Expansion& op, const Matrix& dst, const Matrix& src) {
+  if (!op.is_310p()) return op.convert(dst, src);
+  const mlir::Type word = op.integer(2);
+  op.to.lines.add(
+      "// This chip's cast saturates. Lanes from 65520 on go one step further, to inf.");
+  // It takes the room of three, but pieces of 1024 lanes are whole repeats.
+  op.in_pieces(dst, 4, [&](const Piece& piece) {
+    const Matrix result = piece.of(dst);
+    const Matrix excess = op.temporary_like(piece.of(src));
+    const Matrix step = op.temporary_like(result);
+    op.apply("Abs", excess, {piece.of(src)});
+    op.barrier();
+    op.apply("Adds", excess, {excess}, {"-65519.996f"});
+    op.convert(result, piece.of(src));
+    op.barrier();
+    op.convert(step, excess);
+    op.barrier();
+    Matrix room = excess.as(result.element).corner(result.rows, result.cols);
+    room.pitch = step.pitch;
+    op.apply("Abs", room, {result});
+    op.barrier();
+    op.compute("Mul", room.as(word), room.as(word), op.number(-1, word));
+    op.barrier();
+    op.compute("Add", room.as(word), room.as(word), op.number(0x7C00, word));
+    op.barrier();
+    op.compute("Min", step.as(word), step.as(word), room.as(word));
+    op.barrier();
+    op.compute("Max", step.as(word), step.as(word), op.number(0, word));
+    op.barrier();
+    op.compute("Add", result.as(word), result.as(word), step.as(word));
+  });
+}
+
 namespace recipes {
 namespace {
 
@@ -315,10 +349,21 @@ void convert(Expansion& op, const std::string& /*function*/) {
   set(saturates);
   // In place, a narrower row lands on earlier rows of the source, so all must go in one sweep.
   const pto::RoundMode rounding = mode ? mode.getValue() : pto::RoundMode::Rint;
-  if (dst.starts_with(src) && dst.pitch == src.pitch && dst.lane_bytes() < src.lane_bytes()) {
-    unless_empty(op.to, dst.rows, [&] { op.convert(dst.flat(), src.flat(), rounding); });
+  const bool may_be_infinite = op.is_310p() && !saturates && src.element.isF32() &&
+                               dst.element.isF16() && rounding != pto::RoundMode::Odd;
+  const auto cast = [&](const Matrix& to, const Matrix& from) {
+    return may_be_infinite ? narrow_to_half(op, to, from) : op.convert(to, from, rounding);
+  };
+  const bool shrinks = dst.starts_with(src) && dst.lane_bytes() < src.lane_bytes();
+  if (shrinks && dst.pitch == src.pitch) {
+    unless_empty(op.to, dst.rows, [&] { cast(dst.flat(), src.flat()); });
+  } else if (shrinks && may_be_infinite && dst.rows.range.high > 1) {
+    for_each(op.to, dst.rows, 1, "row", [&](const Expr& row) {
+      op.barrier();
+      cast(dst.rows_from(row, literal(1)), src.rows_from(row, literal(1)));
+    });
   } else {
-    op.convert(dst, src, rounding);
+    cast(dst, src);
   }
   set(!saturates);
 }

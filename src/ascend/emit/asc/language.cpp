@@ -146,6 +146,10 @@ bool narrows_to_half(mlir::ModuleOp module) {
   return module.walk(visit).wasInterrupted();
 }
 
+std::string among_helpers(const std::string& text) {
+  return "namespace tiles {\n\n" + text + "}  // namespace tiles\n";
+}
+
 class AscendC final : public Language {
  public:
   std::string name() const override { return "Ascend C"; }
@@ -156,14 +160,21 @@ class AscendC final : public Language {
       include = "// Ascend C has a namespace of this name.\n#define matmul ascendc_matmul\n" +
                 include + "#undef matmul\n";
     }
-    std::string helpers = helpers_for(file, code);
-    const std::string all = helpers + code.str();
-    helpers.insert(0, spare_constants(file, all));
-    if (!helpers.empty()) {
-      helpers = "// What takes Ascend C more than one call.\nnamespace tiles {\n\n" + helpers +
-                "}  // namespace tiles\n\n";
+    const HelperText helpers = helpers_for(file, code);
+    const std::string all = helpers.declarations + code.str() + helpers.definitions;
+    std::string declarations = spare_constants(file, all) + helpers.declarations;
+    if (!declarations.empty()) {
+      declarations = cat("// What takes Ascend C more than one call.",
+                         helpers.definitions.empty() ? "" : " The bodies follow the kernel.", "\n",
+                         among_helpers(declarations), "\n");
     }
-    return include + "\nusing namespace AscendC;\n\n" + prelude_for(all, "__aicore__") + helpers;
+    return cat(include, "\nusing namespace AscendC;\n\n", prelude_for(all, "__aicore__"),
+               declarations);
+  }
+
+  std::string appendix(File& file, llvm::StringRef code) const override {
+    const std::string definitions = helpers_for(file, code).definitions;
+    return definitions.empty() ? "" : "\n" + among_helpers(definitions);
   }
 
   std::string qualifiers(File& file, Linkage linkage,

@@ -221,7 +221,7 @@ void multiply_rows(Expansion& op, const Matrix& dst, const Matrix& src) {
   op.barrier();
   reduce_down(op, "Mul", products, transposed(op, wide));
   op.barrier();
-  op.convert(results, products);
+  narrow_to_half(op, results, products);
 }
 
 /// The best lane of each row, which is at most a repeat, and then its index.

@@ -52,7 +52,9 @@ __aicore__ inline void LoadRagged(const Rows<T>& dst, const GlobalTensor<T>& src
 
 // Stores rows from `start` on in a view of `span` elements. The end of a ragged row is staged in the
 // last 8 KiB of UB, as a block that overlaps the row's others. A row of less than a block is added,
-// as its difference from the old one, with zeros around it: inside the view, unless that is smaller.
+// as its difference from the old one, with zeros around it. If that block cannot lie inside the view,
+// the scalar unit stores the lanes, unless another core may be storing to their cache line: then up
+// to 31 bytes past the view get zeros added, and must exist.
 template <class T, bool adds = false>
 struct RaggedStore {
   static constexpr int32_t block = 32 / sizeof(T), batch = 256;
@@ -60,13 +62,16 @@ struct RaggedStore {
   int64_t span, start, stride;
   Rows<T> src;
   int32_t rows, cols;
-  T nothing = T();  // To add it changes no value.
+  bool is_only_output;
+  T nothing;  // To add it changes no value.
   __aicore__ inline void Run() {
     CopyRuns<T>(view[start], stride, src.first, src.pitch, rows, cols / block * block);
     if (rows <= 0 || cols <= 0 || cols % block == 0) return;
     const LocalTensor<T> stage(TPosition::VECCALC, 248 * 1024, batch * block);
     const int32_t step = stride < cols && stride > -cols ? 1 : batch;
+    const bool is_alone = GetBlockNum() == 1 || (!adds && is_only_output && rows * cols == span);
     PipeBarrier<PIPE_ALL>();
+    if (is_alone && (LeavesView(start) || LeavesView(start + (rows - 1) * stride))) return StoreLanes();
     for (int32_t first = 0; first < rows; first += step) {
       const int32_t count = Least(step, rows - first);
       FlushCache(view);
@@ -84,6 +89,26 @@ struct RaggedStore {
     if (first < at + cols - block) first = at + cols - block;
     const bool is_odd = sizeof(T) == 1 && (reinterpret_cast<uint64_t>(view.GetPhyAddr()) + first) % 2 != 0;
     return first - at + (!is_odd ? 0 : first > at + cols - block ? -1 : 1);
+  }
+  __aicore__ inline bool LeavesView(int64_t at) const {
+    return cols < block && (at + LastBlock(at) < 0 || at + LastBlock(at) + block > span);
+  }
+  __aicore__ inline void StoreLanes() {
+    FlushCache(view);
+    for (int32_t row = 0; row < rows; ++row) {
+      for (int32_t col = 0; col < cols; ++col) {
+        const int64_t at = start + row * stride + col;
+        T lane = src.At(row).GetValue(col);
+        if constexpr (adds && IsSameType<T, half>::value) {
+          lane = half(float(view.GetValue(at)) + float(lane));
+        } else if constexpr (adds) {
+          lane = T(view.GetValue(at) + lane);
+        }
+        view.SetValue(at, lane);
+      }
+    }
+    FlushCache(view);
+    PipeBarrier<PIPE_ALL>();
   }
   __aicore__ inline void Stage(const LocalTensor<T>& stage, int32_t row) {
     const int64_t at = start + row * stride;
@@ -124,11 +149,12 @@ struct RaggedStore {
   }
 };
 
-template <bool adds = false, class T>
+// Stores or adds rows that may end inside a block, from `start` on in a view of `span` elements.
+template <bool adds, class T>
 __aicore__ inline void StoreRagged(const GlobalTensor<T>& view, int64_t span, int64_t start,
                                    int64_t stride, const Rows<T>& src, int32_t rows, int32_t cols,
-                                   T nothing = T()) {
-  RaggedStore<T, adds>{view, span, start, stride, src, rows, cols, nothing}.Run();
+                                   bool is_only_output, T nothing = T()) {
+  RaggedStore<T, adds>{view, span, start, stride, src, rows, cols, is_only_output, nothing}.Run();
 }
 )";
 
@@ -143,6 +169,31 @@ std::optional<int64_t> gap_of(const Expr& pitch, const Expr& length, int64_t blo
   const int64_t gap = pitch.range.low - length.range.low;
   if (gap < 0 || gap % block != 0 || gap / block > max_gap) return std::nullopt;
   return gap / block;
+}
+
+/// Whether the window's view is a whole parameter, and the file writes global memory through no
+/// other.
+bool is_only_output(const File& file, mlir::Value window) {
+  const auto view_of = [](mlir::Value value) {
+    while (auto part = value.getDefiningOp<pto::PartitionViewOp>()) value = part.getSource();
+    return value.getDefiningOp<pto::MakeTensorViewOp>();
+  };
+  pto::MakeTensorViewOp view = view_of(window);
+  if (!view || !llvm::isa<mlir::BlockArgument>(view.getPointer()) ||
+      !llvm::isa<mlir::func::FuncOp>(view.getPointer().getParentBlock()->getParentOp())) {
+    return false;
+  }
+  const auto visit = [&](mlir::Operation* op) {
+    const auto writes_another = [&](mlir::OpOperand& operand) {
+      return !llvm::isa<pto::TileBufType>(operand.get().getType()) &&
+             pto::role_of(operand) != chip::Role::Read && view_of(operand.get()) != view;
+    };
+    const bool may_write = pto::instruction_of(op) != nullptr
+                               ? llvm::any_of(op->getOpOperands(), writes_another)
+                               : llvm::isa<pto::StoreScalarOp, mlir::func::CallOp>(op);
+    return may_write ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();
+  };
+  return !mlir::ModuleOp(file.module).walk(visit).wasInterrupted();
 }
 
 }  // namespace
@@ -190,6 +241,7 @@ void transfer_whole_blocks(Emitter& to, const Transfer& transfer) {
   std::vector arguments = {global_tensor(to, view), view.span().text, start.text,
                            transfer.stride.text,    local.text(),     local.rows.text,
                            local.cols.text};
+  arguments.emplace_back(is_only_output(to.file, transfer.op->getOperand(1)) ? "true" : "false");
   const auto atomic = transfer.op->getAttrOfType<pto::AtomicAttr>("atomicType");
   const bool adds = atomic && atomic.getValue() == pto::Atomic::Add;
   // Adding -0 changes no float, not even the sign of a zero.
