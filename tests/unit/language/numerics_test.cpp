@@ -185,6 +185,47 @@ TEST(Numerics, SoftmaxOverMinusInfinity) {
   EXPECT_THAT(evaluate([](auto x) { return softmax(x); }, xs), ElementsAre(0, 0, 0.5, 0.5));
 }
 
+/// Nothing here is loaded, so the compiler may work it all out itself.
+TEST(Numerics, HoldForConstants) {
+  const auto lane = [](auto scalar) { return full<float>({1}, cast<float>(scalar)); };
+  const auto divide = [&](int a, int b) {
+    return evaluate([&] {
+      const Index x(a);
+      return concat({lane(floor_div(x, b)), lane(floor_mod(x, b)), lane(ceil_div(x, b))}, 0);
+    });
+  };
+  EXPECT_THAT(divide(-7, 2), ElementsAre(-4, 1, -3));
+  EXPECT_THAT(divide(7, -2), ElementsAre(-4, -1, -3));
+
+  const auto half = [&](float x) { return lane(cast<f16>(Scalar<float>(x))); };
+  const auto brain = [&](float x) { return lane(cast<bf16>(Scalar<float>(x))); };
+  const auto rounded = [&] {
+    return concat({half(2049), half(2051), half(65519), half(65520), brain(257), brain(259)}, 0);
+  };
+  EXPECT_THAT(evaluate(rounded), ElementsAre(2048, 2052, 65504, inf, 256, 260));
+  EXPECT_THAT(evaluate([] { return sum(full<f16>({3000}, 1)); }), ElementsAre(3000));
+
+  for (int place = 0; place < 3; ++place) {
+    Floats xs{1, 3};
+    xs.insert(xs.begin() + place, not_a_number);
+    const auto tile = [&] {
+      return concat({full<float>({1}, xs[0]), full<float>({1}, xs[1]), full<float>({1}, xs[2])}, 0);
+    };
+    EXPECT_THAT(evaluate([&] { return max(tile()); }), ElementsAre(IsNan()));
+    EXPECT_THAT(evaluate([&] { return argmax(tile()); }), ElementsAre(place));
+  }
+
+  const auto online = [] {
+    const std::array blocks{full<float>({2}, -inf), full<float>({2}, 0)};
+    const Scalar first = maximum(max(blocks[0]), std::numeric_limits<float>::lowest());
+    const Scalar top = maximum(first, max(blocks[1]));
+    const Scalar total =
+        (sum(exp(blocks[0] - first)) * exp(first - top)) + sum(exp(blocks[1] - top));
+    return exp(concat({blocks[0], blocks[1]}, 0) - top) / total;
+  };
+  EXPECT_THAT(evaluate(online), ElementsAre(0, 0, 0.5, 0.5));
+}
+
 TEST(Numerics, ImpossiblePadValue) {
   const auto padded = [](Tensor<const int32_t> in) {
     load(in, {0}, {8}, pad(-inf));  // blamed
