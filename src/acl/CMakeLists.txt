@@ -9,4 +9,6 @@ add_library(Tilewright::acl ALIAS tilewright_acl)
 target_link_libraries(tilewright_acl PRIVATE tilewright tw_report)
 target_include_directories(tilewright_acl SYSTEM INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/compat>)
-target_link_options(tilewright_acl PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+target_link_options(tilewright_acl PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+set_property(TARGET tilewright_acl APPEND PROPERTY LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

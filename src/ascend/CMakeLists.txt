@@ -52,6 +52,7 @@ tilewright_layer(ascend MLIR
     emit/asc/lanewise.cpp
     emit/asc/language.cpp
     emit/asc/layout.cpp
+    emit/asc/matrix.cpp
     emit/asc/moves.cpp
     emit/asc/operand_loads.cpp
     emit/asc/queues.cpp

@@ -11,11 +11,9 @@
 #pragma once
 
 #include "ascend/emit/emitter.h"
-#include "ascend/plan/tiles.h"
+#include "support/rounding.h"
 
 namespace tw::ascend::emit::asc {
-
-using plan::round_up;
 
 // Each family returns false for an operation that is not its own.
 bool emit_sync(Emitter& to, mlir::Operation* op);
