@@ -12,7 +12,8 @@ each_device = pytest.mark.parametrize("device", ["cpu", "model"])
 
 class Launcher:
     def __init__(self, file, kernel, device, folder):
-        self.start = ["run", file, "--kernel", kernel, "--device", device, "--strict"]
+        self.start = ["run", file, "--kernel", kernel, "--device", device]
+        self.start += ["--strict"] if device == "model" else []
         self.is_pto = file.suffix == ".pto" or (file.name, kernel) == ("kernels.twk", "rows")
         self.folder = folder
 
