@@ -16,6 +16,7 @@ from pathlib import Path
 import pytest
 
 import tilewright
+from tilewright import pytest_plugin
 
 PROJECT = Path(__file__).parents[2]
 BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"))
@@ -91,7 +92,8 @@ def members_of(thing, owner):
 
 
 def python_names():
-    return members_of(tilewright, "tilewright")
+    for module in (tilewright, pytest_plugin):
+        yield from members_of(module, module.__name__)
 
 
 def flags():
