@@ -1,6 +1,7 @@
 tilewright_layer(ir MLIR
   SOURCES
     diagnostics.cpp
+    early_uses.cpp
     local/dialect.cpp
     local/verify.cpp
     pto/attributes.cpp

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "ir/early_uses.h"
 #include "ir/tile/ops.h"
 #include "support/text.h"
 #include "tilewright/error.h"
@@ -30,6 +31,7 @@ class SafetyCheck {
 
   void run() {
     for (skip_space(); !rest_.empty(); skip_space()) {
+      check_order();
       const char c = rest_.front();
       if (c == '#' || c == '!') {
         read_alias();
@@ -58,6 +60,17 @@ class SafetyCheck {
 
   [[noreturn]] void refuse(const std::string& message) const {
     throw CompileError(message, {std::string(file_), line_});
+  }
+
+  void check_order() {
+    const char first = rest_.front();
+    const bool is_word = llvm::isAlpha(first) || first == '%' || first == '^';
+    const size_t length = is_word ? 1 + rest_.drop_front().take_while(is_name_character).size() : 1;
+    const llvm::StringRef name = early_uses_.see(rest_.take_front(length), depth_);
+    if (name.empty()) return;
+    refuse(
+        cat(name.str(),
+            " is defined inside a loop or branch that takes it; rename it, or define it before"));
   }
 
   void skip_space() {
@@ -153,6 +166,7 @@ class SafetyCheck {
   int depth_ = 0;
   llvm::StringMap<Alias> aliases_;
   Alias* defining_ = nullptr;
+  EarlyUses early_uses_;
 };
 
 }  // namespace

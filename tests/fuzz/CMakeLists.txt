@@ -4,8 +4,8 @@ set(readers
   ir/pto/attributes ir/pto/module ir/pto/normalize ir/pto/syntax_instruction ir/pto/syntax_memory
   ir/pto/syntax_sync ir/pto/types ir/pto/verify_instruction ir/pto/verify_memory
   ir/pto/verify_rearranging ir/pto/verify_sync ir/pto/verify_transfer
-  ir/local/verify ir/source_text ir/tile/kernel ir/tile/types ir/tile/verify_compute
-  ir/tile/verify_memory ir/tile/verify_shape
+  ir/early_uses ir/local/verify ir/source_text ir/tile/kernel ir/tile/types
+  ir/tile/verify_compute ir/tile/verify_memory ir/tile/verify_shape
   runtime/kernel_file runtime/npu_section
   support/npy support/npy_header support/source_file
   toolchain/source toolchain/tokens)
