@@ -3,6 +3,7 @@
 #include "chip/chip.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
+#include "support/extension.h"
 #include "support/source_file.h"
 #include "tilewright/detail/npu.h"
 #include "tilewright/detail/ptoas.h"
@@ -32,7 +33,7 @@ void compile(const CompileOptions& options) {
   const bool is_finished = stage == Stage::PtoCpp || stage == Stage::AscendC ||
                            (stage == Stage::Pto && options.inserts_sync);
   const bool is_whole_file =
-      is_finished && options.kernel.empty() && options.file.ends_with(".pto");
+      is_finished && options.kernel.empty() && extension_of(options.file) == ".pto";
   write_output(
       options.output,
       is_whole_file

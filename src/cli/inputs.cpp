@@ -8,6 +8,7 @@
 #include <iostream>
 
 #include "support/elements.h"
+#include "support/extension.h"
 #include "support/files.h"
 #include "support/literal.h"
 #include "support/text.h"
@@ -109,7 +110,7 @@ Input read_input(std::string_view text, const Parameter& parameter, size_t seed)
   if (text.starts_with("rand:") || text.starts_with("zeros:")) return generate(text, seed);
   if (const auto number = parse_number(text)) return *number;
   const std::string path(text);
-  if (text.ends_with(".bin")) return HostArray(read_raw(path, parameter));
+  if (extension_of(path) == ".bin") return HostArray(read_raw(path, parameter));
   std::error_code is_no_path;
   if (!text.ends_with(".npy") && !std::filesystem::exists(path, is_no_path)) {
     throw UsageError("expected a number, a .npy or .bin file, or an array such as rand:64x256:f32");

@@ -4,6 +4,7 @@
 
 #include "runtime/npu_section.h"
 #include "runtime/pto_file.h"
+#include "support/extension.h"
 #include "support/files.h"
 #include "support/source_file.h"
 #include "support/text.h"
@@ -86,7 +87,7 @@ Programs parse_kernel_file(llvm::StringRef rest, const std::string& file) {
   return programs;
 }
 
-bool is_pto(const std::filesystem::path& path) { return path.extension() == ".pto"; }
+bool is_pto(const std::filesystem::path& path) { return extension_of(path) == ".pto"; }
 
 UsageError no_kernel(const std::filesystem::path& path) {
   return UsageError("the file holds no kernel", {path.string()});

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "support/environment.h"
+#include "support/extension.h"
 #include "support/pages.h"
 #include "support/source_file.h"
 #include "support/text.h"
@@ -157,7 +158,7 @@ DeviceFlags flags_from_environment() {
 }  // namespace
 
 bool is_source_file(const std::filesystem::path& path) {
-  return llvm::is_contained({".cpp", ".cc", ".cxx", ".asc", ".cce"}, path.extension().string());
+  return llvm::is_contained({".cpp", ".cc", ".cxx", ".asc", ".cce"}, extension_of(path));
 }
 
 SourceKernel::SourceKernel(const std::string& file, std::string_view name)

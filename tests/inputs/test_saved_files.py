@@ -197,6 +197,12 @@ int main() {
     assert subprocess.run([Path(ODD_FOLDER, "a b")]).returncode == 49
 
 
+def test_an_extension_may_be_in_capitals(tilewright):
+    np.arange(64, dtype=np.float32).tofile("X.BIN")
+    path = save("K.PTO", PTO.encode())
+    assert "max 3969" in tilewright("run", path, "X.BIN", "zeros:64:f32", "--insert-sync")
+
+
 def test_a_gbk_string_may_hold_the_byte_of_a_backslash(tilewright):
     assert "誠".encode("gbk").endswith(b"\\")
     path = save("k.mlir", 'func.func @k() { tile.print "誠"\n return }'.encode("gbk"))
