@@ -85,8 +85,14 @@ def python_unrolled(trips: int) -> list[str]:
 
 
 def python_nested(depth: int) -> list[str]:
-    loops = [f"{' ' * (4 + i)}for i{i} in range(x.shape[0]):\n" for i in range(depth)]
-    return python("".join(loops) + " " * (4 + depth) + "total = total * total")
+    """Python itself allows only 20 in one function."""
+    body = "    def level0(total): return total * total\n"
+    for i in range(depth):
+        body += f"    def level{i + 1}(total):\n"
+        body += (
+            f"        for i in range(x.shape[0]): total = level{i}(total)\n        return total\n"
+        )
+    return python(f"{body}    total = level{depth}(total)")
 
 
 def array_file(mebibytes: int) -> list[str]:
@@ -123,7 +129,7 @@ CASES = [
     Case("Nested loops, cpu", 4, lambda n: run(nested(n), "cpu")),
     Case("Nested loops, model", 4, lambda n: run(nested(n), "model")),
     Case("Nested loops, check", 4, lambda n: command("check", nested(n))),
-    Case("Nested loops, Python", 2, python_nested),
+    Case("Nested loops, Python", 4, python_nested),
     Case(
         "Lanes of a tile, cpu", 65536, lambda n: run(tile_kernel(tile_step(0, n)), "cpu", lanes=n)
     ),
@@ -159,7 +165,7 @@ def main() -> None:
     parser.add_argument("part", nargs="?", default="", help="of the names of the rows to measure")
     parser.add_argument("--times", type=int, nargs="+", default=[1, 10])
     options = parser.parse_args()
-    print("| What grows | Usual size |", *(f"{times} times |" for times in options.times))
+    print("| What grows | Usual size |", *(f"{times}x |" for times in options.times))
     print("|---" * (2 + len(options.times)) + "|")
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
