@@ -23,15 +23,25 @@ inline std::string fresh_name() {
 /// Holds up a stream for as long as it lives, with a launch that prints while the output is locked.
 class Gate {
  public:
-  explicit Gate(const Stream& stream) {
+  explicit Gate(const Stream& stream) : end_(close(stream)) {}
+  Gate(const Gate&) = delete;
+  Gate& operator=(const Gate&) = delete;
+  ~Gate() {
+    // Asking also shows ThreadSanitizer what comes first. It cannot see the output's lock.
+    EXPECT_FALSE(end_.is_done());
+    funlockfile(stdout);
+  }
+
+ private:
+  static Event close(const Stream& stream) {
     // Only a kernel that has never run is sure to be queued.
     const Kernel kernel{fresh_name(), [] { print(""); }};
     flockfile(stdout);
     stream.launch(kernel, 1);
+    return stream.record();
   }
-  Gate(const Gate&) = delete;
-  Gate& operator=(const Gate&) = delete;
-  ~Gate() { funlockfile(stdout); }
+
+  Event end_;
 };
 
 }  // namespace tw
