@@ -6,6 +6,8 @@
 #include "runtime/pto_file.h"
 #include "support/extension.h"
 #include "support/files.h"
+#include "support/interrupts.h"
+#include "support/progress.h"
 #include "support/source_file.h"
 #include "support/text.h"
 #include "toolchain/digest.h"
@@ -102,6 +104,7 @@ UsageError too_long(const std::filesystem::path& path) {
 
 Programs read_pto_kernels(const std::filesystem::path& path) {
   const std::string text = read_source(path);
+  const Progress progress("compiling", path.filename().string());
   const PtoFile file(text, path.string());
   const std::vector<std::string> names = file.kernels();
   // Each keeps the whole text, and reads it again to be checked or compiled.
@@ -182,11 +185,14 @@ std::shared_ptr<const Program> read_kernel(const std::filesystem::path& path,
     return std::make_shared<Program>(std::make_shared<toolchain::SourceKernel>(path, name));
   }
   if (is_pto(path)) {
-    const std::string text = read_source(path);
-    const PtoFile file(text, path.string());
-    const std::vector<std::string> names = name.empty() ? file.kernels() : file.functions();
-    return std::make_shared<Program>(text, path.string(),
-                                     file.translate(names[pick(names, name, path)]));
+    const auto translate = [text = read_source(path), path, name = std::string(name)] {
+      const PtoFile file(text, path.string());
+      const std::vector<std::string> names = name.empty() ? file.kernels() : file.functions();
+      return std::make_shared<const Program>(text, path.string(),
+                                             file.translate(names[pick(names, name, path)]));
+    };
+    const Progress progress("compiling", path.filename().string());
+    return run_interruptibly(translate);
   }
   const Programs programs = read_kernels(path);
   std::vector<std::string> names;

@@ -46,7 +46,7 @@ instrument(cpu "executable|loader|services/" MLIR)
 instrument(interpreter "run" MLIR)
 instrument(npu "card|launcher|stream" MLIR)
 set(running_half "allocation|compiled_kernel|device|model_|npu_code|npu_stream|program|queue|stream")
-instrument(runtime "${running_half}|tuning/search|view_copy" MLIR)
+instrument(runtime "${running_half}|kept_inputs|page|tuning/search|view_copy" MLIR)
 instrument(api "autotune|buffer|kernel|recording|report|stream" MLIR)
 # Its functions are entered on one stack and left on another.
 set_source_files_properties(${PROJECT_SOURCE_DIR}/src/support/fiber.cpp PROPERTIES
