@@ -21,7 +21,8 @@ void* load_shared_object(const std::string& bytes, std::string_view way_out) {
   stream.clear_error();
   if (error) throw UsageError("cannot load the kernel: " + error.message());
   // The loader takes a name that it has seen for the same object, and descriptors are used again.
-  static std::atomic<uint64_t> loads = 0;
+  // Another copy of this library in the process counts from elsewhere.
+  static std::atomic<uint64_t> loads = reinterpret_cast<uintptr_t>(&load_shared_object) << 12;
   std::string path = "/proc/self/fd/";
   for (uint64_t number = ++loads; number > 0; number /= 2) path += number % 2 == 1 ? "./" : "/";
   void* handle = dlopen(cat(path, file).c_str(), RTLD_NOW | RTLD_LOCAL);
