@@ -2,12 +2,15 @@ import os
 
 from stand_in import ADD, BUILD
 
-# tests/tsan has another build of it.
-CLASSES = os.environ.get("TILEWRIGHT_TEST_CLASSES", BUILD / "tests/npu/npu_classes_test")
+# tests/tsan has another build of it. There the stand-in's model is not instrumented, so TSan could
+# not follow its threads.
+UNDER_TSAN = os.environ.get("TILEWRIGHT_TEST_CLASSES")
+CLASSES = UNDER_TSAN or BUILD / "tests/npu/npu_classes_test"
+THREADS = {"TILEWRIGHT_THREADS": 1} if UNDER_TSAN else {}
 
 
 def test_the_classes_of_cpp_work_on_cards(shell):
-    done = shell(CLASSES, "--gtest_brief=1", ADD_KERNEL=ADD)
+    done = shell(CLASSES, "--gtest_brief=1", ADD_KERNEL=ADD, **THREADS)
     assert "[  PASSED  ]" in done.stdout
 
 
