@@ -14,6 +14,7 @@ optional_packages=(ccache)
 if [[ ${1:-} == --tests ]]; then
   llvm_packages+=(llvm-22-tools clang-format-22 clang-tidy-22 libclang-rt-22-dev)
   packages+=(g++ python3-dev python3-venv ca-certificates libgtest-dev libgmock-dev libhwy-dev)
+  optional_packages+=(chromium)
   if [[ $(uname -m) == x86_64 ]]; then
     optional_packages+=(qemu-user libstdc++-12-dev-arm64-cross)
   fi

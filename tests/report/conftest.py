@@ -1,0 +1,98 @@
+"""Runs kernels with `--report`, and opens their pages in a headless Chromium that has no network."""
+
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from reader import Reader
+from runs import PROJECT
+
+COMMAND = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"), "bin/tilewright")
+# Only a failing test waits this long.
+PATIENCE_MS = 60_000
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    chromium = shutil.which("chromium")
+    if chromium is None:
+        pytest.skip("needs chromium")
+    flags = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=[*flags, "--disable-gpu"])
+
+
+@pytest.fixture(scope="session")
+def tab(browser):
+    """One for all tests, as a new one costs more than most of them."""
+    context = browser.new_context(offline=True)
+    context.set_default_timeout(PATIENCE_MS)
+    return context.new_page()
+
+
+@pytest.fixture(scope="session")
+def write_reports(tmp_path_factory):
+    """Gives the path of a run's page, and its JSON report."""
+    written = {}
+
+    def write(run):
+        if run not in written:
+            folder = tmp_path_factory.mktemp("run")
+            (folder / run.file).write_bytes(run.text)
+            for name, text in run.other_files:
+                (folder / name).write_bytes(text)
+            for report in ("report.html", "report.json"):
+                command = [COMMAND, "run", run.file, *run.arguments.split(), "--report", report]
+                done = subprocess.run(command, cwd=folder, capture_output=True)
+                assert (folder / report).exists(), done.stderr
+            written[run] = folder / "report.html", json.loads((folder / "report.json").read_text())
+        return written[run]
+
+    return write
+
+
+@pytest.fixture
+def visit(tab):
+    """Opens a file. The test fails if it logs anything, or asks for anything but itself."""
+    complaints, allowed = [], set()
+    listeners = {
+        "console": lambda message: complaints.append(message.text),
+        "pageerror": lambda error: complaints.append(error.stack),
+        "request": lambda request: request.url in allowed or complaints.append(request.url),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+
+    def visit(path, width=1400, scheme="light"):
+        allowed.add(path.as_uri())
+        tab.goto("about:blank")
+        tab.mouse.move(0, 0)
+        tab.set_viewport_size({"width": width, "height": 1000})
+        tab.emulate_media(color_scheme=scheme)
+        tab.goto(path.as_uri())
+        assert not complaints
+        return tab
+
+    yield visit
+    Reader(tab, None).settle()
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
+    assert not complaints
+
+
+@pytest.fixture
+def read(write_reports, visit):
+    """Runs a kernel, and gives a reader of its page."""
+
+    def read(run, **window):
+        path, report = write_reports(run)
+        reader = Reader(visit(path, **window), report)
+        reader.settle()
+        return reader
+
+    return read
