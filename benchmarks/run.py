@@ -20,6 +20,7 @@ import matmul
 import model_speed
 import pipelining
 import python_speed
+import report_speed
 import source_speed
 import sync
 from goals import Goal, output_of, print_goals, print_table
@@ -118,6 +119,7 @@ def main() -> None:
         *speed_goals(times),
         *overhead_goals(folder),
         *model_speed.goals(build),
+        *report_speed.goals(build),
         *sync.measure(build),
         *pipelining.goals(overlap),
         *matmul.matmul_goals(build),

@@ -1,4 +1,4 @@
-"""Runs kernels with `--report`, and opens their pages in a headless Chromium that has no network."""
+"""Runs kernels with `--report`, and opens their pages in headless Chromium, offline."""
 
 import json
 import os

@@ -11,7 +11,8 @@ COUNT_PIXELS = """(canvas, [name, box]) => {
   const { data } = canvas.getContext("2d").getImageData(x - own.x, y - own.y, width, height);
   let count = 0;
   for (let at = 0; at < data.length; at += 4) {
-    count += data[at + 3] > 0 && wanted.every((value, part) => Math.abs(data[at + part] - value) < 24);
+    const isNear = (value, part) => Math.abs(data[at + part] - value) < 24;
+    count += data[at + 3] > 0 && wanted.every(isNear);
   }
   return count;
 }"""

@@ -186,8 +186,8 @@ def test_in_a_sandboxed_frame(write_reports, visit, tmp_path):
     notebook = tmp_path / "notebook.html"
     notebook.write_text(
         '<meta charset="utf-8"><div style="height: 1200px"></div>'
-        f'<iframe sandbox="allow-scripts" width="900" height="820" srcdoc="{html.escape(path.read_text())}">'
-        "</iframe>"
+        f'<iframe sandbox="allow-scripts" width="900" height="820" '
+        f'srcdoc="{html.escape(path.read_text())}"></iframe>'
     )
     tab = visit(notebook)
     page = Reader(tab.frame_locator("iframe"), report)
