@@ -13,7 +13,9 @@ from playwright.sync_api import Browser, sync_playwright
 # Each has over a million instructions.
 RUNS = {
     "one core": "benchmarks/long_loop.pto rand:65536:f32 120000",
-    "48 cores": "examples/pto/softmax.pto rand:400000x8:f32 zeros:400000x8:f32 400000 8 --blocks 48",
+    "48 cores": (
+        "examples/pto/softmax.pto rand:400000x8:f32 zeros:400000x8:f32 400000 8 --blocks 48"
+    ),
 }
 PAINTED = """() => new Promise((done) =>
   requestAnimationFrame(() => requestAnimationFrame(() => done(performance.now()))))"""
@@ -36,10 +38,10 @@ def goals(build: Path) -> Iterator[Goal]:
         page, figures = Path(folder, "report.html"), Path(folder, "report.json")
         for name, words in RUNS.items():
             kernel, *arguments = words.split()
-            for path in (page, figures):
-                command = [build / "bin/tilewright", "run", PROJECT / kernel, *arguments]
-                output_of([*command, "--report", path])
-            what = f"page of {json.loads(figures.read_text())['instructions']:,} instructions, {name}"
+            command = [build / "bin/tilewright", "run", PROJECT / kernel, *arguments]
+            output_of([*command, "--report", page, "--report", figures])
+            count = json.loads(figures.read_text())["instructions"]
+            what = f"page of {count:,} instructions, {name}"
             seconds = statistics.median(opening_seconds(browser, page) for _ in range(5))
             yield Goal(f"{what}: to open", seconds, " s", 2, True)
             yield Goal(f"{what}: size", page.stat().st_size / 1e6, " MB")

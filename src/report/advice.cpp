@@ -139,16 +139,17 @@ std::optional<Advice> on_waits(const Run& run, const Profile& profile) {
     const double cycles = profile.statements[index].critical_stall_cycles;
     if (cycles < notable_share * profile.cycles) continue;
     ranking.add(cycles, index,
-                cat(grouped(cycles), " cycles, ", percent(cycles / profile.cycles), " of the run"));
+                cat("idle for ", grouped(cycles), " cycles, ", percent(cycles / profile.cycles),
+                    " of the run"));
   }
   if (ranking.empty()) return {};
-  return Advice{
-      .topic = "waits",
-      .title = "The waits that cost most",
-      .text =
-          "The critical path goes through these, and their pipes stand idle meanwhile. Start "
-          "what they wait for earlier, or give their pipes another tile to work on.",
-      .examples = ranking.heaviest()};
+  return Advice{.topic = "waits",
+                .title = "The waits that cost most",
+                .text =
+                    "The critical path goes through these, and their pipes stand idle meanwhile, "
+                    "some at the same time. Start what they wait for earlier, or give their pipes "
+                    "another tile to work on.",
+                .examples = ranking.heaviest()};
 }
 
 std::optional<Advice> on_small_transfers(const Run& run, const Profile& profile) {
@@ -191,7 +192,7 @@ std::optional<Advice> on_spare_sync(const Run& run, const Profile& profile) {
             "one at a time and run `tilewright check`.";
   if (profile.untried_sync > 0) {
     advice.text += cat(" Of ", profile.tried_sync + profile.untried_sync, " groups of sync, ",
-                       profile.untried_sync, " went untried, as the run is long.");
+                       profile.untried_sync, " went untried.");
   }
   for (const auto& [statements, saved] : profile.spare_sync) {
     advice.examples.push_back(

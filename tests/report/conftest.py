@@ -7,14 +7,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 from reader import Reader
 from runs import PROJECT
 
 COMMAND = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"), "bin/tilewright")
 # Only a failing test waits this long.
 PATIENCE_MS = 60_000
-expect.set_options(timeout=PATIENCE_MS)
 
 
 @pytest.fixture(scope="session")
@@ -46,11 +45,12 @@ def write_reports(tmp_path_factory):
             (folder / run.file).write_bytes(run.text)
             for name, text in run.other_files:
                 (folder / name).write_bytes(text)
-            for report in ("report.html", "report.json"):
-                command = [COMMAND, "run", run.file, *run.arguments.split(), "--report", report]
-                done = subprocess.run(command, cwd=folder, capture_output=True)
-                assert (folder / report).exists(), done.stderr
-            written[run] = folder / "report.html", json.loads((folder / "report.json").read_text())
+            page, figures = folder / "report.html", folder / "report.json"
+            command = [COMMAND, "run", run.file, *run.arguments.split()]
+            command += ["--report", page, "--report", figures]
+            done = subprocess.run(command, cwd=folder, capture_output=True)
+            assert page.exists(), done.stderr
+            written[run] = page, json.loads(figures.read_text())
         return written[run]
 
     return write

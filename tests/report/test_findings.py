@@ -1,7 +1,7 @@
 """Each finding is listed, and its sides are marked in every view."""
 
 import pytest
-from runs import DEADLOCK, RACE, RACE_OF_CORES, TOO_LARGE
+from runs import DEADLOCK, DOUBLE, RACE, RACE_OF_CORES, TOO_LARGE
 
 
 def badge_lines(page):
@@ -16,8 +16,11 @@ def badge_lines(page):
 def test_each_race_has_both_accesses_in_all_three_views(read):
     page = read(RACE)
     findings = page.report["findings"]
-    assert page.text("#verdict") == f"{len(findings)} errors"
-    for index, finding in enumerate(findings):
+    assert page.text("#verdict").startswith(f"{len(findings)} errors")
+    assert page(".finding").count() == len(findings) + len(page.report["warnings"])
+    races = [(index, each) for index, each in enumerate(findings) if each["kind"] == "race"]
+    assert len(races) == 2
+    for index, finding in races:
         card = page(".finding").nth(index)
         card.locator("> button").click()
         assert card.locator(".message").inner_text() == finding["message"].splitlines()[0]
@@ -37,7 +40,7 @@ def test_a_race_between_cores_shows_both_and_the_tensor(read):
     assert page.texts("#lane-stage .badge") == ["A", "B"]
     tensor = page(".map").filter(has_text="global memory")
     assert tensor.locator("h3 > :first-child").inner_text() == "%x"
-    assert tensor.locator(".address").all_text_contents() == ["0", "256"]
+    assert "bytes 0 to 255" in tensor.inner_text()
     assert tensor.locator(".badge").all_text_contents() == ["A", "B"]
 
 
@@ -61,3 +64,11 @@ def test_a_fault_before_the_run_has_its_line_and_no_timeline(read, width):
     assert page.row(finding["locations"][0]["line"]).is_visible()
     assert page.text("#absence")
     assert not page("#timeline").is_visible()
+
+
+def test_a_launch_on_the_cpu_is_not_called_clean(read):
+    page = read(DOUBLE.on(f"{DOUBLE.arguments} --device cpu"))
+    assert "--device model" in page.text("#absence")
+    assert page.text("#launch") == ""
+    for part in ("#verdict", "#headlines", "#timeline"):
+        assert not page(part).is_visible()

@@ -135,7 +135,7 @@ def test_any_of_48_cores_can_be_shown(read):
 def test_a_mixed_kernel_has_signals_between_its_cores(read):
     page = read(MIXED)
     assert page.texts(".core-label") == ["core 0, cube", "core 0, vector 0", "core 0, vector 1"]
-    text = page.tooltip_at(*page.point(page.lane("MTE2"), 300))
+    text = page.tooltip_at(*page.point(page.lane("S"), 300))
     assert "on MTE3 of core 0, vector" in text
 
 

@@ -1,29 +1,29 @@
-// A buffer's addresses as heights. A row's maximum may be a thousandth of its tile, so each stretch
-// between two tiles' edges gets a few pixels of its own, beside its share of the rest.
+// A buffer's addresses as heights. A row's maximum may be a thousandth of its tile, so each tile
+// gets a few pixels of its own at its start, beside its share of the rest.
 
-import { firstIndex } from "./numbers.js";
-
-const LABEL_PIXELS = 13;
+const LABEL_PIXELS = 14;
 const MAX_EXTRA_PIXELS = 220;
 
 export class AddressAxis {
-  /** `ranges` have a `begin` and an `end`. `pixels` are shared out by size. */
-  constructor(ranges, pixels) {
-    this.edges = [...new Set(ranges.flatMap(({ begin, end }) => [begin, end]))].sort(
-      (a, b) => a - b,
-    );
-    const { edges } = this;
-    const extra = Math.min(LABEL_PIXELS, MAX_EXTRA_PIXELS / (edges.length - 1));
+  /** `ranges` have a `begin` and an `end`, and share out `pixels`. Tiles begin at `starts`. */
+  constructor(ranges, starts, pixels) {
+    const edges = [...new Set(ranges.flatMap(({ begin, end }) => [begin, end]))];
+    edges.sort((a, b) => a - b);
+    const extra = Math.min(LABEL_PIXELS, MAX_EXTRA_PIXELS / starts.size);
     const size = edges.at(-1) - edges[0];
-    this.levels = edges.map((edge, index) => index * extra + (pixels * (edge - edges[0])) / size);
-    this.height = Math.ceil(this.levels.at(-1)) + 1;
+    let added = 0;
+    this.levels = new Map();
+    for (const edge of edges) {
+      this.levels.set(edge, Math.round(added + (pixels * (edge - edges[0])) / size));
+      if (starts.has(edge)) added += extra;
+    }
+    this.starts = edges.filter((edge) => starts.has(edge));
+    this.height = Math.ceil(added + pixels) + 1;
   }
 
   /** Only for an edge of one of the ranges. */
   y(address) {
-    return Math.round(
-      this.levels[firstIndex(this.edges.length, (at) => this.edges[at] >= address)],
-    );
+    return this.levels.get(address);
   }
 
   /** The top and the height. */
@@ -32,12 +32,12 @@ export class AddressAxis {
     return [top, Math.max(this.y(end) - top, 1)];
   }
 
-  /** As many edges as have room for a label. */
+  /** As many starts as have room for a label. */
   ticks() {
     let last = -Infinity;
-    return this.edges.filter((_, index) => {
-      if (this.levels[index] - last < LABEL_PIXELS) return false;
-      last = this.levels[index];
+    return this.starts.filter((start) => {
+      if (this.y(start) - last < LABEL_PIXELS) return false;
+      last = this.y(start);
       return true;
     });
   }

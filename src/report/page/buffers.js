@@ -29,10 +29,10 @@ class BufferMap {
   constructor({ title, detail, stays, touches, sides }, pixels) {
     Object.assign(this, { stays, touches, sides });
     const ranges = new Set(sides.map(({ mark }) => mark.bytes).filter(Boolean));
-    for (const events of [stays, touches]) {
-      for (let index = 0; index < events.length; ++index) ranges.add(events.what(index));
-    }
-    this.addresses = new AddressAxis([...ranges], pixels);
+    for (let index = 0; index < stays.length; ++index) ranges.add(stays.what(index));
+    const starts = new Set([...ranges].map(({ begin }) => begin));
+    for (let index = 0; index < touches.length; ++index) ranges.add(touches.what(index));
+    this.addresses = new AddressAxis([...ranges], starts, pixels);
     this.boxes = new Map([...ranges].map((range) => [range, this.addresses.box(range)]));
 
     this.stage = element(
@@ -58,7 +58,7 @@ class BufferMap {
 
   labels() {
     return this.addresses.ticks().map((address) => {
-      const style = `top: ${this.addresses.y(address) - 6}px`;
+      const style = `top: ${this.addresses.y(address) + 2}px`;
       const text = address > 0 && address % 1024 === 0 ? `${address / 1024} KiB` : grouped(address);
       return element("span", { class: "address", style }, text);
     });
@@ -114,7 +114,7 @@ class BufferMap {
       paintLabel(context, "Not kept past here", left + 4, room - 4, height / 2);
     }
     const marks = this.sides.map(({ letter, mark }) => {
-      const [left, span] = axis.box(mark.start, mark.end, 2);
+      const [left, span] = axis.box(mark.start, mark.end, 0.1);
       const [top, rise] = this.boxes.get(mark.bytes) ?? [0, height];
       return { letter, left, top: top + 1, width: span, height: Math.max(rise - 2, 1) };
     });
@@ -196,7 +196,7 @@ function wantedMaps() {
     let map = maps.find((other) => other.core === core && other.title === title);
     if (!map) {
       const detail = isTensor
-        ? "in global memory, only the bytes at fault"
+        ? `in global memory, ${addressText(bytes)}`
         : bufferDetail(core, space);
       const none = new Events([], []);
       map = { core, title, detail, stays: none, touches: none, sides: [] };
@@ -215,7 +215,7 @@ export function startBuffers() {
     for (const map of maps) map.surface.dispose();
     mapped = mappedCores();
     const wanted = wantedMaps();
-    const pixels = clamp(130 / wanted.length, 14, 130);
+    const pixels = clamp(160 / wanted.length, 16, 160);
     maps = wanted.map((map) => new BufferMap(map, map.core ? pixels : 14));
     const nothing = element("p", { class: "muted" }, "These cores keep nothing in their buffers.");
     setChildren(list, maps.length > 0 ? maps.map((map) => map.node) : nothing);

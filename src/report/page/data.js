@@ -8,7 +8,7 @@ export const data = JSON.parse(byId("data").textContent);
 export const report = data.report;
 export const hasTimeline = data.absence === "";
 /** The time of half a run says nothing about the kernel. */
-export const hasEstimate = report.complete && report.cycles > 0;
+export const hasEstimate = report.complete && report.estimated;
 
 /** `lines` has only those that something refers to, by number. */
 export const files = data.files.map(({ path, bytes }) => ({

@@ -1,6 +1,6 @@
 // The figures of the JSON report: the heading, the four headlines and the tables of totals.
 
-import { byFlow, hasEstimate, report } from "./data.js";
+import { byFlow, data, hasEstimate, report } from "./data.js";
 import { byId, element, setChildren, swatch, unhide } from "./dom.js";
 import { bytesText, counted, greatest, grouped, percent, sum } from "./numbers.js";
 import { explained } from "./tooltip.js";
@@ -15,9 +15,12 @@ function showHeading() {
   const [errors, warnings] = [report.findings.length, report.warnings.length];
   document.title = `${report.kernel || "Kernel"} · Tilewright`;
   byId("kernel").textContent = report.kernel || "Kernel";
-  // A launch on another device was not checked, so it gets no verdict.
-  if (errors + warnings + report.cycles + report.instructions === 0) return;
-  byId("launch").textContent = `${counted(report.blocks, "block")} on the model of ${report.chip}`;
+  // A launch on another device was not checked, so it is never called clean.
+  if (!data.isOnModel && errors === 0) return;
+  if (data.isOnModel) {
+    byId("launch").textContent =
+      `${counted(report.blocks, "block")} on the model of ${report.chip}`;
+  }
   const parts = [
     errors > 0 && counted(errors, "error"),
     warnings > 0 && counted(warnings, "warning"),

@@ -2,23 +2,25 @@
 
 import { element } from "./dom.js";
 
-const KEYWORDS =
-  "and auto break const constexpr continue def elif else extern for from func.func if import in " +
-  "lambda module not or return scf.for scf.if scf.while scf.yield template using void while with";
-
-const tokenPattern = (comment) =>
+const tokenPattern = (comment, keywords) =>
   new RegExp(
     [
       `(?<comment>${comment})`,
       String.raw`(?<literal>"(?:[^"\\]|\\.)*"|(?<![\w%.])\d[\w.]*)`,
-      String.raw`(?<![\w%!.])(?<keyword>${KEYWORDS.replaceAll(" ", "|")})(?![\w.])`,
+      String.raw`(?<![\w%!.])(?<keyword>${keywords.replaceAll(" ", "|")})(?![\w.])`,
       String.raw`(?<![\w%!#])(?<call>pto\.\w+|(?!ins\(|outs\()[A-Za-z_]\w*(?=\())`,
     ].join("|"),
     "g",
   );
 
-const PYTHON_TOKENS = tokenPattern("#.*");
-const OTHER_TOKENS = tokenPattern(String.raw`//.*|/\*.*?\*/`);
+const PYTHON_TOKENS = tokenPattern(
+  "#.*",
+  "and def elif else for from if import in lambda not or return while with",
+);
+const OTHER_TOKENS = tokenPattern(
+  String.raw`//.*|/\*.*?\*/`,
+  "auto const constexpr else for func.func if return scf.for scf.if scf.while template void while",
+);
 
 export function highlighted(line, isPython) {
   const parts = [];

@@ -1,12 +1,12 @@
 // Draws what roofline.cpp has worked out: arithmetic a second against arithmetic a byte.
 
 import { data } from "./data.js";
-import { byId, element, setChildren, svgElement, swatch } from "./dom.js";
+import { byId, element, setChildren, svgElement, swatch, unhide } from "./dom.js";
 import { bytesText, percent, withUnit } from "./numbers.js";
 import { explained } from "./tooltip.js";
 import { strong } from "./words.js";
 
-const CHART = { height: 270, left: 72, right: 10, top: 10, bottom: 40 };
+const CHART_MARGIN = { left: 72, right: 10, top: 10, bottom: 40 };
 
 const unitName = (unit) => (data.pipes[unit.pipe] === "M" ? "Cube" : "Vector");
 const intensityOf = (unit) => unit.operations / data.roofline.bytes;
@@ -79,7 +79,7 @@ function unitMarks(x, y, unit) {
   ];
 }
 
-function drawChart(width) {
+function drawChart(width, height) {
   const { units, l2Rate, dramRate } = data.roofline;
   const across = units.flatMap((unit) => [
     intensityOf(unit),
@@ -87,14 +87,14 @@ function drawChart(width) {
     (4 * unit.peak) / dramRate,
   ]);
   const up = units.flatMap((unit) => [unit.rate, unit.peak, unit.peak / 16]);
-  const x = logScale(across, CHART.left, width - CHART.right, width / 70);
-  const y = logScale(up, CHART.height - CHART.bottom, CHART.top, 7);
+  const x = logScale(across, CHART_MARGIN.left, width - CHART_MARGIN.right, width / 70);
+  const y = logScale(up, height - CHART_MARGIN.bottom, CHART_MARGIN.top, 7);
   const peak = Math.max(...units.map((unit) => unit.peak));
   return svgElement(
     "svg",
     {
       width,
-      height: CHART.height,
+      height,
       role: "img",
       "aria-label": "Roofline, as the text below gives it",
     },
@@ -130,9 +130,8 @@ export function startRoofline() {
     element("p", { class: "muted" }, traffic),
   );
   if (units.length === 0 || bytes === 0) return;
-  const chart = byId("roofline-chart");
-  chart.style.height = `${CHART.height}px`;
-  new ResizeObserver(() => setChildren(chart, drawChart(Math.max(chart.clientWidth, 240)))).observe(
-    chart,
-  );
+  const chart = unhide("roofline-chart");
+  new ResizeObserver(() =>
+    setChildren(chart, drawChart(Math.max(chart.clientWidth, 240), chart.clientHeight)),
+  ).observe(chart);
 }

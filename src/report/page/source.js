@@ -117,7 +117,7 @@ function startSource(listed) {
 
   show(listed[0]);
   const working = [...shown.lines.values()].filter((line) => line.busy > 0);
-  view.reveal(...working.sort((a, b) => b.busy - a.busy).slice(0, 8));
+  view.reveal(...working.sort((a, b) => b.critical - a.critical).slice(0, 8));
   watch(["finding"], () => state.finding && reveal(state.finding.sides.map((side) => side.line)));
   watch(["line"], () => state.line && reveal([state.line]));
 }
@@ -128,7 +128,7 @@ function startEmitted() {
   view.show(
     emitted.text.map((text, index) => ({ number: index + 1, text, line: emitted.origins[index] })),
   );
-  if (statements.length > 0) view.reveal(heaviestLine("busy"));
+  if (statements.length > 0) view.reveal(heaviestLine("critical"));
   watch(
     ["finding"],
     () => state.finding && view.reveal(...state.finding.sides.map((side) => side.line)),

@@ -17,14 +17,15 @@ const CORE_LABEL_HEIGHT = 20;
 let laneLayout = new Map();
 
 function laneLabel(track, height) {
-  const share = percent(track.busy / Math.max(data.cycles, 1));
+  const share = track.busy > 0 && percent(track.busy / Math.max(data.cycles, 1));
   const attributes = { class: "lane-label", style: `height: ${height}px` };
   return explained(
     element("div", attributes, swatch(track.pipe), strong(track.pipe), share),
     () => [
       strong(laneText(track)),
       PIPE_ROLES[track.pipe],
-      `Busy for ${counted(track.busy, "cycle")}, ${share} of the run.`,
+      track.pipe === "S" && "Its lane leaves out the time that it takes to issue.",
+      share && `Busy for ${counted(track.busy, "cycle")}, ${share} of the run.`,
     ],
   );
 }
@@ -203,6 +204,7 @@ export function startTimeline() {
   ]);
   startSlotMenu();
   saySummarised();
+  if (data.caveat) unhide("caveat").textContent = data.caveat;
 
   watch(["slots"], layOutLanes);
   watch(["finding"], () => scrollToLane(state.finding?.marked[0]?.mark.track));
