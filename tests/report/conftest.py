@@ -22,8 +22,9 @@ def browser():
     if chromium is None:
         pytest.skip("needs chromium")
     flags = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    flags += ["--disable-gpu", "--process-per-site"]
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[*flags, "--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture(scope="session")
@@ -70,7 +71,6 @@ def visit(tab):
 
     def visit(path, width=1400, scheme="light"):
         allowed.add(path.as_uri())
-        tab.goto("about:blank")
         tab.mouse.move(0, 0)
         tab.set_viewport_size({"width": width, "height": 1000})
         tab.emulate_media(color_scheme=scheme)

@@ -8,7 +8,9 @@ COUNT_PIXELS = """(canvas, [name, box]) => {
   const wanted = [1, 3, 5].map((at) => parseInt(colour.substr(at, 2), 16));
   const own = canvas.getBoundingClientRect();
   const { x, y, width, height } = box ?? own;
-  const { data } = canvas.getContext("2d").getImageData(x - own.x, y - own.y, width, height);
+  const copy = new OffscreenCanvas(width, height).getContext("2d", { willReadFrequently: true });
+  copy.drawImage(canvas, Math.round(own.x - x), Math.round(own.y - y));
+  const { data } = copy.getImageData(0, 0, width, height);
   let count = 0;
   for (let at = 0; at < data.length; at += 4) {
     const isNear = (value, part) => Math.abs(data[at + part] - value) < 24;

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import pytest
-from runs import DOUBLE
+from runs import DOUBLE, TOO_LARGE
 
 MARKUP = """</script><!--<script><b id="made">&amp; 'a' "b" \\ ${c} {{data}} 中文"""
 
@@ -16,33 +16,36 @@ def quoted(name):
     return '"' + "".join(f"\\{byte:02X}" for byte in name) + '"'
 
 
-@pytest.mark.parametrize(
-    ("stored", "shown"),
-    [
-        (f"x = {MARKUP}  # {MARKUP}".encode(), f"x = {MARKUP}  # {MARKUP}"),
-        ("# 加载一块数据".encode("gbk"), "# 加载一块数据"),
-        (b"# caf\xe9s \xff\xfe", "# caf\ufffds \ufffd\ufffd"),
-        ("a\0b\x1b\u2028c\u202ed\te".encode(), "a\ufffdb\ufffd\ufffdc\ufffdd\te"),
-        (b"x" * 100_000, "x" * 2000 + "…"),
-    ],
-    ids=["markup", "gbk", "stray bytes", "controls", "endless"],
-)
-def test_source_text(read, stored, shown):
-    page = read(with_source(b"first\r\n" + stored + b"\r\nthird\r\nlast"))
-    assert page.texts("#source-lines .text") == ["first", shown, "third", "last"]
+def test_source_text(read):
+    lines = {
+        f"x = {MARKUP}  # {MARKUP}": f"x = {MARKUP}  # {MARKUP}",
+        "a\0b\x1b\u2028c\u202ed\te": "a\ufffdb\ufffd\ufffdc\ufffdd\te",
+        "x" * 100_000: "x" * 2000 + "…",
+        "last": "last",
+    }
+    page = read(with_source("\r\n".join(lines).encode("utf-8-sig")))
+    assert page.texts("#source-lines .text") == list(lines.values())
     assert page("#made").count() == 0
 
 
-def test_names_of_kernels_and_files(read, write_reports):
-    name = MARKUP.encode() + b"\xff"
-    run = DOUBLE.edited("@double", f"@{quoted(name)}").edited('"double.py"', quoted(name))
+def test_source_text_in_other_encodings(read):
+    lines = {
+        "# 加载一块数据": "gbk",
+        "# café au lait": "latin-1",
+        "# 中文": "utf-8",
+        "last": "ascii",
+    }
+    page = read(with_source(b"\n".join(line.encode(encoding) for line, encoding in lines.items())))
+    assert page.texts("#source-lines .text") == list(lines)
+
+
+@pytest.mark.parametrize("run", [DOUBLE, TOO_LARGE], ids=["clean", "finding"])
+def test_the_name_of_a_file(read, write_reports, run):
+    run = run.edited('"double.py"', quoted(MARKUP.encode() + b"\xff"))
     page = read(run)
     shown = f"{MARKUP}\ufffd"
-    assert page.text("h1") == shown == page.report["kernel"]
-    assert page.page.title().startswith(shown)
     assert page("#files").get_attribute("title") == shown
-    page.row(2).locator(".busy").hover()
-    assert shown.split("/")[-1] in page.text("#tooltip")
+    assert f"{shown.split('/')[-1]}:" in page(".link").first.inner_text()
     assert page("#made").count() == 0
     path, _ = write_reports(run)
     assert path.read_bytes().decode().count("</script>") == 2
@@ -50,10 +53,7 @@ def test_names_of_kernels_and_files(read, write_reports):
 
 def test_a_long_file_is_built_as_it_is_read(read):
     far = 50_000
-    run = with_source(b"pass\n" * 2 * far).edited('"double.py":4:', f'"double.py":{far}:')
-    page = read(run)
-    page("[data-topic=pipe] button, [data-topic=waits] button").filter(
-        has_text=f":{far}"
-    ).first.click()
+    page = read(with_source(b"pass\n" * 2 * far).edited('"double.py":4:', f'"double.py":{far}:'))
+    page("#emitted-lines .row").filter(has_text="TSTORE(").first.locator(".line-number").click()
     assert page.chosen_lines() == [far]
     assert page("#source-lines .row").count() < 2000

@@ -3,7 +3,7 @@
 import { CodeView } from "./code_view.js";
 import { cores, data, emitted, files, hasTimeline, statements } from "./data.js";
 import { byId, element, setChildren, unhide } from "./dom.js";
-import { compact, counted, greatest, grouped, percent } from "./numbers.js";
+import { compact, counted, greatest, grouped, percent, sum } from "./numbers.js";
 import { state, watch } from "./state.js";
 import { explained } from "./tooltip.js";
 import { placeText, strong } from "./words.js";
@@ -115,7 +115,7 @@ function startSource(listed) {
       `estimated cycles${cores.length > 1 ? ", all cores together" : ""}`;
   }
 
-  show(listed[0]);
+  show(greatest(listed, (file) => sum([...file.lines.values()], (line) => line.busy)));
   const working = [...shown.lines.values()].filter((line) => line.busy > 0);
   view.reveal(...working.sort((a, b) => b.critical - a.critical).slice(0, 8));
   watch(["finding"], () => state.finding && reveal(state.finding.sides.map((side) => side.line)));
