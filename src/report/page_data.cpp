@@ -8,20 +8,20 @@
 #include "report/names.h"
 #include "report/page_events.h"
 #include "report/roofline.h"
+#include "support/source_file.h"
 
 namespace tw::report {
 namespace {
 
 using model::Profile;
 
-/// A character for each byte. The browser decodes them, as it knows GBK too.
-std::string bytes_as_characters(std::string_view bytes) {
-  std::string text;
-  for (const unsigned char byte : bytes) {
-    if (byte >= 0x80) text += static_cast<char>(0xc0U | (byte >> 6U));
-    text += static_cast<char>(byte >= 0x80 ? byte & 0xbfU : byte);
+/// Empty for a file that is no source text, which the page then treats as unreadable.
+std::string source_text(std::string_view bytes, const std::string& path) {
+  try {
+    return decode_source(bytes, path);
+  } catch (const UsageError&) {
+    return {};
   }
-  return text;
 }
 
 /// The names of an enumeration's first values.
@@ -112,9 +112,9 @@ class PageWriter {
   }
 
  private:
-  size_t file_index(const std::string& path, std::string_view text = {}) {
+  size_t file_index(const std::string& path, std::string_view bytes = {}) {
     const auto [entry, is_new] = file_indices_.try_emplace(path, files_.size());
-    if (is_new) files_.push_back({{"path", path}, {"bytes", bytes_as_characters(text)}});
+    if (is_new) files_.push_back({{"path", path}, {"text", source_text(bytes, path)}});
     return entry->second;
   }
 
@@ -161,7 +161,7 @@ class PageWriter {
       return origin.line == 0 ? Json() : place_json(origin);
     };
     return {{"language", code.language},
-            {"bytes", bytes_as_characters(code.text)},
+            {"text", code.text},
             {"origins", array_of(code.origins, origin_json)}};
   }
 

@@ -2,7 +2,7 @@
 
 import { byId } from "./dom.js";
 import { Events, unpackTable } from "./events.js";
-import { decodeLines } from "./source_text.js";
+import { splitLines } from "./source_text.js";
 
 export const data = JSON.parse(byId("data").textContent);
 export const report = data.report;
@@ -11,10 +11,10 @@ export const hasTimeline = data.absence === "";
 export const hasEstimate = report.complete && report.estimated;
 
 /** `lines` has only those that something refers to, by number. */
-export const files = data.files.map(({ path, bytes }) => ({
+export const files = data.files.map(({ path, text }) => ({
   path,
   name: path.split("/").at(-1) || "unknown file",
-  text: decodeLines(bytes),
+  text: splitLines(text),
   lines: new Map(),
 }));
 
@@ -37,7 +37,7 @@ export const statements = data.statements.map(({ place, pipes, ...figures }) => 
 
 export const emitted = data.emitted && {
   language: data.emitted.language,
-  text: decodeLines(data.emitted.bytes),
+  text: splitLines(data.emitted.text),
   origins: data.emitted.origins.map((place) => place && lineAt(place)),
 };
 
