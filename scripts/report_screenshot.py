@@ -1,4 +1,4 @@
-"""Makes docs/report.png: the page of the second tutorial's softmax, in headless Chromium."""
+"""Makes docs/report.png: the page of the fifth tutorial's linear layer, in headless Chromium."""
 
 import importlib
 import shutil
@@ -16,10 +16,11 @@ PROJECT = Path(__file__).resolve().parent.parent
 
 def page_of_tutorial() -> str:
     sys.path.append(str(PROJECT / "examples/python"))
-    tutorial = importlib.import_module("02_softmax")
-    x = np.ones((960, 1024), np.float32)
+    tutorial = importlib.import_module("05_matmul_epilogue")
+    x, weight = np.ones((256, 512), np.float16), np.ones((256, 512), np.float16)
+    bias, out = np.ones(256, np.float32), np.empty((256, 256), np.float16)
     tw.set_platform("Model", "Ascend910B1")
-    return str(tutorial.softmax_rows[48](x, np.empty_like(x), 4, 1024).html())
+    return str(tutorial.linear[16](x, weight, bias, out, tutorial.gelu).html())
 
 
 def main() -> None:
@@ -28,7 +29,7 @@ def main() -> None:
         page = Path(folder, "report.html")
         page.write_text(page_of_tutorial(), encoding="utf-8")
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
-        tab = browser.new_page(offline=True, viewport={"width": 1400, "height": 860})
+        tab = browser.new_page(offline=True, viewport={"width": 1400, "height": 900})
         tab.goto(page.as_uri())
         tab.screenshot(path=PROJECT / "docs/report.png")
 
