@@ -1,5 +1,14 @@
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
+if(TILEWRIGHT_SANITIZE)
+  # Python is not built with the sanitizers, so their runtime is loaded into it first, with the C++
+  # library whose exceptions it intercepts. Python frees little at exit, so leaks go unchecked.
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER}
+                          -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(python_preload ${runtime}:libstdc++.so.6)
+endif()
+
 # tilewright_pytest(<name> [<argument of pytest>...])
 #
 # Adds the pytest suite of the calling folder to CTest. Our own plugin is off, as it would import the

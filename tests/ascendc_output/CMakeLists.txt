@@ -1,4 +1,5 @@
 tilewright_pytest(ascendc_output)
+set_property(TEST ascendc_output APPEND PROPERTY ENVIRONMENT TILEWRIGHT_TEST_PRELOAD=${python_preload})
 
 # The cases of tests/instructions, as the Ascend C that the compiler prints for them.
 add_test(NAME ascendc_output.instructions

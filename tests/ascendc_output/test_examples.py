@@ -1,5 +1,6 @@
 """The kernels of all examples give the values of their PTO as Ascend C, in about its cycles."""
 
+import os
 import sys
 
 import numpy as np
@@ -71,6 +72,8 @@ def python_kernels(tmp_path_factory):
     run_all = "import runpy, sys; [runpy.run_path(f, run_name='__main__') for f in sys.argv[1:]]"
     tutorials = sorted(PROJECT.glob("examples/python/0*.py"))
     environment = {"TILEWRIGHT_DUMP_DIR": folder, "TILEWRIGHT_CACHE_DIR": folder / "cache"}
+    if preload := os.environ.get("TILEWRIGHT_TEST_PRELOAD"):
+        environment |= {"LD_PRELOAD": preload, "ASAN_OPTIONS": "detect_leaks=0"}
     output_of(sys.executable, "-c", run_all, *tutorials, PYTHONPATH=BUILD / "python", **environment)
     files = {file.name.split(".")[0]: file for file in folder.glob("*.tile.mlir")}
     assert files.keys() == PYTHON.keys()

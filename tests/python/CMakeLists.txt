@@ -1,11 +1,6 @@
 set(environment PYTHONPATH=${PROJECT_BINARY_DIR}/python)
 if(TILEWRIGHT_SANITIZE)
-  # Python is not built with the sanitizers, so their runtime is loaded into it first, with the C++
-  # library whose exceptions it intercepts. Python frees little at exit, so leaks go unchecked.
-  execute_process(COMMAND ${CMAKE_CXX_COMPILER}
-                          -print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
-    OUTPUT_VARIABLE runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
-  list(APPEND environment LD_PRELOAD=${runtime}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
+  list(APPEND environment LD_PRELOAD=${python_preload} ASAN_OPTIONS=detect_leaks=0)
   set(selection -m "not foreign")
 endif()
 
