@@ -18,7 +18,7 @@ target_link_libraries(npu_classes_test PRIVATE tilewright stand_in_acl_rt GTest:
 
 # Python is not built with the sanitizers.
 if(TILEWRIGHT_SANITIZE)
-  set(selection --ignore-glob=*/test_python*.py)
+  set(selection --ignore-glob=test_python*.py)
 endif()
 tilewright_pytest(npu ${selection})
 set_property(TEST npu APPEND PROPERTY ENVIRONMENT
