@@ -125,7 +125,8 @@ auto Program::with_kernel(Function function) const {
 template <class Function>
 auto Program::compile(Function function) const {
   const Progress progress("compiling", name_);
-  return run_interruptibly([function, alive = shared_from_this()] { return function(); });
+  return run_interruptibly(
+      [function = std::move(function), alive = shared_from_this()] { return function(); });
 }
 
 std::string Program::emit_tile() const {

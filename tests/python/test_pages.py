@@ -23,7 +23,7 @@ def data_of(report):
 
 def text_at(data, place):
     file, line = place
-    return data["files"][file]["bytes"].encode("latin-1").decode().splitlines()[line - 1]
+    return data["files"][file]["text"].splitlines()[line - 1]
 
 
 def counts(data, name):
@@ -91,7 +91,7 @@ def test_the_emitted_code_is_the_compilers_with_the_users_lines(soc, stage, exp)
     # The 310P has no matmul.
     for kernel, arguments in launches[: 1 if stage == "ascendc" else 2]:
         data = data_of(kernel[1](*arguments))
-        code = data["emitted"]["bytes"]
+        code = data["emitted"]["text"]
         assert code == kernel.emit(stage, *arguments)
         lines = list(zip(code.splitlines(), data["emitted"]["origins"], strict=True))
         origins = [text_at(data, origin) for line, origin in lines if exp in line]

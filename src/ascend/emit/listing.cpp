@@ -1,5 +1,6 @@
 #include "ascend/emit/listing.h"
 
+#include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
@@ -49,9 +50,10 @@ void Listing::close() {
 }
 
 void Listing::open_guard(llvm::StringRef macro) {
-  const auto last = std::find_if(lines_.rbegin(), lines_.rend(),
-                                 [](const Line& line) { return !is_line_mark(line.text); });
-  if (last != lines_.rend() && last->text == guard_end(macro)) {
+  const auto backwards = llvm::reverse(lines_);
+  const auto last =
+      llvm::find_if(backwards, [](const Line& line) { return !is_line_mark(line.text); });
+  if (last != backwards.end() && last->text == guard_end(macro)) {
     lines_.erase(std::prev(last.base()));
   } else {
     add("#if defined(" + macro.str() + ")");

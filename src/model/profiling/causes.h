@@ -21,7 +21,7 @@ struct Moment {
 };
 
 /// Of two at one time, the first.
-inline const Moment& later(const Moment& first, const Moment& second) {
+inline Moment later(const Moment& first, const Moment& second) {
   return second.time > first.time ? second : first;
 }
 

@@ -19,10 +19,10 @@ void Recorder::Meeting::join(const Meeting& other) {
   if (std::ranges::count(sites, other.last.site) == 0) sites.push_back(other.last.site);
 }
 
-const Moment& Recorder::CoreRecord::end() const {
-  const Moment* end = &scalar;
-  for (const PipeMoments& pipe : pipes) end = &later(*end, later(pipe.done, pipe.open));
-  return *end;
+Moment Recorder::CoreRecord::end() const {
+  Moment end = scalar;
+  for (const PipeMoments& pipe : pipes) end = later(end, later(pipe.done, pipe.open));
+  return end;
 }
 
 Recorder::Recorder(const Evidence& evidence, size_t max_events)
@@ -161,7 +161,7 @@ void Recorder::pass_wait(PipeMoments& pipe, const Queued& step, const Task& task
 
 void Recorder::pass_barrier(PipeMoments& pipe, const Queued& step, const Moment& start) {
   const Profile::StatementIndex statement = statements_.statement_of(step.site);
-  const Moment& end = later(start, pipe.done);
+  const Moment end = later(start, pipe.done);
   pipe.open =
       add_wait({WaitKind::Barrier, pipe.lane, pipe.lane, statement,
                 pipe.last_statement.value_or(statement), pipe.done.time, start.time, end.time},

@@ -98,7 +98,7 @@ class Recorder final : public Witness {
     /// As `wait_lane` counts them.
     Epoch scalar_waits = 0;
 
-    const Moment& end() const;
+    Moment end() const;
   };
 
   void pass_wait(PipeMoments& pipe, const Queued& step, const Task& task, const Moment& ready,
