@@ -445,6 +445,7 @@ TEST(SpareSync, IsExactlyWhatCanBeRemovedAlone) {
   };
   for (const auto& [statements, saved] : run.profile.spare_sync) {
     std::vector<unsigned> lines;
+    lines.reserve(statements.size());
     for (const auto index : statements) lines.push_back(run.line(index));
     const Result lighter = without(lines);
     EXPECT_THAT(lighter, finds());
@@ -487,7 +488,7 @@ TEST(SpareSync, LeavesOutQueuesAndSaysWhatItHadNoTimeFor) {
 
 TEST(SpareSync, CopiesOfAStatementGoTogetherUnlessTheCompilerWroteThem) {
   const Site first{{"kernel.pto", 3}, "barrier"};
-  const Site second = first;
+  const Site second{{"kernel.pto", 3}, "barrier"};
   const auto body = [&](const Kernel& k) {
     work(k, 2, Pipe::Mte2, {100}, ub(64), ub(0));
     k.core.barrier(first, Pipe::All);
