@@ -142,7 +142,12 @@ CASES = [
     Case("Blocks, model", 2048, lambda n: blocks(n, "model")),
     Case("Steps in a .pto file, run", 500, lambda n: command("run", pto_file(1, n))),
     Case("Steps in a .pto file, check", 500, lambda n: command("check", pto_file(1, n))),
-    Case("Kernels in a .pto file, check", 10, lambda n: command("check", pto_file(n, 50))),
+    Case("Kernels in a .pto file, check", 100, lambda n: command("check", pto_file(n, 50))),
+    Case(
+        "Kernels in a .pto file, PTO C++",
+        100,
+        lambda n: command("compile", pto_file(n, 50), "--emit=pto-cpp"),
+    ),
     Case("Calls in a C++ file", 300, cpp_file),
     Case("MiB of a big-endian Fortran .npy", 8, array_file),
 ]

@@ -53,9 +53,15 @@ void compare(Example& example, double bound) {
   const auto measure = [&](const char* how, auto launch) {
     tw::Buffer<T> out{example.device(), count};
     launch(out);  // Compiles, and touches the memory.
-    const tw::Event start = stream.record();
-    const std::vector<tw::Report> reports = launch(out);
-    const double milliseconds = stream.record().since(start).count() * 1e3;
+    // The best of several runs, as one may be interrupted. The model's figure is its cycles.
+    const int runs = example.device().name() == "model" ? 1 : 10;
+    std::vector<tw::Report> reports;
+    double milliseconds = tw::inf;
+    for (int run = 0; run < runs; ++run) {
+      const tw::Event start = stream.record();
+      reports = launch(out);
+      milliseconds = std::min(milliseconds, stream.record().since(start).count() * 1e3);
+    }
     const std::string type(tw::to_string(tw::element_type_of<T>));
     char label[64];
     std::snprintf(label, sizeof label, "%s, %-13s %5.2f ms", type.c_str(), how, milliseconds);

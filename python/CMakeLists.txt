@@ -38,6 +38,8 @@ nanobind_add_module(tilewright_python NB_SUPPRESS_WARNINGS NOMINSIZE
   native/recording.cpp
   native/report.cpp)
 target_link_libraries(tilewright_python PRIVATE tilewright)
+# For its helpers that are all in a header. It must not link that layer's code a second time.
+target_include_directories(tilewright_python PRIVATE ${PROJECT_BINARY_DIR}/layers/support)
 target_compile_definitions(tilewright_python PRIVATE TILEWRIGHT_VERSION="${PROJECT_VERSION}")
 set_target_properties(tilewright_python PROPERTIES
   OUTPUT_NAME _native LIBRARY_OUTPUT_DIRECTORY ${package} INSTALL_RPATH $ORIGIN/sdk/lib)

@@ -74,6 +74,13 @@ struct Carried<std::tuple<Vs...>> {
   }
 };
 
+template <class State>
+auto call_body(auto& body, Handles handles, const auto&... first) {
+  static_assert(std::same_as<decltype(Carried<State>::call(body, handles, first...)), State>,
+                "the body must return the types that the loop started with");
+  return Carried<State>::call(body, handles, first...);
+}
+
 /// Calls an arm of a branch, with an empty tuple in the place of void.
 template <class Arm>
 auto call_arm(Arm& arm) {
@@ -112,9 +119,8 @@ State loop(const Range& range, const State& initial, Body&& body,
   using Values = Carried<State>;
   const std::vector<Handle> arguments = record::begin_loop(
       range.begin, range.end, range.step, range.buffers.count, Values::pack(initial), where);
-  auto next = Values::call(body, Handles(arguments).subspan(1), Access::make<Index>(arguments[0]));
-  static_assert(std::same_as<decltype(next), State>,
-                "the body must return the types that the loop started with");
+  const State next =
+      call_body<State>(body, Handles(arguments).subspan(1), Access::make<Index>(arguments[0]));
   return Values::unpack(record::end_loop(Values::pack(next), where));
 }
 
@@ -139,9 +145,7 @@ State loop_while(const State& initial, Test&& test, Body&& body,
   using Values = Carried<State>;
   const Scalar<bool> goes_on =
       Values::call(test, record::begin_while(Values::pack(initial), where));
-  auto next = Values::call(body, record::begin_while_body(operand(goes_on), where));
-  static_assert(std::same_as<decltype(next), State>,
-                "the body must return the types that the loop started with");
+  const State next = call_body<State>(body, record::begin_while_body(operand(goes_on), where));
   return Values::unpack(record::end_while(Values::pack(next), where));
 }
 

@@ -35,12 +35,12 @@ struct ModelOptions {
   bool strict = false;
   /// Skips the arithmetic that steers nothing, which leaves the outputs meaningless.
   bool timing_only = false;
-  /// Keeps the events for `Report::trace`.
+  /// Keeps the events for `Report::trace`, and inputs of any size for `Report::html`.
   bool trace = false;
   /// A launch ends with a `limit` finding after this many, in all its blocks together. This one
   /// also holds for a .pto kernel on the cpu device.
   int64_t max_instructions = 100'000'000;
-  /// Gives a .pto kernel the flags and barriers that it lacks. A tile kernel always gets them.
+  /// Gives a .pto or buffer-level kernel the flags and barriers that it lacks, on a card too.
   bool insert_sync = false;
 };
 

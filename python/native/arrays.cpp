@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "support/strides.h"
 #include "tilewright/detail/npu.h"
 
 namespace tw::python {
@@ -140,6 +141,16 @@ std::optional<Array> from_buffer(nb::handle value) {
                std::move(view)};
 }
 
+/// An array's axes, and then one over the bytes of an element.
+struct AxesOfBytes {
+  const Array& array;
+
+  size_t size() const { return array.axes.size() + 1; }
+  Array::Axis operator[](size_t axis) const {
+    return axis < array.axes.size() ? array.axes[axis] : Array::Axis{size_of(array.element), 1};
+  }
+};
+
 }  // namespace
 
 std::optional<Array> Array::of(nb::handle value) {
@@ -157,12 +168,9 @@ int64_t Array::count() const {
 bool Array::is_usable(bool is_flat) const {
   if (count() == 0) return true;
   const int64_t size = size_of(element);
-  int64_t pitch = size;
-  for (const Axis& axis : std::views::reverse(axes)) {
-    if (axis.size > 1 && (is_flat ? axis.stride != pitch : axis.stride % size != 0)) return false;
-    pitch *= axis.size;
-  }
-  return reinterpret_cast<uintptr_t>(data) % size == 0;
+  const auto is_whole = [&](const Axis& axis) { return axis.size == 1 || axis.stride % size == 0; };
+  return reinterpret_cast<uintptr_t>(data) % size == 0 &&
+         (is_flat ? is_row_major(AxesOfBytes{*this}) : std::ranges::all_of(axes, is_whole));
 }
 
 detail::RawView Array::view(const Device& device, bool is_flat) const {
@@ -207,7 +215,7 @@ nb::tuple Array::layout() const {
     strides.append(axis.stride);
   }
   return nb::make_tuple(reinterpret_cast<uintptr_t>(data), nb::tuple(shape), nb::tuple(strides),
-                        size_of(element));
+                        size_of(element), count() != 0 && may_overlap_itself(AxesOfBytes{*this}));
 }
 
 void note_write(nb::handle value) {

@@ -26,7 +26,7 @@ struct Array {
   std::pair<detail::RawBuffer, int64_t> memory(const Device& device) const;
   /// If it is on a card, makes a view of that memory say so.
   void place(std::shared_ptr<runtime::Allocation>& allocation, int64_t first) const;
-  /// Its address, shape, strides and element size.
+  /// Its address, shape, strides and element size, and whether its elements may overlap.
   nb::tuple layout() const;
 
   std::byte* data;

@@ -7,7 +7,7 @@ namespace tw::python {
 
 namespace nb = nanobind;
 
-/// Makes the library's exceptions those of `tilewright.errors`.
+/// Makes the library's exceptions those of _errors.py.
 void bind_errors(nb::module_ module);
 void bind_report(const nb::module_& module);
 void bind_platform(nb::module_ module);

@@ -6,7 +6,7 @@ namespace tw::python {
 namespace {
 
 nb::object from_errors(const char* name) {
-  return nb::module_::import_("tilewright.errors").attr(name);
+  return nb::module_::import_("tilewright._errors").attr(name);
 }
 
 nb::object place_of(const Location& location) {
@@ -14,6 +14,25 @@ nb::object place_of(const Location& location) {
   return from_errors("Location")(
       nb::steal(PyUnicode_DecodeFSDefaultAndSize(file.data(), std::ssize(file))), location.line,
       location.column);
+}
+
+/// As in the JSON report, the notes are lines of the message and add their places to its own.
+nb::object as_in_json(const Finding& finding) {
+  using namespace nb::literals;
+  nb::object message = to_python(finding.message);
+  nb::list places;
+  if (!finding.location.file.empty()) places.append(place_of(finding.location));
+  for (const auto& [location, text] : finding.notes) {
+    if (location.file.empty()) {
+      message += nb::str("\nnote: {}").format(to_python(text));
+    } else {
+      places.append(place_of(location));
+      message += nb::str("\n{}: note: {}").format(place_of(location), to_python(text));
+    }
+  }
+  return from_errors("Finding")("kind"_a = to_python(to_string(finding.kind)),
+                                "message"_a = message, "locations"_a = places,
+                                "fix"_a = to_python(finding.fix), "count"_a = finding.count);
 }
 
 nb::object exception(const char* type, const Error& error) {
@@ -53,15 +72,7 @@ void raise_with_report(const KernelError& error, nb::handle report) {
 
 nb::list to_python(const std::vector<Finding>& findings) {
   nb::list list;
-  for (const Finding& finding : findings) {
-    nb::list notes;
-    for (const Finding::Note& note : finding.notes) {
-      notes.append(nb::make_tuple(to_python(note.message), place_of(note.location)));
-    }
-    list.append(from_errors("Finding").attr("of")(
-        to_python(to_string(finding.kind)), to_python(finding.message), place_of(finding.location),
-        notes, to_python(finding.fix), finding.count));
-  }
+  for (const Finding& finding : findings) list.append(as_in_json(finding));
   return list;
 }
 

@@ -5,6 +5,7 @@
 #include "errors.h"
 #include "platform.h"
 #include "tilewright/detail/npu.h"
+#include "tilewright/detail/parameters.h"
 
 namespace tw::python {
 namespace {
@@ -17,7 +18,6 @@ void bind_kernel(const nb::module_& module) {
       .value("ascendc", Stage::AscendC)
       .value("llvm", Stage::Llvm);
 
-  using Unlocked = nb::call_guard<WithoutGil>;
   nb::class_<AnyKernel>(module, "Kernel")
       .def_prop_ro("name", &AnyKernel::name)
       .def_prop_ro("ranks",
@@ -26,17 +26,19 @@ void bind_kernel(const nb::module_& module) {
                      for (const Parameter& each : kernel.parameters()) ranks.append(each.rank);
                      return ranks;
                    })
-      .def(
-          "emit",
-          [](const AnyKernel& kernel, Stage stage, const std::string& soc) {
-            return kernel.emit(stage, soc);
-          },
-          Unlocked())
+      .def_prop_ro("takes_pointers", detail::takes_pointers)
+      .def("emit",
+           [](const AnyKernel& kernel, Stage stage) {
+             const Choice chosen = current_choice();
+             const WithoutGil unlocked;
+             return kernel.emit(stage, chosen.soc, {chosen.options.insert_sync});
+           })
       .def("save",
-           [](const AnyKernel& kernel, const nb::bytes& path, const std::string& soc) {
+           [](const AnyKernel& kernel, const nb::bytes& path) {
+             const Choice chosen = current_choice();
              const std::string file = path.c_str();
              const WithoutGil unlocked;
-             detail::build_kernels(file, {kernel}, soc, {});
+             detail::build_kernels(file, {kernel}, chosen.soc, {chosen.options.insert_sync});
            })
       .def_static("load", [](const nb::bytes& path, const std::string& name) {
         const std::string file = path.c_str();

@@ -15,13 +15,7 @@
 namespace tw::python {
 namespace {
 
-/// Empty names leave the choice to the environment.
-struct Choice {
-  std::string device;
-  std::string soc;
-  ModelOptions options;
-  int64_t serial = 0;
-} choice;
+Choice choice;
 
 /// It prefers the writer, or threads that launch without a pause would keep `fork` waiting.
 const pthread_rwlock_t unlocked = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP;
@@ -77,14 +71,16 @@ void show(std::string_view output) {
 
 void choose(const std::string& device, const std::string& soc, bool check, bool strict, bool trace,
             bool timing_only, bool insert_sync, std::optional<int64_t> max_instructions) {
-  ModelOptions options{.strict = strict, .timing_only = timing_only, .trace = trace};
-  options.insert_sync = insert_sync;
+  ModelOptions options{
+      .strict = strict, .timing_only = timing_only, .trace = trace, .insert_sync = insert_sync};
   if (max_instructions) options.max_instructions = *max_instructions;
   if (check) std::ignore = Device(device, soc, options, {});
   choice = {device, soc, options, choice.serial + 1};
 }
 
 }  // namespace
+
+Choice current_choice() { return choice; }
 
 Place::Place(const Device& chosen) : device(chosen), stream(chosen) { detail::attend(stream); }
 
@@ -172,7 +168,7 @@ void bind_platform(nb::module_ module) {
              "strict"_a = false, "trace"_a = false, "timing_only"_a = false,
              "insert_sync"_a = false, "max_instructions"_a = nb::none());
   const nb::class_<Choice> opaque(module, "SavedPlatform");
-  module.def("save_platform", [] { return choice; });
+  module.def("save_platform", current_choice);
   module.def("restore_platform", [](const Choice& saved) {
     choice = {saved.device, saved.soc, saved.options, choice.serial + 1};
   });
@@ -180,7 +176,7 @@ void bind_platform(nb::module_ module) {
     const Device device = current_place().device;
     return nb::make_tuple(device.name(), device.soc(), device.cores());
   });
-  module.def("chosen_soc", [] { return choice.soc; });
+  module.def("max_instructions", [] { return choice.options.max_instructions; });
 
   detail::interrupt_compilations_with(check_signals);
   nb::module_::import_("os").attr("register_at_fork")(

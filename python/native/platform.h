@@ -6,6 +6,18 @@
 
 namespace tw::python {
 
+/// What `set_platform` has said. Empty names leave the choice to the environment.
+struct Choice {
+  std::string device;
+  std::string soc;
+  ModelOptions options;
+  /// Counts the changes.
+  int64_t serial = 0;
+};
+
+/// Needs the GIL.
+Choice current_choice();
+
 struct Place {
   explicit Place(const Device& chosen);
 

@@ -52,6 +52,7 @@ void bind_report(const nb::module_& module) {
       .def_prop_ro(
           "warnings", [](const Report& self) { return to_python(self.warnings()); },
           "What only a strict run counts as faults.")
+      .def_prop_ro("is_complete", &Report::is_complete, "False if a fault ended the run early.")
       .def(
           "diagnostics", [](const Report& self) { return to_python(self.diagnostics()); },
           "The findings and the warnings, as a compiler prints them.")

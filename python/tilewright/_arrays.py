@@ -10,8 +10,8 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from . import _native, _torch_npu
-from .errors import UsageError
-from .language import dtypes
+from ._errors import UsageError
+from ._language import dtypes
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -30,26 +30,26 @@ def adapt(value: Any, label: str, wants_array: bool) -> tuple[object, int]:
     ):
         if dtype is None:
             raise UsageError(f"{label}: expected an integer, a float or a bool, got a {name}")
-        return float(value.item()) if dtype.is_float() else value.item(), dtype.element
+        return float(value.item()) if dtype.is_float() else value.item(), dtype._element
     if isinstance(value, float):
-        return float(value), dtypes.float64.element
+        return float(value), dtypes.float64._element
     if isinstance(value, int):
         if not -(2**63) <= value < 2**63:
             raise UsageError(f"{label}: expected an integer that fits in 64 bits, got {value}")
-        return int(value), dtypes.int64.element
+        return int(value), dtypes.int64._element
     if numpy and isinstance(value, numpy.ndarray) and dtype and name.startswith(_NOT_IN_NUMPY):
-        return value.view(f"u{dtype.sizeof()}"), dtype.element
+        return value.view(f"u{dtype.sizeof()}"), dtype._element
     is_on_card = is_tensor and _torch_npu.holds(value)
     if torch and is_tensor and dtype and name.startswith("float8") and not is_on_card:
         # Older releases do not export these.
-        return adapt(value.detach().view(torch.uint8), label, True)[0], dtype.element
+        return adapt(value.detach().view(torch.uint8), label, True)[0], dtype._element
 
     if torch and is_tensor:
         _native.meet_torch(torch.Tensor, torch.autograd.graph.increment_version)
         if value.is_neg():
             raise UsageError(f"{label}: the tensor is lazily negated; pass its resolve_neg()")
     if is_on_card and dtype:
-        return _torch_npu.describe(value, dtype.element, label), dtype.element
+        return _torch_npu.describe(value, dtype._element, label), dtype._element
     if (element := _native.element_of(value)) is not None:
         return value, element
     cause = "its memory is not in this process"
@@ -72,7 +72,7 @@ def _export(array: Any) -> object:
 def _refusal(value: object, dtype: str, cause: str) -> str:
     if dtype and dtypes.named(dtype) is None:
         way_out = "convert it to float32" if "float" in dtype else "convert it"
-        known = ", ".join(dtypes.array_name(each.element) for each in dtypes.BY_ELEMENT)
+        known = ", ".join(dtypes.array_name(each._element) for each in dtypes.BY_ELEMENT)
         return f"expected an array of {known}, got one of {dtype}; {way_out}"
     if not hasattr(value, "__dlpack__"):
         return (
@@ -91,6 +91,7 @@ class Layout(NamedTuple):
     shape: tuple[int, ...]
     strides: tuple[int, ...]
     itemsize: int
+    may_overlap_itself: bool
 
     def view(self) -> NDArray[Any]:
         """The elements as unsigned integers. It does not keep them alive."""
@@ -101,14 +102,6 @@ class Layout(NamedTuple):
         interface = {"version": 3, "data": (self.address, False), "typestr": f"<u{self.itemsize}"}
         interface |= {"shape": self.shape, "strides": self.strides}
         return numpy.asarray(SimpleNamespace(__array_interface__=interface))
-
-    def may_overlap_itself(self) -> bool:
-        reach = self.itemsize
-        for stride, size in sorted(zip(map(abs, self.strides), self.shape, strict=True)):
-            if size > 1 and stride < reach:
-                return True
-            reach += stride * (size - 1)
-        return False
 
     def may_overlap(self, other: Layout) -> bool:
         import numpy
@@ -141,7 +134,7 @@ class Copies:
             )
 
         for index, layout, *_ in uses:
-            if layout in copied & self._written and layout.may_overlap_itself():
+            if layout in copied & self._written and layout.may_overlap_itself:
                 raise refuse(index, "it is written and its elements overlap")
         for (index, one, *_), (position, other, *_) in itertools.permutations(uses, 2):
             is_hazard = one in copied and one != other and self._written & {one, other}

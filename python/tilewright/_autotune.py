@@ -10,15 +10,18 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from . import _native, _torch_npu
+from ._errors import CompileError, UsageError, user_facing
 from ._jit import OPTIONS, JitFunction
-from ._launch import blocks_of, skips_launches
+from ._launch import blocks_of
 from ._native import Report
-from .errors import CompileError, UsageError, user_facing
+from ._tasks import skips_launches
 
 Config: TypeAlias = Mapping[str, Any]
 
 
 class Trial(NamedTuple):
+    """What autotuning has measured for one configuration."""
+
     config: Config
     cost: float
     """Estimated cycles on the model, else the median seconds. Infinite if it was skipped."""
@@ -52,17 +55,17 @@ class Autotuner:
             raise UsageError(
                 f"autotune: expected a function as before_launch, got {before_launch!r}"
             )
-        known = OPTIONS | fn.constexprs.keys()
+        known = OPTIONS | fn._constexprs.keys()
         for name in {name for config in configs for name in config} - known - {"blocks"}:
             raise UsageError(
                 f"autotune: expected a ConstExpr parameter of {fn.__name__}, an option of jit or"
                 f" blocks, got {name}"
             )
         self.__name__, self.__doc__ = fn.__name__, fn.__doc__
-        self.fn, self.configs, self.runs, self.warmups = fn, configs, runs, warmups
-        self.before_launch = before_launch
+        self.fn, self.configs = fn, configs
         self.results: list[Trial] = []
         """The trials that decided the last launch, the best first."""
+        self._runs, self._warmups, self._before_launch = runs, warmups, before_launch
         self._known = known
         self._file = _path(file)
         self._tuned: dict[object, list[Trial]] = {}
@@ -114,14 +117,15 @@ class Autotuner:
     def _launch(self, grid: Any, /, *args: object, **kwargs: object) -> Report:
         _torch_npu.wait_for_stream(grid)
         call = _native.Call(self.fn, args, self._keywords(self.configs[0], kwargs))
-        key = _native.platform(), call.key(), call.layouts(), self._blocks(grid, self.configs[0])
+        blocks = self._blocks(grid, self.configs[0])
+        key = _native.platform(), _native.max_instructions(), call.key(), call.layouts(), blocks
         results = self._tuned.get(key)
         if results is None:
             results = self._tuned[key] = self._tune(call, grid, args, kwargs)
         self.results = results
         best = results[0].config
-        if self.before_launch is not None:
-            self.before_launch(best)
+        if self._before_launch is not None:
+            self._before_launch(best)
         return self.fn[self._blocks(grid, best)](*args, **self._keywords(best, kwargs))
 
     def _tune(
@@ -141,9 +145,9 @@ class Autotuner:
             (_label(config), self._blocks(grid, config), kernel)
             for config, kernel in zip(self.configs, kernels, strict=True)
         ]
-        hook = self.before_launch
+        hook = self._before_launch
         before_run = None if hook is None else lambda index: hook(self.configs[index])
-        scores = call.tune(candidates, self.runs, self.warmups, self._file, before_run)
+        scores = call.tune(candidates, self._runs, self._warmups, self._file, before_run)
         return [Trial(self.configs[index], cost, reason) for index, cost, reason in scores]
 
 

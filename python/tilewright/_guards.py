@@ -20,7 +20,7 @@ from typing import Any
 
 from . import _native
 from ._frontend import KernelFunction
-from .language import ConstExpr, DataType
+from ._language import ConstExpr, DataType
 
 _ABSENT = object()
 _IMMUTABLE = (type(None), int, float, complex, str, bytes, range, enum.Enum, DataType)

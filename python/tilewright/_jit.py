@@ -9,11 +9,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, overload
 
 from . import _native
+from ._errors import UsageError, user_facing
 from ._frontend import KernelFunction, Kind, record
 from ._guards import Guards
+from ._language.dtypes import BY_ELEMENT, float32, float64
 from ._launch import Described, Launchable, Plan
-from .errors import UsageError, user_facing
-from .language.dtypes import BY_ELEMENT, float32, float64
 
 # A constant that is a new object on every launch must not fill the memory.
 MAX_VARIANTS = 1024
@@ -65,15 +65,15 @@ class JitFunction(KernelFunction, Launchable):
     def __init__(self, fn: Callable[..., Any], options: CompileOptions) -> None:
         super().__init__(fn)
         functools.update_wrapper(self, self.fn, updated=())
-        self.options = options
-        parameters = self.signature.parameters
+        self._options = options
+        parameters = self._signature.parameters
         if clashes := sorted(OPTIONS & parameters.keys()):
             raise UsageError(
                 f"{self.__name__}: the parameter names {', '.join(clashes)} conflict with options"
                 " of jit; rename them"
             )
         roles = (
-            "c" if name in self.constexprs else "t" if name in self.tensors else "o"
+            "c" if name in self._constexprs else "t" if name in self._tensors else "o"
             for name in parameters
         )
         kinds = [parameter.kind for parameter in parameters.values()]
@@ -96,7 +96,7 @@ class JitFunction(KernelFunction, Launchable):
 
     def _wants_array(self, index: int) -> bool:
         name = self._plan.names[index]
-        return name in self.tensors or name in self.pointers
+        return name in self._tensors or name in self._pointers
 
     def _bind(
         self, args: tuple[object, ...], kwargs: dict[str, object]
@@ -104,7 +104,7 @@ class JitFunction(KernelFunction, Launchable):
         if self._is_variadic:
             raise UsageError(f"{self.__name__}: a kernel takes no *args or **kwargs; name each")
         try:
-            bound = self.signature.bind(*args, **{k: kwargs[k] for k in kwargs.keys() - OPTIONS})
+            bound = self._signature.bind(*args, **{k: kwargs[k] for k in kwargs.keys() - OPTIONS})
         except TypeError as error:
             raise UsageError(f"{self.__name__}: {error}") from None
         bound.apply_defaults()
@@ -114,7 +114,7 @@ class JitFunction(KernelFunction, Launchable):
     def _specialise(
         self, key: bytes, arguments: list[Described], options: Any, named: list[object]
     ) -> _native.Kernel:
-        chosen = dataclasses.replace(self.options, **options) if options else self.options
+        chosen = dataclasses.replace(self._options, **options) if options else self._options
         arguments = _narrow_floats(arguments)
         kernel = record(
             self,
@@ -142,7 +142,7 @@ class JitFunction(KernelFunction, Launchable):
             return UsageError(f"{self._label(index)}: expected {expected}, got {got}")
 
         if element is None:
-            wanted = self.constexprs.get(name)
+            wanted = self._constexprs.get(name)
             if wanted is not None and not _is_instance(value, wanted):
                 kinds = wanted if isinstance(wanted, tuple) else [wanted]
                 expected = " or ".join(kind.__name__ for kind in kinds)
@@ -153,17 +153,17 @@ class JitFunction(KernelFunction, Launchable):
             if self._wants_array(index):
                 raise refuse("an array", f"the number {value}")
             return Kind("scalar", dtype, weak=isinstance(value, int) and type(value) is not bool)
-        if self.tensors.get(name) not in (None, dtype):
-            raise refuse(f"a tensor of {self.tensors[name]}", f"one of {dtype}")
-        return Kind("tensor" if name in self.tensors else "pointer", dtype, rank)
+        if self._tensors.get(name) not in (None, dtype):
+            raise refuse(f"a tensor of {self._tensors[name]}", f"one of {dtype}")
+        return Kind("tensor" if name in self._tensors else "pointer", dtype, rank)
 
 
 def _narrow_floats(arguments: list[Described]) -> list[Described]:
     """A float64 number counts as float32, which every device has, unless an array is float64."""
-    if any(element == float64.element and rank > 0 for _, element, rank in arguments):
+    if any(element == float64._element and rank > 0 for _, element, rank in arguments):
         return arguments
     return [
-        (value, float32.element if element == float64.element else element, rank)
+        (value, float32._element if element == float64._element else element, rank)
         for value, element, rank in arguments
     ]
 

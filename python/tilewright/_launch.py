@@ -10,13 +10,13 @@ import operator
 import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from contextvars import ContextVar
 from typing import Any, Literal, NamedTuple, TypeAlias, overload
 
-from . import _arrays, _native, _torch_npu, profiling
+from . import _arrays, _native, _tasks, _torch_npu
+from ._errors import Error, UsageError, blame_caller, user_facing
+from ._language import ConstExpr
 from ._native import Report
-from .errors import Error, UsageError, blame_caller, user_facing
-from .language import ConstExpr
+from ._tasks import skips_launches
 from .runtime import Stream
 
 Role: TypeAlias = Literal["c", "t", "o"]
@@ -26,9 +26,6 @@ Described: TypeAlias = tuple[Any, int | None, int]
 Variant: TypeAlias = tuple[_native.Kernel, Callable[[], bool]]
 """A kernel, and the test of whether it is still the right one."""
 TextStage: TypeAlias = Literal["tile", "pto", "pto-cpp", "ascendc", "llvm"]
-
-skips_launches = ContextVar("skips_launches", default=False)
-"""Set while PyTorch runs an operator on tensors that have only shapes."""
 
 
 class Plan(NamedTuple):
@@ -84,8 +81,8 @@ class Launchable(abc.ABC):
             try:
                 if not is_plain:
                     _torch_npu.wait_for_stream(grid)
-                if profiling.active:
-                    return profiling.record(
+                if _tasks.listeners:
+                    return _tasks.timed(
                         self.__name__, lambda: _native.launch(self, blocks, args, kwargs)
                     )
                 return _native.launch(self, blocks, args, kwargs)
@@ -101,20 +98,23 @@ class Launchable(abc.ABC):
     def emit(self, stage: Literal["kernel"], /, *args: object, **kwargs: object) -> bytes: ...
     @user_facing
     def emit(self, stage: str, /, *args: object, **kwargs: object) -> str | bytes:
-        """A stage of the kernel for such arguments, as `tilewright compile --emit` gives it."""
+        """A stage of the kernel for such arguments, as `tilewright compile --emit` gives it.
+
+        The chip and `insert_sync` are those of `set_platform`.
+        """
         stages = _native.Stage.__members__
         if stage != "kernel" and (not isinstance(stage, str) or stage not in stages):
             raise UsageError(f"emit: expected one of {', '.join(stages)}, kernel, got {stage!r}")
         kernel = self._kernel_for(args, kwargs)
         if stage != "kernel":
-            return kernel.emit(stages[stage], _native.chosen_soc())
+            return kernel.emit(stages[stage])
 
         import tempfile
         from pathlib import Path
 
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "kernel")
-            kernel.save(bytes(path), _native.chosen_soc())
+            kernel.save(bytes(path))
             return path.read_bytes()
 
     def _kernel_for(self, args: tuple[object, ...], kwargs: dict[str, object]) -> _native.Kernel:
@@ -149,11 +149,11 @@ class Launchable(abc.ABC):
 class LoadedKernel(Launchable):
     """A kernel from a file. Its arguments go by position, and `emit` needs none."""
 
-    def __init__(self, kernel: _native.Kernel, takes_pointers: bool) -> None:
+    def __init__(self, kernel: _native.Kernel) -> None:
         self._kernel = kernel
         self.__name__ = kernel.name
         count = len(kernel.ranks)
-        role = b"o" if takes_pointers else b"t"
+        role = b"o" if kernel.takes_pointers else b"t"
         self._plan = Plan(role * count, count, tuple(map(str, range(count))), {}, {})
 
     def __repr__(self) -> str:
@@ -192,6 +192,4 @@ def load_kernel(path: str | os.PathLike[str], name: str = "") -> LoadedKernel:
 
     Name the kernel if the file holds several, and the instance of a template: "f<half, 64>".
     """
-    file = os.fsencode(path)
-    takes_pointers = file.endswith((b".pto", b".cpp", b".cc", b".cxx", b".asc", b".cce"))
-    return LoadedKernel(_native.Kernel.load(file, name), takes_pointers)
+    return LoadedKernel(_native.Kernel.load(os.fsencode(path), name))

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from typing import Any
 
 from . import _arrays
-from .errors import UsageError
-from .language.dtypes import array_name
+from ._errors import UsageError
+from ._language.dtypes import array_name
 
 
 def make_result(model: Any, shape: list[int], element: int) -> object:

@@ -10,7 +10,7 @@ import sys
 from typing import Any
 
 from . import _native
-from .errors import UsageError
+from ._errors import UsageError
 
 # NCHW, NHWC, ND and NCDHW. In the other formats, strides do not say where an element is.
 _PLAIN_FORMATS = (0, 1, 2, 30)

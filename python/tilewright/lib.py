@@ -9,3 +9,7 @@ __path__: list[str] = []
 
 sys.modules[f"{__name__}.profiling"] = profiling
 sys.modules[f"{__name__}.runtime"] = runtime
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -10,8 +10,8 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypeVar
 
-from . import _native, _ops_arrays, profiling
-from .errors import Error, KernelError, UsageError, blame_caller
+from . import _native, _ops_arrays, _tasks
+from ._errors import Error, KernelError, UsageError, blame_caller
 
 __all__ = [
     "add",
@@ -53,13 +53,21 @@ _REDUCTIONS = {"sum": 0, "mean": 1, "prod": 2, "max": 3, "min": 4}
 _GELUS = {"none": _ops.gelu, "tanh": _ops.gelu_tanh}
 
 
-def _run(name: str, function: Callable[..., _A], *args: object) -> _A:
+def _run(name: str, function: Callable[..., _A], *args: Any) -> _A:
+    """The last argument is `out`, if the operation has one."""
+    if _tasks.skips_launches.get():
+        if args[-1] is None or function is _ops.top_k:
+            raise _refusal(
+                f"{name}: PyTorch is asking only for the shapes of an operator's results; pass out,"
+                " or give them with the operator's definition.register_fake"
+            )
+        return args[-1]
     try:
-        if not profiling.active:
+        if not _tasks.listeners:
             return function(*args)
         start = time.perf_counter()
         result = function(*args)
-        profiling.note(name, time.perf_counter() - start, _ops.take_reports())
+        _tasks.announce(name, time.perf_counter() - start, _ops.take_reports())
         return result
     except KernelError as error:
         # The library's kernels only fail for a bad index, so the place to look is the call.
@@ -254,3 +262,7 @@ def attention(
     if isinstance(mask, int | float):
         raise _refusal(f"attention: expected an array as mask, got {mask!r}; did you mean causal?")
     return _run("attention", _ops.attention, q, k, v, causal, first_position, scale, mask, out)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from . import _tasks
+from ._errors import UsageError, user_facing
 from ._native import Report
-from .errors import UsageError, user_facing
 
 __all__ = ["Profiler", "ProfilingResult", "ProfilingTask", "task_time_median"]
 
@@ -19,7 +19,7 @@ class ProfilingTask(NamedTuple):
     id: int
     name: str
     type: str
-    """Where the duration comes from: model or cpu."""
+    """Where the duration comes from: model, or cpu for the host's clock."""
     duration: float
     """In microseconds."""
     cycles: int = 0
@@ -28,22 +28,6 @@ class ProfilingTask(NamedTuple):
 
 class ProfilingResult(NamedTuple):
     tasks: tuple[ProfilingTask, ...]
-
-
-active: dict[object, Callable[[str, float, Sequence[Report]], None]] = {}
-"""Those who are told of each task: its name, its seconds, and its launches on the model."""
-
-
-def record(name: str, launch: Callable[[], Report]) -> Report:
-    start = time.perf_counter()
-    report = launch()
-    note(name, time.perf_counter() - start, [report] if report.cycles else [])
-    return report
-
-
-def note(name: str, seconds: float, reports: Sequence[Report]) -> None:
-    for listener in list(active.values()):
-        listener(name, seconds, reports)
 
 
 def _task(number: int, name: str, seconds: float, reports: Sequence[Report]) -> ProfilingTask:
@@ -69,11 +53,11 @@ class Profiler:
         """Makes the launches of all threads in the block the `last_result`."""
         block = object()
         tasks: list[ProfilingTask] = []
-        active[block] = lambda *launch: tasks.append(_task(len(tasks), *launch))
+        _tasks.listeners[block] = lambda *launch: tasks.append(_task(len(tasks), *launch))
         try:
             yield
         finally:
-            del active[block]
+            del _tasks.listeners[block]
             self.last_result = ProfilingResult(tuple(tasks))
 
 
@@ -89,3 +73,7 @@ def task_time_median(
     if not times:
         raise UsageError(f"task_time_median: there is no launch of {name or 'any kernel'}")
     return statistics.median(times[skip:] or times)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import pytest
 
-from . import _native, profiling
+from . import _native, _tasks
+from ._errors import UsageError
 from ._native import Report
-from .errors import UsageError
 from .runtime.config import Platform, set_platform
 
 __all__ = ["Model", "tilewright_model"]
@@ -38,11 +38,11 @@ class _Budget:
     def __enter__(self) -> None:
         self._launches: dict[str, list[int]] = {}
         self._costliest = Report()
-        profiling.active[self] = self._count
+        _tasks.listeners[self] = self._count
 
     def __exit__(self, error: object, *_: object) -> None:
         __tracebackhide__ = True
-        del profiling.active[self]
+        del _tasks.listeners[self]
         if error is None and (complaint := self._complaint()):
             pytest.fail(complaint)
 

@@ -9,12 +9,12 @@ from typing import Any, TypeVar
 
 import torch
 
-from ._launch import skips_launches
-from .errors import UsageError, user_facing
+from ._errors import UsageError, user_facing
+from ._tasks import skips_launches
 
 __all__ = ["Operator", "custom_op"]
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+_F = TypeVar("_F", bound=Callable[..., Any])
 
 
 def _define(name: str, function: Callable[..., Any], mutates_args: Iterable[str]) -> Any:
@@ -57,7 +57,7 @@ class Operator:
         return str(vars(self)["__qualname__"])
 
     @user_facing
-    def backward(self, function: Function) -> Function:
+    def backward(self, function: _F) -> _F:
         """Registers the function that launches the backward kernel, as an operator of its own.
 
         It takes a gradient for each result, then the operator's arguments, and then, if it has
@@ -101,3 +101,7 @@ def custom_op(
     it with the launches left out.
     """
     return lambda function: Operator(name, function, mutates_args)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -11,26 +11,17 @@ from typing import Any
 from generated_page import PROJECT, refresh, table
 
 PACKAGE = PROJECT / "python/tilewright"
-TITLES = {"tilewright.language": "In a kernel", "tilewright": "On the host"}
+TITLES = {"tilewright._language": "In a kernel", "tilewright": "On the host"}
 
 
 def public_modules() -> Iterator[str]:
-    """Those whose paths have no private part. The language is one, however many files it has."""
+    """Those whose paths have no private part. The package's own names come in two sections."""
     yield from TITLES
     for path in sorted(PACKAGE.rglob("*.py")):
         parts = path.relative_to(PACKAGE.parent).with_suffix("").parts
         name = ".".join(parts).removesuffix(".__init__")
-        if "._" not in name and name not in TITLES and "language" not in parts:
+        if "._" not in name and name not in TITLES:
             yield name
-
-
-def own_names(module: Any) -> list[str]:
-    defined = (
-        name
-        for name, value in vars(module).items()
-        if getattr(value, "__module__", None) == module.__name__
-    )
-    return [name for name in getattr(module, "__all__", defined) if not name.startswith("_")]
 
 
 class Shown(str):
@@ -103,7 +94,8 @@ def class_rows(name: str, value: Any) -> list[list[str]]:
 
 
 def module_rows(module: Any, seen: set[int]) -> list[list[str]]:
-    values = {name: getattr(module, name) for name in sorted(own_names(module), key=str.lower)}
+    names = sorted((name for name in module.__all__ if not name.startswith("_")), key=str.lower)
+    values = {name: getattr(module, name) for name in names}
     values = {name: value for name, value in values.items() if id(value) not in seen}
     seen.update(map(id, values.values()))
     rows = []

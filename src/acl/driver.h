@@ -9,6 +9,7 @@
 #include "acl/acl.h"
 #include "acl/memory.h"
 #include "acl/order.h"
+#include "acl/page_dumper.h"
 #include "chip/chip.h"
 
 namespace tw::acl {
@@ -79,6 +80,7 @@ struct Driver {
   std::list<Context> contexts;
   std::list<Event> events;
   Memory memory;
+  PageDumper pages;
   Order order{[this](const std::string& text) { report_fault(text); }};
 };
 

@@ -120,7 +120,7 @@ void run_entry(Driver& driver, Stream& stream, int64_t blocks, const Stub& stub,
       .blocks = blocks,
       .tensors = tensors_for(driver.memory, driver.current_context().device, stub, arguments),
       .options = options_from_environment()};
-  const model::Result result = binary.run(launch);
+  const model::Result result = driver.pages.run(stub.name, binary, launch);
 
   std::fwrite(result.output.data(), 1, result.output.size(), stdout);
   std::fflush(stdout);

@@ -89,8 +89,8 @@ class Tuner::State {
   const std::vector<Score>& scores(const Stream& stream, const Grid& grid,
                                    std::span<const Argument> arguments) {
     const runtime::Device& device = device_of(stream);
-    const Key key(device.name(), &device.chip(), runtime::tuning::describe(arguments),
-                  blocks_of(grid, configs_.front(), stream));
+    const Key key(device.name() + runtime::tuning::conditions_of(device), &device.chip(),
+                  runtime::tuning::describe(arguments), blocks_of(grid, configs_.front(), stream));
     return remembered(scores_, key, [&] {
       Search search{.arguments = arguments,
                     .runs = options_.runs,

@@ -8,6 +8,7 @@
 #include "runtime/kernel_file.h"
 #include "runtime/pto_file.h"
 #include "support/text.h"
+#include "tilewright/detail/parameters.h"
 #include "tilewright/detail/ptoas.h"
 #include "toolchain/source_kernel.h"
 
@@ -97,6 +98,12 @@ void save_kernels(const std::string& path, const std::vector<AnyKernel>& kernels
 std::vector<AnyKernel> load_kernels(const std::string& path) {
   const runtime::Programs programs = runtime::read_kernels(path);
   return {programs.begin(), programs.end()};
+}
+
+bool detail::takes_pointers(const AnyKernel& kernel) { return Impl::of(kernel)->is_pto(); }
+
+const std::string& detail::parameter_name(const AnyKernel& kernel, size_t index) {
+  return Impl::of(kernel)->layout(index).name;
 }
 
 std::string detail::compile_pto(std::string_view text, const std::string& file, Stage stage,

@@ -49,9 +49,12 @@ std::vector<std::string> build_kernels(const std::string& path,
   std::vector<runtime::SavedKernel> saved;
   std::vector<std::string> lines;
   for (const AnyKernel& kernel : kernels) {
-    auto& [program, code] = saved.emplace_back(runtime::SavedKernel{Impl::of(kernel)});
+    auto& [program, code, wants_sync] = saved.emplace_back(runtime::SavedKernel{Impl::of(kernel)});
     if (program->source()) continue;  // The file refuses it.
-    const bool names_own = program->is_pto() && !soc_named_in(program->text()).empty();
+    wants_sync = options.insert_sync && (program->is_pto() || program->has_local_buffers());
+    // Without a card it makes no difference, and the search through a long text is spared.
+    const bool names_own =
+        detected != nullptr && program->is_pto() && !soc_named_in(program->text()).empty();
     const chip::Chip& chip =
         runtime::chip_for(*program, named != nullptr || names_own ? named : detected);
     try {

@@ -40,7 +40,9 @@ tilewright_layer(ascend MLIR
     cube/sums.cpp
     dead_tiles.cpp
     emit/asc/broadcasts.cpp
+    emit/asc/calls.cpp
     emit/asc/comparisons.cpp
+    emit/asc/conversions.cpp
     emit/asc/cross_core.cpp
     emit/asc/cube.cpp
     emit/asc/cube_moves.cpp
@@ -58,6 +60,7 @@ tilewright_layer(ascend MLIR
     emit/asc/queues.cpp
     emit/asc/reductions.cpp
     emit/asc/reserved_flags.cpp
+    emit/asc/searches.cpp
     emit/asc/spare.cpp
     emit/asc/sync.cpp
     emit/asc/transfers.cpp

@@ -6,6 +6,7 @@
 //   iota                                broadcast(iota along one axis)
 //   a long iota                         the sum of a short row and a short column
 //   sum of all of a ragged matrix       the sum of its rows' sums
+//   take of bytes                       the same on i16, between two casts
 //   sort along another axis             the same along the last, between two transposes
 //
 // The other legalize_*.cpp files hold the rest. A large tile whose rewriting
@@ -194,6 +195,14 @@ Value reduce_rows_first(Legalizer& to, ReduceOp op) {
   return to.make<ReshapeOp>(op.getType(), to.cast(all, type));
 }
 
+/// `tgather` moves no bytes. A large source stays as it is, as it would take twice the room.
+Value rewrite(Legalizer& to, TakeOp op) {
+  const ElementType type = element_type_of(op.getSource());
+  if ((type != I8 && type != U8) || shape_of(op.getSource())[0] > 4 * strip_lanes) return {};
+  const Value wide = to.cast(op.getSource(), I16);
+  return to.cast(to.make<TakeOp>(with_element(op.getType(), I16), wide, op.getIndices()), type);
+}
+
 Value rewrite_on_masks(Legalizer& to, Operation* op) {
   const Value a = op->getOperand(0);
   if (llvm::isa<NotOp>(op)) return to.compare(Predicate::Eq, a, to.number_like(a, 0));
@@ -212,6 +221,7 @@ Value rewrite(Legalizer& to, Operation* op) {
   if (llvm::isa<FloorOp, CeilOp>(op) && to.is_310p()) return round_through_integers(to, op);
   if (auto cast = llvm::dyn_cast<CastOp>(op)) return rewrite(to, cast);
   if (auto iota = llvm::dyn_cast<IotaOp>(op)) return rewrite(to, iota);
+  if (auto take = llvm::dyn_cast<TakeOp>(op)) return rewrite(to, take);
   if (!is_lanewise(op) && !llvm::isa<ReduceOp, ArgReduceOp>(op)) return {};
   const ElementType type = element_type_of(op->getOperands().back());
   if (type == Mask) return rewrite_on_masks(to, op);

@@ -23,19 +23,18 @@ using mlir::Operation;
 using mlir::Value;
 using tile::element_type_of;
 
-constexpr int64_t max_ways = 4;
+constexpr int64_t max_ways = 8;
 /// With fewer, the scalar unit is as quick.
 constexpr int64_t min_rows = 32;
-
-int64_t count_lanes(Value tile) { return llvm::product_of(shape_of(tile)); }
 
 /// Whether `narrow` has a short last axis, and `wide`, its reshape, has rows of whole blocks.
 bool is_interleaving(Value narrow, Value wide) {
   const int64_t ways = shape_of(narrow).back();
   const int64_t lanes = count_lanes(narrow);
-  const int size = size_of(element_type_of(narrow));
-  return ways >= 2 && ways <= max_ways && lanes >= ways * min_rows && (size == 2 || size == 4) &&
-         shape_of(wide).back() * size % chip::block_bytes == 0;
+  const ElementType type = element_type_of(narrow);
+  const int size = size_of(type);
+  return ways >= 2 && ways <= max_ways && lanes >= ways * min_rows && size <= 4 && type != Mask &&
+         ways * size < chip::block_bytes && shape_of(wide).back() * size % chip::block_bytes == 0;
 }
 
 Value reshaped(OpMaker& to, Value tile, llvm::ArrayRef<int64_t> shape) {

@@ -6,6 +6,7 @@
 
 #include <mlir/Dialect/Utils/IndexingUtils.h>
 
+#include "ascend/tile_names.h"
 #include "ascend/transfer.h"
 #include "ascend/window.h"
 #include "ir/pto/atomic_extreme.h"
@@ -36,9 +37,8 @@ template <class Op>
 void lower_read(Lowering& to, Op op) {
   const Tensor& tensor = to.tensor(op.getTensor());
   const Value pad = scalar_to_stored(to, tensor, to[op.getPad()]);
-  const auto given = llvm::dyn_cast<mlir::NameLoc>(op.getLoc());
   const Value lanes = read_tile(to, {tensor, to[op.getIndices()], op.getType().getShape()}, pad,
-                                to.needed(op), given ? given.getName().str() : "");
+                                to.needed(op), name_or(op, "").str());
   const bool is_mask = tensor.element == ElementType::Mask;
   to.bind(op, is_mask ? convert(to, lanes, ElementType::I8, ElementType::F16) : lanes);
 }

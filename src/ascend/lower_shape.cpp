@@ -14,9 +14,8 @@ namespace {
 
 using Kind = Repeats;
 using Position = llvm::ArrayRef<Value>;
+using tile::count_lanes;
 using tile::shape_of;
-
-int64_t count_lanes(Value tile) { return llvm::product_of(shape_of(tile)); }
 
 /// Defines the result of an operation on one tile as a box of that.
 void rearrange(Lowering& to, mlir::Operation* op, Position starts = {}, Shape axes = {}) {

@@ -17,7 +17,7 @@ constexpr int64_t part_lanes = 2 * strip_lanes;
 constexpr llvm::StringLiteral owner_attribute = "ascend.reduction";
 
 /// With the padding of its rows, which for short ones is most of them.
-int64_t count_lanes(Shape shape) {
+int64_t count_padded_lanes(Shape shape) {
   const auto [rows, cols] = layout_of(shape);
   return rows * padded_for_strips(cols);
 }
@@ -46,7 +46,7 @@ class Reducer {
  private:
   /// Cuts the first long axis, so that the rows of a part are adjacent.
   Partial reduce(const Numbers& corner, const Numbers& shape) {
-    const int64_t lanes = count_lanes(shape);
+    const int64_t lanes = count_padded_lanes(shape);
     if (lanes <= part_lanes) return reduce_whole(corner, shape);
     const size_t axis = llvm::find_if(shape, [](int64_t n) { return n > 1; }) - shape.begin();
     const int64_t step = std::max<int64_t>(part_lanes / (lanes / shape[axis]), 1);
@@ -138,7 +138,7 @@ void reduce_in_parts(mlir::func::FuncOp kernel) {
     const Value source = op->getOperand(0);
     const ElementType type = element_type_of(source);
     const bool is_converted = size_of(type) < 4 || type == ElementType::U32;
-    if (!is_converted || count_lanes(shape_of(source)) <= part_lanes) return;
+    if (!is_converted || count_padded_lanes(shape_of(source)) <= part_lanes) return;
     op->getResult(0).replaceAllUsesWith(Reducer(op, count++).run());
     op->erase();
   });

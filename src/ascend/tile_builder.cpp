@@ -1,5 +1,6 @@
 #include "ascend/tile_builder.h"
 
+#include "ascend/tile_names.h"
 #include "ir/tile/types.h"
 
 namespace tw::ascend {
@@ -105,7 +106,7 @@ Value TileBuilder::rectangle(Value tile, Value row, Value col, Extents shape, Co
   if (spec.valid == shape) valid = {};
   return named(create<pto::SubviewOp>(type_of(spec), tile, row, col, Shape{shape.rows, shape.cols},
                                       valid.rows, valid.cols),
-               "part");
+               name_for_view_of(tile));
 }
 
 Value TileBuilder::subview(Value tile, Value row, Value col, Extents valid) {

@@ -75,9 +75,6 @@ const Chip& find_chip(std::string_view name);
 /// The chip that TILEWRIGHT_SOC names, else Ascend910B1.
 const Chip& default_chip();
 
-/// One line: "Ascend910B1: 24 cube and 48 vector cores at 1850 MHz, ...".
-std::string describe(const Chip& chip);
-
 /// Every chip and architecture as aligned text, at most 100 columns wide.
 std::string chip_table();
 

@@ -43,12 +43,6 @@ std::string aligned(const std::vector<Row>& rows) {
 
 }  // namespace
 
-std::string describe(const Chip& chip) {
-  return cat(chip.name, ": ", chip.cube_cores, " cube and ", chip.vector_cores, " vector cores at ",
-             chip.clock_mhz, " MHz, ", bytes_text(chip.architecture->buffers.unified), " UB, ",
-             bytes_text(chip.l2_bytes), " L2, ", bytes_text(chip.memory_bytes), " memory");
-}
-
 std::string chip_table() {
   std::vector<Row> models = {
       row("Chip", "Core", "PTO", "Cube", "Vector", "MHz", "L2", "Memory", "Also named")};

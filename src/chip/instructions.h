@@ -103,7 +103,7 @@ struct Instruction {
   TypeSet a2a3_types;
   TypeSet a5_types;
 
-  /// Empty for a family that has no PTO.
+  /// The 310P has no PTO: there, the types for which it can be emitted as Ascend C.
   TypeSet types(Family family) const;
 
   /// How many of the last operands stand in `outs`.

@@ -46,8 +46,7 @@ inline constexpr int queue_depth = 32;
 inline constexpr int64_t l2_line_bytes = 512;
 /// A core moves whole aligned beats. The copy example's L2 counters rise once for each.
 inline constexpr int64_t beat_bytes = 128;
-/// The scalar unit's own cache of global memory. The line is documented, and the size assumed.
-inline constexpr int64_t scalar_line_bytes = 64;
+/// The scalar unit's own cache of global memory. The size is assumed.
 inline constexpr int64_t scalar_cache_bytes = 32 * kib;
 
 Delays delays_of(const Chip& chip);

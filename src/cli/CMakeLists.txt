@@ -1,8 +1,8 @@
 # It sees the library as any program does, and the layers below MLIR besides.
 tilewright_layer(cli
-  SOURCES arrays.cpp check.cpp child.cpp compile.cpp devices.cpp inputs.cpp ptoas.cpp run.cpp
-    selftest/examples.cpp selftest/instructions.cpp selftest/pto_writer.cpp selftest/selftest.cpp
-    signals.cpp
+  SOURCES arrays.cpp check.cpp child.cpp compile.cpp devices.cpp inputs.cpp outputs.cpp ptoas.cpp
+    run.cpp selftest/examples.cpp selftest/instructions.cpp selftest/pto_writer.cpp
+    selftest/selftest.cpp signals.cpp
   USES chip report support
   LINKS tilewright)
 target_link_libraries(tw_cli PRIVATE nlohmann_json::nlohmann_json)

@@ -16,7 +16,7 @@ struct CompileOptions {
   std::string stage;
   std::string soc;
   std::string output;
-  bool inserts_sync = false;
+  bool insert_sync = false;
   bool may_alias = false;
 };
 

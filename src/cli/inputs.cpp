@@ -1,15 +1,11 @@
 #include "cli/inputs.h"
 
-#include <unistd.h>
-
 #include <charconv>
 #include <cstring>
 #include <filesystem>
-#include <iostream>
 
 #include "support/elements.h"
 #include "support/extension.h"
-#include "support/files.h"
 #include "support/literal.h"
 #include "support/text.h"
 
@@ -127,12 +123,8 @@ Input read_input(std::string_view text, const Parameter& parameter, size_t seed)
 }  // namespace
 
 std::vector<AnyKernel> read_kernels(const std::string& file, const std::string& name) {
-  if (!name.empty()) return {read_kernel(file, name)};
+  if (!name.empty()) return {AnyKernel::load(file, name)};
   return load_kernels(file);
-}
-
-AnyKernel read_kernel(const std::string& file, const std::string& name) {
-  return AnyKernel::load(file, name);
 }
 
 Input read_argument(std::string_view text, const AnyKernel& kernel, size_t index) {
@@ -147,39 +139,6 @@ Input read_argument(std::string_view text, const AnyKernel& kernel, size_t index
   } catch (const UsageError& error) {
     if (!error.location().file.empty()) throw;
     throw UsageError(cat(kernel.name(), ": argument ", index, " (", text, "): ", error.message()));
-  }
-}
-
-void check_writable(const std::string& output) {
-  namespace fs = std::filesystem;
-  std::error_code error;
-  const fs::file_status status = fs::status(output, error);
-  // A regular file is replaced by renaming, which takes the right to write its folder.
-  const fs::path folder = fs::absolute(output).parent_path() / ".";
-  if (fs::is_directory(status)) {
-    error = std::make_error_code(std::errc::is_a_directory);
-  } else if (fs::status_known(status)) {
-    const bool may_write = (!fs::exists(status) || access(output.c_str(), W_OK) == 0) &&
-                           (fs::is_other(status) || access(folder.c_str(), W_OK) == 0);
-    error.assign(may_write ? 0 : errno, std::generic_category());
-  }
-  if (error) throw UsageError("cannot write the file: " + error.message(), {output});
-}
-
-void protect_input(const std::string& input, const std::string& output) {
-  std::error_code either_is_missing;
-  if (std::filesystem::is_regular_file(input, either_is_missing) &&
-      std::filesystem::equivalent(input, output, either_is_missing)) {
-    throw UsageError("this is an input, and inputs are never changed; write to another file",
-                     {output});
-  }
-}
-
-void write_output(const std::string& output, std::string_view text) {
-  if (output.empty() || output == "-") {
-    std::cout << text;
-  } else {
-    write_file(output, text);
   }
 }
 

@@ -10,22 +10,11 @@ namespace tw::cli {
 
 /// The named kernel, or all of them for an empty name.
 std::vector<AnyKernel> read_kernels(const std::string& file, const std::string& name);
-/// The named kernel, or the only one for an empty name.
-AnyKernel read_kernel(const std::string& file, const std::string& name);
 
 using Input = std::variant<detail::Literal, HostArray>;
 
 /// What the text stands for as the kernel's argument at `index`. Random arrays are seeded by the
 /// index, so that runs repeat. Throws UsageError.
 Input read_argument(std::string_view text, const AnyKernel& kernel, size_t index);
-
-/// Throws UsageError if it is already plain that writing the file would fail.
-void check_writable(const std::string& output);
-
-/// Throws UsageError if writing `output` would change `input`.
-void protect_input(const std::string& input, const std::string& output);
-
-/// To standard output if the name is empty or "-".
-void write_output(const std::string& output, std::string_view text);
 
 }  // namespace tw::cli

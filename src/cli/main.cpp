@@ -34,7 +34,7 @@ void add_kernel_options(CLI::App& command, Options& options) {
 void add_compile(CLI::App& app, tw::cli::CompileOptions& options) {
   CLI::App& command = *app.add_subcommand("compile", "Print a stage of a kernel, or save it");
   add_kernel_options(command, options);
-  command.add_flag("--insert-sync", options.inserts_sync,
+  command.add_flag("--insert-sync", options.insert_sync,
                    "Give a .pto file the flags and barriers that it lacks");
   command.add_flag("--may-alias", options.may_alias,
                    "Make the inserted sync right for arguments that overlap");
@@ -164,7 +164,9 @@ The program prints its findings, and then exits with 1.
 )";
 
 ExitStatus cc(std::vector<std::string> arguments) {
-  if (std::ranges::count(arguments, "--help") == 0) {
+  // Among other arguments, -h is the linker's.
+  const bool is_short_help = arguments.size() == 1 && arguments.front() == "-h";
+  if (!is_short_help && std::ranges::count(arguments, "--help") == 0) {
     const auto build = std::erase(arguments, "--npu") > 0 ? tw::detail::cc_for_npu : tw::detail::cc;
     return build(arguments) ? Fine : KernelAtFault;
   }

@@ -8,7 +8,8 @@
 
 #include "chip/chip.h"
 #include "cli/commands.h"
-#include "cli/inputs.h"
+#include "cli/outputs.h"
+#include "support/letter_case.h"
 #include "support/source_file.h"
 #include "support/text.h"
 #include "tilewright/detail/ptoas.h"
@@ -79,11 +80,6 @@ constexpr Flag flags[] = {
 constexpr std::string_view inserters[] = {"enable-insert-sync", "enable-bufid_sync",
                                           "enable-inject-barrier-all-sync",
                                           "enable-graph-sync-solver"};
-
-std::string lower_case(std::string text) {
-  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return text;
-}
 
 /// In one spelling: a choice in small letters, a switch as "true" or "false".
 std::string checked_value(const Flag& flag, const std::string& given) {

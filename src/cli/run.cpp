@@ -1,23 +1,24 @@
-#include <strings.h>
-
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
 #include <iomanip>
 #include <iostream>
-#include <map>
+#include <set>
 
 #include "cli/child.h"
 #include "cli/commands.h"
 #include "cli/inputs.h"
+#include "cli/outputs.h"
 #include "model/profiling/sources.h"
 #include "report/absence.h"
 #include "report/html.h"
 #include "support/environment.h"
+#include "support/extension.h"
 #include "support/files.h"
 #include "support/text.h"
 #include "tilewright/detail/cc.h"
 #include "tilewright/detail/page.h"
+#include "tilewright/detail/parameters.h"
 #include "tilewright/stream.h"
 
 namespace tw::cli {
@@ -32,8 +33,7 @@ struct Save {
 const std::source_location nowhere{};
 
 bool names_page(const std::string& path) {
-  const std::string extension = std::filesystem::path(path).extension();
-  return strcasecmp(extension.c_str(), ".html") == 0 || strcasecmp(extension.c_str(), ".htm") == 0;
+  return extension_of(path) == ".html" || extension_of(path) == ".htm";
 }
 
 /// Checks all that it can, so that a long run does not end in a typing mistake.
@@ -60,10 +60,25 @@ Save parse_save(const std::string& text, const AnyKernel& kernel, const RunOptio
   return save;
 }
 
+/// The later would take the place of the earlier.
+void refuse_shared_outputs(const RunOptions& options, std::span<const Save> saves) {
+  namespace fs = std::filesystem;
+  std::vector<std::string> paths = options.reports;
+  if (!options.trace.empty()) paths.push_back(options.trace);
+  for (const Save& save : saves) paths.push_back(save.path);
+  std::set<fs::path> seen;
+  for (const std::string& path : paths) {
+    if (fs::is_other(path) || seen.insert(fs::weakly_canonical(fs::absolute(path))).second)
+      continue;
+    throw UsageError("two outputs would go to this file; give each its own", {path});
+  }
+}
+
 std::string signature(const AnyKernel& kernel) {
   std::vector<std::string> parameters;
   for (const Parameter& parameter : kernel.parameters()) {
-    std::string& text = parameters.emplace_back();
+    const std::string& name = detail::parameter_name(kernel, parameters.size());
+    std::string& text = parameters.emplace_back(name.empty() ? "" : name + ": ");
     for (int axis = 0; axis < parameter.rank; ++axis) text += "?x";
     text += to_string(parameter.element);
   }
@@ -136,7 +151,7 @@ std::vector<Finding> findings_of(const Error& error) {
 
 AnyKernel load(const RunOptions& options, const Device& device) {
   try {
-    return read_kernel(options.file, options.kernel);
+    return AnyKernel::load(options.file, options.kernel);
   } catch (const KernelError& error) {
     write_bare_report(options, device, options.kernel, error.findings());
     throw;
@@ -228,6 +243,7 @@ bool run(const RunOptions& options) {
   std::vector<Save> saves;
   saves.reserve(options.saves.size());
   for (const std::string& text : options.saves) saves.push_back(parse_save(text, kernel, options));
+  refuse_shared_outputs(options, saves);
   std::vector<Input> inputs;
   inputs.reserve(options.arguments.size());
   for (const std::string& text : options.arguments) {

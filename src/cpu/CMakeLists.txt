@@ -1,6 +1,6 @@
 llvm_map_components_to_libnames(llvm_libraries
   AArch64CodeGen AArch64Desc AArch64Info X86CodeGen X86Desc X86Info
-  ExecutionEngine RuntimeDyld ScalarOpts TargetParser)
+  ExecutionEngine RuntimeDyld ScalarOpts TargetParser TransformUtils)
 
 tilewright_layer(cpu MLIR
   SOURCES
@@ -28,6 +28,7 @@ tilewright_layer(cpu MLIR
     matmul/packed.cpp
     matmul/product.cpp
     matmul/thin.cpp
+    outline.cpp
     pipeline.cpp
     schedule.cpp
     services/control.cpp

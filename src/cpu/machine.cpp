@@ -11,10 +11,18 @@
 #include <llvm/Transforms/Scalar.h>
 #include <llvm/Transforms/Utils/SimplifyCFGOptions.h>
 
+#include "cpu/abi.h"
+#include "cpu/outline.h"
 #include "tilewright/error.h"
 
 namespace tw::cpu {
 namespace {
+
+/// In a longer function, hoisting would pile thousands of addresses into one block. They would all
+/// be spilled, and the time to schedule a block grows with the square of its length.
+constexpr unsigned max_instructions_for_hoisting = 2500;
+/// Up to here, calls between parts would cost more than they save in compilation.
+constexpr unsigned max_instructions_in_one_piece = 10'000;
 
 const llvm::Target& find_target(const llvm::Triple& triple) {
   [[maybe_unused]] static const bool initialized = [] {
@@ -49,6 +57,24 @@ void scalarize_store_of_one_lane(llvm::CallInst& store) {
   store.eraseFromParent();
 }
 
+// The loops arrive fused, vectorised and unrolled. Of -O2, only these clean-ups have anything left
+// to do, and the rest would double the time to compile.
+void clean_up(llvm::Function& function, const llvm::TargetMachine& machine) {
+  // Our branches skip slow work, such as a division, which must not be computed just in case.
+  const auto keep_branches = llvm::SimplifyCFGOptions().speculateBlocks(false);
+  llvm::legacy::FunctionPassManager passes(function.getParent());
+  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
+  passes.add(llvm::createEarlyCSEPass());
+  passes.add(llvm::createCFGSimplificationPass(keep_branches));
+  if (function.getInstructionCount() <= max_instructions_for_hoisting)
+    passes.add(llvm::createLICMPass());
+  passes.add(llvm::createEarlyCSEPass());
+  passes.add(llvm::createDeadCodeEliminationPass());
+  passes.doInitialization();
+  passes.run(function);
+  passes.doFinalization();
+}
+
 }  // namespace
 
 Machine::Machine(const Target& target) {
@@ -62,8 +88,6 @@ Machine::Machine(const Target& target) {
 
 Machine::~Machine() = default;
 
-// The loops arrive fused, vectorised and unrolled. Of -O2, only these clean-ups have anything left
-// to do, and the rest would double the time to compile.
 void Machine::optimize(llvm::Module& module) {
   module.setTargetTriple(machine_->getTargetTriple());
   module.setDataLayout(machine_->createDataLayout());
@@ -74,20 +98,12 @@ void Machine::optimize(llvm::Module& module) {
     function.addFnAttr("prefer-vector-width", "512");
   }
 
-  // Our branches skip slow work, such as a division, which must not be computed just in case.
-  const auto keep_branches = llvm::SimplifyCFGOptions().speculateBlocks(false);
-  llvm::legacy::PassManager passes;
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine_->getTargetIRAnalysis()));
-  passes.add(llvm::createEarlyCSEPass());
-  passes.add(llvm::createCFGSimplificationPass(keep_branches));
-  // In a long unrolled kernel, this would pile thousands of addresses into one block. They would
-  // all be spilled, and the time to schedule a block grows with the square of its length.
-  constexpr unsigned max_instructions_for_hoisting = 2500;
-  if (module.getInstructionCount() <= max_instructions_for_hoisting)
-    passes.add(llvm::createLICMPass());
-  passes.add(llvm::createEarlyCSEPass());
-  passes.add(llvm::createDeadCodeEliminationPass());
-  passes.run(module);
+  llvm::Function& kernel = *module.getFunction(abi::entry_symbol);
+  if (kernel.getInstructionCount() > max_instructions_in_one_piece)
+    outline_parts(kernel, max_instructions_for_hoisting);
+  for (llvm::Function& function : module) {
+    if (!function.isDeclaration()) clean_up(function, *machine_);
+  }
 
   for (llvm::Function& function : module) {
     if (function.getIntrinsicID() != llvm::Intrinsic::masked_store) continue;
@@ -98,11 +114,6 @@ void Machine::optimize(llvm::Module& module) {
 }
 
 std::string Machine::emit_object(llvm::Module& module) {
-  // The time to optimise machine code grows with the square of a function's length.
-  constexpr unsigned max_instructions_to_optimise = 20'000;
-  if (module.getInstructionCount() > max_instructions_to_optimise) {
-    machine_->setOptLevel(llvm::CodeGenOptLevel::None);
-  }
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
   llvm::legacy::PassManager passes;

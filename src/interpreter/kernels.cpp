@@ -4,8 +4,7 @@
 
 #include <set>
 
-#include "ir/pto/module.h"
-#include "ir/pto/ops.h"
+#include "ir/pto/cores.h"
 
 namespace tw::interpreter {
 namespace {
@@ -26,44 +25,21 @@ std::vector<FuncOp> uncalled_functions(mlir::ModuleOp module) {
   return functions;
 }
 
-std::optional<CoreKind> owner_of_queue(mlir::Operation* op) {
-  using namespace pto;
-  if (llvm::isa<AicInitializePipeOp, TAllocToAivOp, TPushToAivOp, TPopFromAivOp, TFreeFromAivOp>(
-          op)) {
-    return CoreKind::Cube;
-  }
-  if (llvm::isa<AivInitializePipeOp, TAllocToAicOp, TPushToAicOp, TPopFromAicOp, TFreeFromAicOp>(
-          op)) {
-    return CoreKind::Vector;
-  }
-  return std::nullopt;
+std::optional<CoreKind> to_model(std::optional<pto::KernelKind> kind) {
+  if (!kind) return std::nullopt;
+  return kind == pto::KernelKind::Cube ? CoreKind::Cube : CoreKind::Vector;
 }
 
-/// What a kernel and all that it calls hold.
+/// How a kernel and all that it calls talk to other cores.
 struct Survey {
-  std::set<CoreKind> stated;
-  /// Of the instructions, and of the flags and barriers, that stand in no section.
-  std::set<CoreKind> worked_on;
-  std::set<CoreKind> synchronised_on;
   bool uses_queues = false;
   bool splits_tiles = false;
   bool addresses_other_kind = false;
   bool signals_own_kind = false;
   bool awaits_signals = false;
 
-  using Scope = std::pair<mlir::Operation*, std::optional<CoreKind>>;
-  std::set<Scope> seen;
-  std::vector<Scope> open;
-
   explicit Survey(llvm::ArrayRef<FuncOp> parts) {
-    for (const FuncOp part : parts) enter(part, std::nullopt);
-    while (!open.empty()) {
-      const auto [scope, core] = open.back();
-      open.pop_back();
-      for (mlir::Region& region : scope->getRegions()) {
-        for (mlir::Operation& op : region.getOps()) visit(&op, core);
-      }
-    }
+    pto::walk_kernel(parts, [&](mlir::Operation* op, auto /*core*/) { visit(op); });
   }
 
   /// A wait does not say whose signal it takes.
@@ -71,34 +47,12 @@ struct Survey {
     return addresses_other_kind || (awaits_signals && !signals_own_kind);
   }
 
-  void enter(mlir::Operation* op, std::optional<CoreKind> outer) {
-    const std::optional<CoreKind> own = stated_core(op);
-    if (own && outer && own != outer) return;
-    if (own) stated.insert(*own);
-    const Scope scope(op, own ? own : outer);
-    if (seen.insert(scope).second) open.push_back(scope);
-  }
-
-  void visit(mlir::Operation* op, std::optional<CoreKind> core) {
-    if (op->getNumRegions() != 0) enter(op, core);
-    if (auto call = llvm::dyn_cast<mlir::func::CallOp>(op); call && pto::callee_of(call)) {
-      enter(pto::callee_of(call), core);
-    }
-    if (const std::optional<CoreKind> implied = implied_core(op); implied && !core) {
-      (pto::instruction_of(op) != nullptr ? worked_on : synchronised_on).insert(*implied);
-    }
-    if (const std::optional<CoreKind> owner = owner_of_queue(op); owner && !core) {
-      stated.insert(*owner);
-    }
+  void visit(mlir::Operation* op) {
+    using namespace pto;
     if (const auto split = op->getAttrOfType<mlir::IntegerAttr>("split")) {
       uses_queues = true;
       splits_tiles = splits_tiles || !split.getValue().isZero();
     }
-    visit_signal(op);
-  }
-
-  void visit_signal(mlir::Operation* op) {
-    using namespace pto;
     constexpr auto across = static_cast<uint32_t>(model::SignalScope::CubeVectors);
     if (auto set = llvm::dyn_cast<SyncSetOp>(op)) {
       const bool goes_across = set.getFftsMode().value_or(across) == across;
@@ -113,9 +67,8 @@ struct Survey {
   }
 };
 
-using Pair = std::pair<FuncOp, FuncOp>;
+}  // namespace
 
-/// The first of each is the first in the text.
 std::vector<Pair> find_pairs(mlir::ModuleOp module) {
   std::vector<FuncOp> halves = uncalled_functions(module);
   std::erase_if(halves, [](FuncOp function) { return !stated_core(function); });
@@ -140,8 +93,6 @@ std::vector<Pair> find_pairs(mlir::ModuleOp module) {
   }
   return pairs;
 }
-
-}  // namespace
 
 std::vector<FuncOp> functions_of(mlir::ModuleOp module) {
   std::vector<FuncOp> functions;
@@ -180,43 +131,22 @@ std::vector<FuncOp> parts_of_kernel(mlir::ModuleOp module, llvm::StringRef name)
 }
 
 model::BlockShape block_shape(llvm::ArrayRef<FuncOp> parts, bool is_a5) {
-  Survey survey(parts);
-  std::set<CoreKind> kinds = survey.stated;
-  kinds.merge(survey.worked_on);
-  if (kinds.empty()) kinds = survey.synchronised_on;
-  if (kinds.size() < 2) return {kinds.empty() ? CoreKind::Vector : *kinds.begin()};
-  if (survey.stated.empty()) return {CoreKind::Whole};
+  switch (pto::cores_for(parts)) {
+    case pto::Cores::Vector: return {CoreKind::Vector};
+    case pto::Cores::Cube: return {CoreKind::Cube};
+    case pto::Cores::Unsplit: return {CoreKind::Whole};
+    case pto::Cores::Both: break;
+  }
+  const Survey survey(parts);
   // On the 950, a tile that is not split goes to the first vector core, and the second sits out.
   const bool needs_one = is_a5 && survey.uses_queues && !survey.splits_tiles;
   return {CoreKind::Cube, needs_one ? 1 : 2};
 }
 
-std::optional<CoreKind> stated_core(mlir::Operation* op) {
-  if (llvm::isa<pto::SectionCubeOp>(op)) return CoreKind::Cube;
-  if (llvm::isa<pto::SectionVectorOp>(op)) return CoreKind::Vector;
-  const auto kind = op->getAttrOfType<pto::KernelKindAttr>(pto::kernel_kind_attribute);
-  if (!kind) return std::nullopt;
-  return kind.getValue() == pto::KernelKind::Cube ? CoreKind::Cube : CoreKind::Vector;
-}
+std::optional<CoreKind> stated_core(mlir::Operation* op) { return to_model(pto::stated_core(op)); }
 
 std::optional<CoreKind> implied_core(mlir::Operation* op) {
-  using chip::Pipe;
-  if (const std::optional<CoreKind> owner = owner_of_queue(op)) return owner;
-  if (pto::instruction_of(op) != nullptr) {
-    for (const chip::Place place : pto::places_of(op->getOperandTypes())) {
-      if (place == chip::Place::Global || place == chip::Place::Register) continue;
-      return place == chip::Place::Vec ? CoreKind::Vector : CoreKind::Cube;
-    }
-    return std::nullopt;
-  }
-  for (const mlir::NamedAttribute attribute : op->getAttrDictionary()) {
-    const auto pipe = llvm::dyn_cast<pto::PipeAttr>(attribute.getValue());
-    if (!pipe) continue;
-    if (pipe.getValue() == Pipe::V) return CoreKind::Vector;
-    if (llvm::is_contained({Pipe::M, Pipe::Mte1, Pipe::Fix}, pipe.getValue()))
-      return CoreKind::Cube;
-  }
-  return std::nullopt;
+  return to_model(pto::implied_core(op));
 }
 
 }  // namespace tw::interpreter

@@ -19,15 +19,18 @@ std::vector<mlir::func::FuncOp> functions_of(mlir::ModuleOp module);
 /// the public ones if there are some. A pair goes by the name of its first function.
 std::vector<std::string> kernel_names(mlir::ModuleOp module);
 
-/// The function, or in the order of the text the cube and the vector function of its pair: two
-/// that nothing calls, and that talk through queues or cross-core flags.
+/// A cube and a vector function that nothing calls, and that talk through queues or cross-core
+/// flags. They are in the order of the text.
+using Pair = std::pair<mlir::func::FuncOp, mlir::func::FuncOp>;
+std::vector<Pair> find_pairs(mlir::ModuleOp module);
+
+/// The function, or both of its pair.
 std::vector<mlir::func::FuncOp> parts_of_kernel(mlir::ModuleOp module, llvm::StringRef name);
 
 model::BlockShape block_shape(llvm::ArrayRef<mlir::func::FuncOp> parts, bool is_a5);
 
-/// The kind of core that a function or a section says it is for.
+/// As in ir/pto/cores.h, in the model's terms.
 std::optional<model::CoreKind> stated_core(mlir::Operation* op);
-/// The kind of core that has an instruction's tiles, a flag's pipes or a queue's end.
 std::optional<model::CoreKind> implied_core(mlir::Operation* op);
 
 }  // namespace tw::interpreter

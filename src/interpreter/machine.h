@@ -29,12 +29,6 @@ class Machine {
   /// Counts the steps so far against the launch's budget.
   void pay(const model::Site& site) { core.spend(site, std::exchange(unpaid_steps_, 0)); }
 
-  bool owns(model::Space space) const {
-    const model::CoreKind kind = core.kind();
-    return kind == model::CoreKind::Whole ||
-           (kind == model::CoreKind::Vector) == (space == model::Space::Ub);
-  }
-
   model::Scalar& scalar(Register at) { return registers_.scalars[at.index]; }
   model::tiles::Tile& tile(Register at) { return registers_.tiles[at.index]; }
   View& view(Register at) { return registers_.views[at.index]; }

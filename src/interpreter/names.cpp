@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include "ir/pto/ops.h"
 #include "support/text.h"
 
 namespace tw::interpreter {
@@ -70,6 +71,10 @@ void restore_names(mlir::ModuleOp module, std::string_view text, std::string_vie
 std::string name_of(mlir::Value value) {
   if (const auto location = llvm::dyn_cast<mlir::NameLoc>(value.getLoc())) {
     return "%" + location.getName().str();
+  }
+  if (llvm::isa_and_present<pto::TReshapeOp, pto::BitcastOp, pto::SubviewOp>(
+          value.getDefiningOp())) {
+    return name_of(value.getDefiningOp()->getOperand(0));
   }
   const auto argument = llvm::dyn_cast<mlir::BlockArgument>(value);
   return argument ? cat("%arg", argument.getArgNumber()) : "an unnamed buffer";

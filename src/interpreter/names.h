@@ -12,7 +12,7 @@ namespace tw::interpreter {
 /// from, and puts them in the values' locations.
 void restore_names(mlir::ModuleOp module, std::string_view text, std::string_view file);
 
-/// "%a".
+/// "%a". A view with no name of its own goes by its tile's.
 std::string name_of(mlir::Value value);
 
 }  // namespace tw::interpreter

@@ -165,8 +165,7 @@ void subblock_index(Machine& machine, const Step& step) {
 }
 
 void subblock_count(Machine& machine, const Step& step) {
-  const bool is_vector = machine.core.kind() == model::CoreKind::Vector;
-  machine.set_result(step, is_vector ? std::max(machine.core.block_shape().vector_cores, 1) : 1);
+  machine.set_result(step, machine.core.subblock_count());
 }
 
 static std::string formatted(Machine& machine, const Step& step) {

@@ -24,7 +24,7 @@ Extents extents_at(Machine& machine, const Step& step, size_t first, std::string
 
 void move_to(Machine& machine, const Step& step, Tile& tile, int64_t address) {
   // Code that both kinds of core run may name the tiles of either.
-  const bool is_own = machine.owns(tile.address.space);
+  const bool is_own = model::has_buffer(machine.core.kind(), tile.address.space);
   tile.address.offset = is_own ? address : std::clamp<int64_t>(address, 0, max_reach);
   if (!is_own) return;
   model::tiles::check_placement(machine.core, *step.site, tile);

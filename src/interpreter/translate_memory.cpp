@@ -1,8 +1,7 @@
 // Pointers, views, tiles and their aliases.
 
-#include <llvm/ADT/TypeSwitch.h>
-
 #include "interpreter/translator.h"
+#include "ir/pto/memory_ops.h"
 #include "ir/pto/open_ended.h"
 
 namespace tw::interpreter {
@@ -174,16 +173,7 @@ std::array<Register, 2> valid_shape(Translator& to, const pto::TileSpec& spec, m
 }
 
 bool translate_memory(Translator& to, mlir::Operation* op) {
-  using namespace pto;
-  return llvm::TypeSwitch<mlir::Operation*, bool>(op)
-      .Case<MakeTensorViewOp, PartitionViewOp, GetTensorViewDimOp, GetTensorViewStrideOp, AddPtrOp,
-            CastPtrOp, AllocTileOp, AllocMultiTileOp, MultiTileGetOp, DeclareTileOp, TAssignOp,
-            TReshapeOp, BitcastOp, SubviewOp, SetValidShapeOp, GetValidShapeOp, TileValidRowsOp,
-            TileValidColsOp>([&](auto typed) {
-        translate(to, typed);
-        return true;
-      })
-      .Default(false);
+  return pto::visit_memory_op(op, [&](auto typed) { translate(to, typed); });
 }
 
 }  // namespace tw::interpreter

@@ -4,6 +4,7 @@
 
 #include "interpreter/translator.h"
 #include "ir/diagnostics.h"
+#include "ir/pto/queues.h"
 #include "support/text.h"
 
 namespace tw::interpreter {
@@ -24,21 +25,7 @@ Register address_of(Translator& to, pto::ReserveBufferOp op) {
 void translate(Translator& to, pto::ReserveBufferOp op) { to.bind(op, address_of(to, op)); }
 
 void translate(Translator& to, pto::ImportReservedBufferOp op) {
-  mlir::Operation* root = op;
-  while (root->getParentOp() != nullptr) root = root->getParentOp();
-  pto::ReserveBufferOp found;
-  root->walk([&](pto::ReserveBufferOp each) {
-    auto function = each->getParentOfType<mlir::func::FuncOp>();
-    if (function && function.getName() == op.getPeerFunc() && each.getName() == op.getName()) {
-      found = each;
-    }
-  });
-  if (!found) {
-    throw CompileError(cat("import_reserved_buffer: @", op.getPeerFunc().str(),
-                           " reserves no buffer named \"", op.getName().str(), "\" in this file"),
-                       ir::to_location(op.getLoc()));
-  }
-  to.bind(op, address_of(to, found));
+  to.bind(op, address_of(to, pto::imported_buffer(op)));
 }
 
 const Channel& channel_of(Translator& to, int64_t id, int64_t directions, const QueueSpec& spec) {
@@ -60,7 +47,7 @@ void open_queue(Translator& to, Op op, bool is_cube) {
   QueueSpec spec{.to_vector = (op.getDirMask() & 1) != 0,
                  .to_cube = (op.getDirMask() & 2) != 0,
                  .slot_bytes = op.getSlotSize(),
-                 .slot_count = op.getSlotNum().value_or(op.getDirMask() == 3 ? 4 : 8),
+                 .slot_count = pto::slot_count(op),
                  .local_slot_count = op.getLocalSlotNum().value_or(0)};
   mlir::Value ring = op.getGmSlotTensor();
   spec.is_local = !ring && to.program.chip->family() == chip::Family::A5;

@@ -4,8 +4,10 @@ tilewright_layer(ir MLIR
     early_uses.cpp
     local/dialect.cpp
     local/verify.cpp
+    outline.cpp
     pto/attributes.cpp
     pto/checker.cpp
+    pto/cores.cpp
     pto/dialect.cpp
     pto/instruction.cpp
     pto/instruction_ops.cpp
@@ -13,6 +15,7 @@ tilewright_layer(ir MLIR
     pto/module.cpp
     pto/normalize.cpp
     pto/ops.cpp
+    pto/queues.cpp
     pto/synonyms.cpp
     pto/syntax_instruction.cpp
     pto/syntax_memory.cpp

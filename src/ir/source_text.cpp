@@ -29,7 +29,7 @@ class SafetyCheck {
  public:
   SafetyCheck(llvm::StringRef text, std::string_view file) : rest_(text), file_(file) {}
 
-  void run() {
+  Outline run() && {
     for (skip_space(); !rest_.empty(); skip_space()) {
       check_order();
       const char c = rest_.front();
@@ -49,6 +49,7 @@ class SafetyCheck {
         if (llvm::StringRef("([{<").contains(c)) reach(++depth_);
       }
     }
+    return std::move(outline_);
   }
 
  private:
@@ -78,7 +79,10 @@ class SafetyCheck {
       if (rest_.starts_with("//")) {
         rest_ = rest_.drop_until([](char c) { return c == '\n' || c == '\r'; });
       } else if (llvm::isSpace(rest_.front())) {
-        line_ += rest_.front() == '\n' ? 1 : 0;
+        if (rest_.front() == '\n') {
+          ++line_;
+          line_start_ = rest_.begin() + 1;
+        }
         rest_ = rest_.drop_front();
       } else {
         return;
@@ -115,7 +119,10 @@ class SafetyCheck {
     const llvm::StringRef word = take_word([](char c) { return c != '-' && is_name_character(c); });
     // An operation at the top level ends the definition before it.
     if (depth_ == 0 && (word == "module" || word.contains('.'))) defining_ = nullptr;
+    const unsigned line = line_;
+    const auto column = static_cast<unsigned>(word.begin() - line_start_ + 1);
     skip_space();
+    add_to_outline(outline_, word, rest_, line, column);
     if (word == tile::version_attribute && rest_.consume_front("=")) return read_version();
     if (!rest_.starts_with("<")) return;
     if (word == "affine_map" || word == "affine_set") refuse(cat("a kernel has no ", word.str()));
@@ -163,16 +170,17 @@ class SafetyCheck {
   llvm::StringRef rest_;
   std::string_view file_;
   unsigned line_ = 1;
+  const char* line_start_ = rest_.begin();
   int depth_ = 0;
   llvm::StringMap<Alias> aliases_;
   Alias* defining_ = nullptr;
   EarlyUses early_uses_;
+  Outline outline_;
 };
 
 }  // namespace
 
-std::string prepare_source(std::string_view text, std::string_view file,
-                           std::string_view language) {
+Source prepare_source(std::string_view text, std::string_view file, std::string_view language) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   constexpr std::string_view bytecode_mark = "ML\xEFR";
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
@@ -180,8 +188,7 @@ std::string prepare_source(std::string_view text, std::string_view file,
     throw CompileError(cat("expected ", language, " as UTF-8 text, got binary data"),
                        {std::string(file)});
   }
-  SafetyCheck(text, file).run();
-  return std::string(text);
+  return {std::string(text), SafetyCheck(text, file).run()};
 }
 
 }  // namespace tw::ir

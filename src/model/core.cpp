@@ -69,6 +69,9 @@ CoreKind Core::kind() const { return state_.context.kind; }
 int64_t Core::block() const { return state_.context.block; }
 int64_t Core::block_count() const { return state_.context.launch.blocks; }
 int Core::subblock() const { return state_.context.topology.subblock_of(state_.context.index); }
+int Core::subblock_count() const {
+  return kind() == CoreKind::Vector ? std::max(block_shape().vector_cores, 1) : 1;
+}
 const BlockShape& Core::block_shape() const { return state_.context.topology.shape; }
 int64_t Core::capacity(Space space) const { return state_.executor.buffers().capacity(space); }
 

@@ -36,6 +36,8 @@ class Core {
   int64_t block() const;
   int64_t block_count() const;
   int subblock() const;
+  /// How many cores of this kind the block has.
+  int subblock_count() const;
   const BlockShape& block_shape() const;
   int64_t capacity(Space space) const;
 

@@ -45,9 +45,9 @@ struct Profile {
     double stall_cycles = 0;
     /// Its part of the critical path. These add up to `cycles`.
     double critical_cycles = 0;
-    /// The length of those of its waits that the critical path goes through. Other stalls cost
-    /// nothing, as something else took longer.
-    double critical_stall_cycles = 0;
+    /// What its waits on the critical path cost. That is the stall, or if it is less, what the path
+    /// does from there to its next stall at a flag: no more could have been done meanwhile.
+    double wait_cost = 0;
   };
 
   /// One operation, from when its pipe took it up until its results landed. Where two overlap, the
@@ -112,9 +112,11 @@ struct Profile {
     double end = 0;
   };
 
-  /// What one slice does to one tile in its core's buffers, from its first byte to its last.
+  /// What one slice does to one tile in a buffer, from its first byte to its last.
   struct Touch {
     Lane lane;
+    /// Whose buffer that is. On the 950, it may be a neighbour's.
+    int16_t owner = 0;
     Space space = Space::Ub;
     bool writes = false;
     NameIndex name = 0;

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "chip/instructions.h"
+#include "model/isa/region.h"
 
 namespace tw::model {
 
@@ -14,6 +15,11 @@ inline constexpr int pipe_count = static_cast<int>(chip::Pipe::All);
 /// `Whole` has every pipe and every buffer, as a core of the 310P does. It runs a function that
 /// mixes cube and vector work without saying which core does what.
 enum class CoreKind : uint8_t { Vector, Cube, Whole };
+
+/// Whether such a core has this on-chip buffer.
+inline bool has_buffer(CoreKind kind, Space space) {
+  return kind == CoreKind::Whole || (kind == CoreKind::Vector) == (space == Space::Ub);
+}
 
 /// The cores that each block of a kernel starts.
 struct BlockShape {

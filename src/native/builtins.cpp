@@ -79,10 +79,7 @@ int64_t block() { return native::core().block(); }
 int64_t block_count() { return native::core().block_count(); }
 int64_t subblock() { return native::core().subblock(); }
 
-int64_t subblock_count() {
-  const Core& core = native::core();
-  return core.kind() == model::CoreKind::Vector ? std::max(core.block_shape().vector_cores, 1) : 1;
-}
+int64_t subblock_count() { return native::core().subblock_count(); }
 
 int64_t core_id() {
   const Core& core = native::core();

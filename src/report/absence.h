@@ -13,4 +13,8 @@ inline constexpr std::string_view never_started =
     "The model has no record of this launch, as a fault kept it from starting or ended its "
     "process.";
 
+inline constexpr std::string_view took_another_course =
+    "The launch was run again to record its timeline, and took another course. Look for a global "
+    "variable that the kernel changes.";
+
 }  // namespace tw::report

@@ -17,7 +17,7 @@ struct Advice {
     std::string note;
   };
 
-  /// "pipe", "cores", "launch", "waits", "transfers" or "sync".
+  /// "blocks", "pipe", "cores", "launch", "waits", "transfers" or "sync".
   std::string_view topic;
   /// What was seen.
   std::string title;

@@ -113,7 +113,7 @@ void add_buffers(const Profile& profile, Json& events) {
   }
   Table<6> accesses({"name", "statement", "begin", "end", "pipe", "writes"});
   for (const Profile::Touch& touch : profile.touches) {
-    buffers[{touch.lane.core, touch.space}].touches.add(
+    buffers[{touch.owner, touch.space}].touches.add(
         accesses.index_of(touch.name, touch.statement, touch.bytes.begin, touch.bytes.end,
                           touch.lane.pipe, touch.writes),
         touch.start, touch.end);

@@ -41,8 +41,9 @@ std::optional<std::string> mismatch(const Program& program, size_t index, const 
   const Parameter& parameter = program.parameters()[index];
   const Layout& layout = program.layout(index);
   const std::span<const int64_t> sizes(view.sizes.data(), view.rank);
-  const bool is_twin =
-      program.is_pto() && unsigned_twin(parameter.element) == unsigned_twin(view.element);
+  // PTO has no masks in memory: emitted code takes one as bytes.
+  const ElementType given = view.element == ElementType::Mask ? ElementType::U8 : view.element;
+  const bool is_twin = program.is_pto() && unsigned_twin(parameter.element) == unsigned_twin(given);
   // C++ that has no 16-bit float of its own passes one as its bits.
   const bool is_as_bits = program.source() && parameter.element == ElementType::U16 &&
                           size_of(view.element) == size_of(parameter.element);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "support/overlaps.h"
 #include "tilewright/error.h"
 
 namespace tw::runtime {
@@ -14,22 +15,19 @@ uintptr_t address_of(std::span<std::byte> bytes) {
 }  // namespace
 
 KeptInputs::KeptInputs(std::span<const Tensor> tensors, size_t limit) {
-  std::vector<Tensor> sorted(tensors.begin(), tensors.end());
-  std::erase_if(sorted, [](const Tensor& tensor) { return tensor.bytes.empty(); });
-  std::ranges::sort(sorted, {}, [](const Tensor& tensor) { return address_of(tensor.bytes); });
-  for (const auto& [bytes, steers] : sorted) {
-    Block* last = blocks_.empty() ? nullptr : &blocks_.back();
-    const size_t offset = last != nullptr ? address_of(bytes) - address_of(last->original) : 0;
-    if (last == nullptr || offset >= last->original.size()) {
-      blocks_.push_back({bytes, steers});
-    } else {
-      last->original = {last->original.data(),
-                        std::max(last->original.size(), offset + bytes.size())};
-    }
+  std::vector<std::span<std::byte>> arrays;
+  arrays.reserve(tensors.size());
+  for (const Tensor& tensor : tensors) arrays.push_back(tensor.bytes);
+  bool any_overlap = false;
+  bool any_steers = false;
+  for (const auto& [bytes, members] : find_overlaps(arrays)) {
+    const bool steers = std::ranges::any_of(members, [&](size_t i) { return tensors[i].steers; });
+    blocks_.push_back({bytes, steers});
+    any_overlap |= members.size() > 1;
+    any_steers |= steers;
   }
   // What steers was worked out for tensors that lie apart.
-  const bool all_steer =
-      blocks_.size() < sorted.size() && std::ranges::any_of(sorted, &Tensor::steers);
+  const bool all_steer = any_overlap && any_steers;
 
   std::vector<Block*> wanted;
   for (Block& block : blocks_) {

@@ -3,7 +3,7 @@
 #include <llvm/ADT/StringSet.h>
 
 #include "runtime/npu_section.h"
-#include "runtime/pto_file.h"
+#include "runtime/pto_source.h"
 #include "support/extension.h"
 #include "support/files.h"
 #include "support/interrupts.h"
@@ -31,19 +31,33 @@ std::string section(std::string_view kind, const std::string& contents) {
   return cat(kind, " ", contents.size(), "\n", contents);
 }
 
-/// The kernel's name and its file's, each ended by a null, then the text of that file.
-std::string pto_section(const Program& program) {
+/// The kernel's name and its file's, each ended by a null, then the text of that file. Only the
+/// name if the .pto kernel before it, which may be null, has the same.
+std::string pto_section(const Program& program, const Program* before) {
+  if (before != nullptr && &before->text() == &program.text()) return program.name();
   return program.name() + '\0' + program.pto_file() + '\0' + program.text();
 }
 
-/// Null if the text lacks the kernel.
-std::shared_ptr<const Program> parse_pto_section(llvm::StringRef contents) {
-  const auto [name, rest] = contents.split('\0');
-  const auto [origin, text] = rest.split('\0');
-  const PtoFile file(text, origin.str());
-  if (!llvm::is_contained(file.functions(), name)) return nullptr;
-  return std::make_shared<Program>(text.str(), origin.str(), file.translate(name));
-}
+class PtoSections {
+ public:
+  /// Null if the text lacks the kernel.
+  std::shared_ptr<const Program> parse(llvm::StringRef contents) {
+    const auto [name, rest] = contents.split('\0');
+    if (name.size() != contents.size()) {
+      const auto [origin, text] = rest.split('\0');
+      source_ = std::make_shared<PtoSource>(text.str(), origin.str());
+      functions_ = file_.emplace(text, source_->file()).functions();
+    }
+    if (!llvm::is_contained(functions_, name)) return nullptr;
+    return std::make_shared<Program>(source_, file_->translate(name));
+  }
+
+ private:
+  /// Of the last section that had a text.
+  std::shared_ptr<const PtoSource> source_;
+  std::optional<PtoFile> file_;
+  std::vector<std::string> functions_;
+};
 
 Programs parse_kernel_file(llvm::StringRef rest, const std::string& file) {
   const auto damaged = [&](std::string_view cause) {
@@ -61,6 +75,7 @@ Programs parse_kernel_file(llvm::StringRef rest, const std::string& file) {
   if (checksum != toolchain::digest({rest})) throw damaged("its checksum does not match");
 
   std::vector<SavedKernel> kernels;
+  PtoSections pto_sections;
   while (!rest.empty()) {
     const auto [kind, length_text] = take_line(rest).split(' ');
     size_t length = 0;
@@ -69,12 +84,14 @@ Programs parse_kernel_file(llvm::StringRef rest, const std::string& file) {
     }
     const llvm::StringRef contents = rest.take_front(length);
     rest = rest.drop_front(length);
-    // All but the first two hold what was compiled from those, so skipping one loses nothing.
+    // All but the first three hold what was compiled from those, so skipping one loses nothing.
     if (kind == "tile") {
       for (auto& program : Program::parse(contents, file)) kernels.push_back({std::move(program)});
     } else if (kind == "pto") {
-      kernels.push_back({parse_pto_section(contents)});
+      kernels.push_back({pto_sections.parse(contents)});
       if (!kernels.back().program) throw damaged("a section lacks its kernel");
+    } else if (kind == "insert-sync" && !kernels.empty()) {
+      kernels.back().wants_sync = true;
     } else if (kind == "source" && !kernels.empty()) {
       kernels.back().code = parse_source_section(contents, *kernels.back().program);
     } else if (kind == "binary" && !kernels.empty() && kernels.back().code) {
@@ -82,7 +99,8 @@ Programs parse_kernel_file(llvm::StringRef rest, const std::string& file) {
     }
   }
   Programs programs;
-  for (auto& [program, code] : kernels) {
+  for (auto& [program, code, wants_sync] : kernels) {
+    if (wants_sync) program = program->wanting_sync();
     if (code) program->npu_kernels().adopt(std::move(*code), file);
     programs.push_back(program);
   }
@@ -103,21 +121,15 @@ UsageError too_long(const std::filesystem::path& path) {
 }
 
 Programs read_pto_kernels(const std::filesystem::path& path) {
-  const std::string text = read_source(path);
+  const auto source = std::make_shared<PtoSource>(read_source(path), path.string());
   const Progress progress("compiling", path.filename().string());
-  const PtoFile file(text, path.string());
-  const std::vector<std::string> names = file.kernels();
-  // Each keeps the whole text, and reads it again to be checked or compiled.
-  if (names.size() * text.size() > max_file_bytes) {
-    throw UsageError(cat(names.size(), " kernels times the file's size is over the limit of ",
-                         max_file_bytes >> 20, " MiB; name one kernel, or split the file"),
-                     {path.string()});
-  }
-  Programs programs;
-  for (const std::string& name : names) {
-    programs.push_back(std::make_shared<Program>(text, path.string(), file.translate(name)));
-  }
-  return programs;
+  return source->with_reading(nullptr, [&](const PtoFile& file) {
+    Programs programs;
+    for (const std::string& name : file.kernels()) {
+      programs.push_back(std::make_shared<Program>(source, file.translate(name)));
+    }
+    return programs;
+  });
 }
 
 /// Of a kernel file or of tile IR, which may have any name.
@@ -126,6 +138,12 @@ Programs read_saved_kernels(const std::filesystem::path& path) {
   if (!contents) throw too_long(path);
   llvm::StringRef rest = *contents;
   if (rest.consume_front(magic)) return parse_kernel_file(rest, path.string());
+  if (extension_of(path) == ".py") {
+    throw UsageError(
+        "this is a Python program; run it with python, or write its kernel to a file with "
+        "kernel.emit(\"tile\", ...)",
+        {path.string()});
+  }
   const std::string text = decode_source(rest, path.string());
   if (rest.starts_with(magic.take_front(1)) || rest.contains('\0')) {
     throw UsageError("this is neither a kernel file nor tile IR in UTF-8", {path.string()});
@@ -151,7 +169,8 @@ void write_kernel_file(const std::filesystem::path& path, std::span<const SavedK
   if (kernels.empty()) throw UsageError("expected at least one kernel to save", {path.string()});
   std::string sections;
   llvm::StringSet<> names;
-  for (const auto& [program, code] : kernels) {
+  const Program* last_pto = nullptr;
+  for (const auto& [program, code, wants_sync] : kernels) {
     if (program->source()) {
       throw UsageError(cat("a kernel file holds tile IR and PTO, but '", program->name(),
                            "' is C++; build it with CMake's tilewright_add_kernel"),
@@ -161,8 +180,10 @@ void write_kernel_file(const std::filesystem::path& path, std::span<const SavedK
       throw UsageError(cat("two kernels are named '", program->name(), "'; rename one"),
                        {path.string()});
     }
-    sections += program->is_pto() ? section("pto", pto_section(*program))
-                                  : section("tile", program->text());
+    sections += program->is_pto()
+                    ? section("pto", pto_section(*program, std::exchange(last_pto, program.get())))
+                    : section("tile", program->text());
+    if (wants_sync || program->wants_sync()) sections += section("insert-sync", "");
     if (code) sections += section("source", source_section(*code));
     if (code && !code->binary.empty()) sections += section("binary", binary_section(*code));
   }
@@ -185,11 +206,13 @@ std::shared_ptr<const Program> read_kernel(const std::filesystem::path& path,
     return std::make_shared<Program>(std::make_shared<toolchain::SourceKernel>(path, name));
   }
   if (is_pto(path)) {
-    const auto translate = [text = read_source(path), path, name = std::string(name)] {
-      const PtoFile file(text, path.string());
-      const std::vector<std::string> names = name.empty() ? file.kernels() : file.functions();
-      return std::make_shared<const Program>(text, path.string(),
-                                             file.translate(names[pick(names, name, path)]));
+    const auto source = std::make_shared<PtoSource>(read_source(path), path.string());
+    const auto translate = [source, path, name = std::string(name)] {
+      return source->with_reading(nullptr, [&](const PtoFile& file) {
+        const std::vector<std::string> names = name.empty() ? file.kernels() : file.functions();
+        return std::make_shared<const Program>(source,
+                                               file.translate(names[pick(names, name, path)]));
+      });
     };
     const Progress progress("compiling", path.filename().string());
     return run_interruptibly(translate);

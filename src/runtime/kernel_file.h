@@ -13,6 +13,8 @@ using Programs = std::vector<std::shared_ptr<const Program>>;
 struct SavedKernel {
   std::shared_ptr<const Program> program;
   std::optional<NpuCode> code;
+  /// Whoever loads it must give it the sync that it lacks, on any device.
+  bool wants_sync = false;
 };
 
 void write_kernel_file(const std::filesystem::path& path, std::span<const SavedKernel> kernels);

@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "chip/rules.h"
 #include "model/checks/finding_log.h"
 #include "runtime/arguments.h"
 #include "runtime/model_arguments.h"
@@ -10,9 +11,6 @@
 
 namespace tw::runtime {
 namespace {
-
-/// The most that CANN launches.
-constexpr int64_t max_blocks = 65535;
 
 /// Enough for tiling data, offsets and small tests, and too little for the copy to be felt.
 constexpr size_t usual_kept_bytes = chip::mib;
@@ -81,9 +79,7 @@ Run native_run(Report::Outcome& outcome, const Device& device,
                std::span<const detail::Argument> arguments) {
   const Program& program = *outcome.program;
   const std::shared_ptr<const toolchain::SourceKernel>& kernel = program.source();
-  if (device.model_options().insert_sync) {
-    throw UsageError("sync can be inserted into a .pto file, but not into C++", {kernel->file()});
-  }
+  program.check_sync_option(device.model_options().insert_sync);
   kernel->prepare(outcome.chip);
   std::vector<toolchain::SourceKernel::Argument> values;
   std::vector<KeptInputs::Tensor> tensors;
@@ -142,8 +138,9 @@ std::shared_ptr<const Report> launch_on_model(const std::shared_ptr<Queue>& queu
                                               const Device& device, const Program& program,
                                               int64_t blocks,
                                               std::span<const detail::Argument> arguments) {
-  if (blocks < 0 || blocks > max_blocks) {
-    throw UsageError(cat(program.name(), ": expected 0 to ", max_blocks, " blocks, got ", blocks));
+  if (blocks < 0 || blocks > chip::max_blocks) {
+    throw UsageError(
+        cat(program.name(), ": expected 0 to ", chip::max_blocks, " blocks, got ", blocks));
   }
   auto outcome =
       std::make_shared<Report::Outcome>(Report::Outcome{.kernel = program.name(),

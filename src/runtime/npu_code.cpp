@@ -237,14 +237,12 @@ Route Route::from_environment() {
 
 NpuCode NpuCode::generate(const Program& program, const chip::Chip& chip,
                           const EmitOptions& options, const Route& route) {
+  program.check_sync_option(options.insert_sync);
   NpuCode code{settle(program, options), {program.name(), &chip}};
-  if (!program.source()) {
-    describe_pto(code, program, route);
-  } else if (options.insert_sync) {
-    throw UsageError("sync can be inserted into a .pto file, but not into C++",
-                     {program.source()->file()});
-  } else {
+  if (program.source()) {
     describe_source(code, *program.source());
+  } else {
+    describe_pto(code, program, route);
   }
   return code;
 }

@@ -6,6 +6,7 @@
 #include "runtime/model_arguments.h"
 #include "runtime/npu_code.h"
 #include "runtime/view_copy.h"
+#include "support/overlaps.h"
 #include "support/text.h"
 
 namespace tw::runtime {
@@ -33,7 +34,7 @@ class Staging {
     std::byte* end;
     std::unique_ptr<npu::Memory> memory;
     /// Where `begin` is in it.
-    std::byte* copy = nullptr;
+    std::byte* copy;
   };
 
   std::shared_ptr<const npu::Card> card_;
@@ -50,20 +51,14 @@ Staging::Staging(const std::shared_ptr<const npu::Card>& card, std::span<const T
   for (const Tensor& tensor : tensors) {
     if (needs_staging(tensor.view) && !tensor.is_struct) spans.push_back(bytes_of(tensor.view));
   }
-  std::ranges::sort(spans, {}, &std::span<std::byte>::data);
-  for (const std::span<std::byte> span : spans) {
-    if (ranges_.empty() || ranges_.back().end <= span.data()) {
-      ranges_.push_back({span.data(), span.data()});
-    }
-    ranges_.back().end = std::max(ranges_.back().end, span.data() + span.size());
-  }
-  for (Range& range : ranges_) {
+  for (const Overlap& group : find_overlaps(spans)) {
+    const std::span<std::byte> bytes = group.bytes;
     // A tensor of bytes may start the range, and one of a wider type must stay aligned.
-    const size_t lead = reinterpret_cast<uintptr_t>(range.begin) % sizeof(uint64_t);
-    const size_t bytes = range.end - range.begin;
-    range.memory = std::make_unique<npu::Memory>(card, lead + bytes);
-    range.copy = range.memory->data() + lead;
-    card->write(range.copy, range.begin, bytes);
+    const size_t lead = reinterpret_cast<uintptr_t>(bytes.data()) % sizeof(uint64_t);
+    auto memory = std::make_unique<npu::Memory>(card, lead + bytes.size());
+    std::byte* copy = memory->data() + lead;
+    card->write(copy, bytes.data(), bytes.size());
+    ranges_.push_back({bytes.data(), bytes.data() + bytes.size(), std::move(memory), copy});
   }
 }
 

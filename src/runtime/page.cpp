@@ -2,7 +2,7 @@
 
 #include "ascend/emit/line_marks.h"
 #include "model/profiling/profiler.h"
-#include "native/call_text.h"
+#include "native/destination_names.h"
 #include "report/absence.h"
 #include "report/html.h"
 #include "support/interrupts.h"
@@ -15,8 +15,7 @@ using model::Profile;
 
 constexpr std::string_view how_to_keep_inputs =
     "launch it with the option trace (in C++ ModelOptions::trace, in Python "
-    "set_platform(\"Model\", "
-    "trace=True)), which keeps inputs of any size";
+    "set_platform(\"Model\", trace=True)), which keeps inputs of any size";
 
 std::optional<Profile::EmittedCode> emitted_code(const Report::Outcome& outcome) {
   const Program& program = *outcome.program;
@@ -40,31 +39,6 @@ std::optional<Profile::EmittedCode> emitted_code(const Report::Outcome& outcome)
   return code;
 }
 
-/// The model knows an Ascend C tensor only by its role in a call. What a call writes is its first
-/// argument, so the source has a better name for that.
-void name_destinations(Profile& profile) {
-  const auto role = std::ranges::find(profile.names, "dst") - profile.names.begin();
-  std::map<std::string, Profile::NameIndex> added;
-  std::map<Profile::StatementIndex, Profile::NameIndex> names;
-  if (role == std::ssize(profile.names)) return;
-  const auto rename = [&](auto& item) {
-    if (item.name != role) return;
-    const auto [known, is_new] = names.try_emplace(item.statement, item.name);
-    if (is_new) {
-      const Profile::Statement& statement = profile.statements[item.statement];
-      const std::string text = native::argument_text({statement.location, statement.name}, 0);
-      if (text.empty()) return;
-      const auto [name, is_first] = added.try_emplace(text, profile.names.size());
-      if (is_first) profile.names.push_back(text);
-      known->second = name->second;
-    }
-    item.name = known->second;
-  };
-  std::ranges::for_each(profile.touches, rename);
-  std::ranges::for_each(profile.stays, rename);
-  for (std::vector<Profile::Mark>& marks : profile.marks) std::ranges::for_each(marks, rename);
-}
-
 Profile profile_of(const Report::Outcome& outcome) {
   if (!outcome.options.timing) return {.absence = std::string(report::only_on_the_model)};
   if (outcome.blocks == 0) return {.absence = "The launch had no blocks, so nothing ran."};
@@ -73,8 +47,9 @@ Profile profile_of(const Report::Outcome& outcome) {
   const Program& program = *outcome.program;
   const KeptInputs& inputs = *outcome.inputs;
   const bool has_own_sync = program.is_pto() || program.has_local_buffers();
-  model::ProfileOptions how{.sync_is_generated =
-                                !has_own_sync || outcome.compiled_with.inserts_sync};
+  model::ProfileOptions how{.sync_is_generated = !has_own_sync ||
+                                                 outcome.compiled_with.inserts_sync ||
+                                                 program.wants_sync()};
   // On other values, sync may be spare that these needed.
   if (!inputs.is_whole()) how.search_budget = 0;
   std::optional<Profile> profile = model::profile_of(
@@ -85,9 +60,7 @@ Profile profile_of(const Report::Outcome& outcome) {
       },
       how);
   if (!profile && inputs.is_whole()) {
-    return {.absence =
-                "The launch was run again to record its timeline, and took another course. Look "
-                "for a global variable that the kernel changes."};
+    return {.absence = std::string(report::took_another_course)};
   }
   if (!profile) {
     return {.absence = cat("The kernel's course depends on inputs that were too large to keep. For "
@@ -100,7 +73,7 @@ Profile profile_of(const Report::Outcome& outcome) {
         "place. It took exactly as many instructions and cycles. To search for spare sync, ",
         how_to_keep_inputs, ".");
   }
-  if (program.source()) name_destinations(*profile);
+  if (program.source()) native::name_destinations(*profile);
   return std::move(*profile);
 }
 

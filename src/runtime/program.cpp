@@ -9,10 +9,9 @@
 #include "ir/local/ops.h"
 #include "ir/tile/kernel.h"
 #include "ir/tile/ops.h"
-#include "runtime/finish.h"
 #include "runtime/npu_code.h"
-#include "runtime/pto_file.h"
 #include "runtime/pto_output.h"
+#include "runtime/pto_source.h"
 #include "runtime/queue.h"
 #include "support/environment.h"
 #include "support/interrupts.h"
@@ -65,12 +64,9 @@ Program::Program(FuncOp kernel)
   if (is_dumping()) dump_stage(name_, "tile.mlir", tile::print(kernel, tile::Locations::Omit));
 }
 
-Program::Program(std::string text, std::string file,
+Program::Program(std::shared_ptr<const PtoSource> pto,
                  std::shared_ptr<const interpreter::Program> kernel)
-    : name_(kernel->name),
-      text_(std::move(text)),
-      pto_file_(std::move(file)),
-      own_chip_(&own_chip_of(text_)) {
+    : name_(kernel->name), pto_(std::move(pto)), own_chip_(&pto_->own_chip()) {
   for (const interpreter::Parameter& parameter : kernel->parameters) {
     parameters_.push_back(
         {parameter.target.element, parameter.is_pointer() ? 1 : 0, parameter.may_be_written});
@@ -91,12 +87,27 @@ Program::Program(std::shared_ptr<const toolchain::SourceKernel> kernel)
   }
 }
 
+const std::string& Program::text() const { return pto_ ? pto_->text() : text_; }
+
+std::string Program::pto_file() const { return pto_ ? pto_->file() : ""; }
+
 void Program::refuse_source() const {
   if (!source_) return;
   throw UsageError(cat("kernel '", name_,
                        "' is C++, which Tilewright can run on the model, but cannot translate or "
                        "check without an input; use `tilewright run`"),
                    {source_->file()});
+}
+
+void Program::check_sync_option(bool inserts_sync) const {
+  if (!source_ || !inserts_sync) return;
+  throw UsageError("sync can be inserted into a .pto file, but not into C++", {source_->file()});
+}
+
+std::shared_ptr<const Program> Program::wanting_sync() const {
+  auto copy = std::make_shared<Program>(*this);
+  copy->wants_sync_ = true;
+  return copy;
 }
 
 std::vector<std::shared_ptr<const Program>> Program::parse(std::string_view text,
@@ -115,7 +126,7 @@ auto Program::with_kernel(Function function) const {
   refuse_source();
   if (is_pto()) {
     throw UsageError(cat("kernel '", name_, "' is written in PTO, so it has no tile IR or LLVM IR"),
-                     {pto_file_});
+                     {pto_file()});
   }
   const auto context = tile::make_context();
   auto module = tile::parse(*context, text_, name_);
@@ -133,18 +144,19 @@ std::string Program::emit_tile() const {
   return with_kernel([](FuncOp kernel) { return tile::print(kernel, tile::Locations::Omit); });
 }
 
-std::string Program::emit_pto(Stage stage, const chip::Chip& chip,
-                              const EmitOptions& options) const {
+std::string Program::emit_pto(Stage stage, const chip::Chip& chip, const EmitOptions& asked) const {
   refuse_source();
+  const EmitOptions options{asked.insert_sync || wants_sync_, asked.may_alias};
   if (!chip.has_pto() && stage != Stage::AscendC) {
     const auto line = [](FuncOp kernel) { return ir::to_location(kernel.getLoc()); };
-    refuse_pto(chip, is_pto() ? Location{pto_file_} : with_kernel(line));
+    refuse_pto(chip, is_pto() ? Location{pto_file()} : with_kernel(line));
   }
   if (is_pto()) {
     return compile([this, stage, &chip, options] {
-      const PtoFile file(text_, pto_file_, chip);
-      const bool is_unchanged = stage == Stage::Pto && !options.insert_sync;
-      return is_unchanged ? file.print() : file.emit(name_, stage, options);
+      return pto_->with_reading(&chip, [&](const PtoFile& file) {
+        const bool is_unchanged = stage == Stage::Pto && !options.insert_sync;
+        return is_unchanged ? file.print() : file.emit(name_, stage, options);
+      });
     });
   }
   const ascend::Options how{.may_alias = options.may_alias,
@@ -176,6 +188,7 @@ std::string Program::emit_object(const cpu::Target& target) const {
 }
 
 ascend::Options Program::settle(ascend::Options options) const {
+  options.inserts_sync |= wants_sync_;
   options.syncs_local_buffers = options.inserts_sync && has_local_buffers_;
   options.inserts_sync |= !is_pto();
   options.may_alias &= options.inserts_sync;
@@ -186,7 +199,7 @@ void Program::with_pto(const chip::Chip& chip, const ascend::Options& options,
                        llvm::function_ref<void(mlir::ModuleOp)> function) const {
   refuse_source();
   if (is_pto()) {
-    function(*copy_of_kernel(PtoFile(text_, pto_file_, chip).module(), name_));
+    pto_->with_reading(&chip, [&](const PtoFile& file) { function(*file.copier().copy(name_)); });
   } else {
     with_kernel([&](FuncOp kernel) { function(*ascend::lower_to_pto(kernel, chip, options)); });
   }
@@ -208,9 +221,13 @@ std::shared_ptr<const interpreter::Program> Program::translated(const chip::Chip
   }
   lock.unlock();
   auto translation = compile([this, &chip, options] {
-    if (is_pto()) return PtoFile(text_, pto_file_, chip).translate(name_, options);
+    if (is_pto()) {
+      return pto_->with_reading(
+          &chip, [&](const PtoFile& file) { return file.translate(name_, options); });
+    }
     return with_kernel([&](FuncOp kernel) {
-      return finish_for_model(*ascend::lower_to_pto(kernel, chip, options), name_, chip, options);
+      return finish_for_model(KernelCopier(*ascend::lower_to_pto(kernel, chip, options)), name_,
+                              chip, options);
     });
   });
   lock.lock();
@@ -219,16 +236,17 @@ std::shared_ptr<const interpreter::Program> Program::translated(const chip::Chip
 
 ascend::CheckResult Program::check(const chip::Chip& chip, bool inserts_sync, bool strict) const {
   refuse_source();
-  const ascend::Options options{.inserts_sync = inserts_sync || !is_pto(),
-                                .syncs_local_buffers = inserts_sync};
+  const ascend::Options options = settle({.inserts_sync = inserts_sync});
   const Progress progress("checking", name_);
   if (is_pto()) {
-    return finish_for_check(PtoFile(text_, pto_file_, chip).module(), name_, chip, options, strict);
+    return pto_->with_reading(&chip, [&](const PtoFile& file) {
+      return finish_for_check(file.copier(), name_, chip, options, strict);
+    });
   }
   return with_kernel([&](FuncOp kernel) {
     const mlir::OwningOpRef<mlir::ModuleOp> module = ascend::lower_to_pto(kernel, chip, options);
     if (has_local_buffers_) ascend::mark_as_buffer_kernel(*module);
-    return finish_for_check(*module, name_, chip, options, strict);
+    return finish_for_check(KernelCopier(*module), name_, chip, options, strict);
   });
 }
 
@@ -244,7 +262,8 @@ std::shared_ptr<const Program> Program::specialize(
     }
     kernel.setType(
         mlir::FunctionType::get(kernel.getContext(), kernel.front().getArgumentTypes(), {}));
-    return std::make_shared<const Program>(kernel);
+    const auto fixed = std::make_shared<const Program>(kernel);
+    return wants_sync_ ? fixed->wanting_sync() : fixed;
   });
 }
 

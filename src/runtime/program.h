@@ -22,6 +22,7 @@ namespace tw::runtime {
 
 class CompiledKernel;
 class NpuKernels;
+class PtoSource;
 
 /// What a launch must check about a tensor, beyond its `Parameter`.
 struct Layout {
@@ -37,13 +38,13 @@ struct Layout {
   size_t struct_bytes = 0;
 };
 
-/// Holds its IR as text, which each compilation parses into a context of its own. So it is small,
+/// Holds its IR as text, and no two compilations that run at once share a context for it. So it is
 /// immutable and safe to share between threads.
 class Program : public std::enable_shared_from_this<Program> {
  public:
   explicit Program(mlir::func::FuncOp kernel);
   /// A kernel of this .pto text, with its translation for the chip that it suits best.
-  Program(std::string text, std::string file, std::shared_ptr<const interpreter::Program> kernel);
+  Program(std::shared_ptr<const PtoSource> pto, std::shared_ptr<const interpreter::Program> kernel);
   explicit Program(std::shared_ptr<const toolchain::SourceKernel> kernel);
 
   /// Every kernel in this tile IR. Throws CompileError, which names `file`.
@@ -60,8 +61,9 @@ class Program : public std::enable_shared_from_this<Program> {
   /// For a .pto kernel, the chip to use if the user names none.
   const chip::Chip* own_chip() const { return own_chip_; }
   /// Tile IR with source locations, or the whole .pto file.
-  const std::string& text() const { return text_; }
-  const std::string& pto_file() const { return pto_file_; }
+  const std::string& text() const;
+  /// Empty unless it is .pto text.
+  std::string pto_file() const;
   std::span<const Parameter> parameters() const { return parameters_; }
   const Layout& layout(size_t parameter) const { return layouts_[parameter]; }
   /// Whether what it loads decides how long it runs, so that no earlier launch can tell.
@@ -69,9 +71,16 @@ class Program : public std::enable_shared_from_this<Program> {
 
   std::string emit_tile() const;
   /// `stage` is PTO or its C++.
-  std::string emit_pto(Stage stage, const chip::Chip& chip, const EmitOptions& options) const;
+  std::string emit_pto(Stage stage, const chip::Chip& chip, const EmitOptions& asked) const;
   std::string emit_llvm(const cpu::Target& target) const;
   std::string emit_object(const cpu::Target& target) const;
+
+  /// Throws UsageError if sync is to be inserted into C++.
+  void check_sync_option(bool inserts_sync) const;
+  /// Whether it gets the sync that it lacks even if nobody asks, as a kernel file can say.
+  bool wants_sync() const { return wants_sync_; }
+  /// A copy that does. No other thread may be using this one.
+  std::shared_ptr<const Program> wanting_sync() const;
 
   /// The options that take effect: a tile kernel always gets its sync, and only inserted sync can
   /// allow for overlap.
@@ -109,9 +118,10 @@ class Program : public std::enable_shared_from_this<Program> {
 
   std::string name_;
   std::string text_;
-  std::string pto_file_;
+  std::shared_ptr<const PtoSource> pto_;
   std::shared_ptr<const toolchain::SourceKernel> source_;
   const chip::Chip* own_chip_ = nullptr;
+  bool wants_sync_ = false;
   bool loops_on_data_ = false;
   bool has_local_buffers_ = false;
   std::vector<Parameter> parameters_;

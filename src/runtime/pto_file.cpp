@@ -1,9 +1,7 @@
 #include "runtime/pto_file.h"
 
-#include "interpreter/kernels.h"
 #include "interpreter/names.h"
 #include "ir/pto/module.h"
-#include "runtime/finish.h"
 #include "runtime/model_launch.h"
 #include "runtime/pto_output.h"
 
@@ -22,6 +20,8 @@ PtoFile::PtoFile(std::string_view text, const std::string& file, const chip::Chi
 PtoFile::PtoFile(std::string_view text, const std::string& file) {
   try {
     read(text, file, own_chip_of(text));
+  } catch (const pto::SyntaxError&) {
+    throw;
   } catch (const CompileError& first) {
     if (chip_->family() == chip::Family::A5) throw;
     try {
@@ -41,6 +41,7 @@ void PtoFile::read(std::string_view text, const std::string& file, const chip::C
     throw error_of({.findings = {{Finding::Kind::Unsupported, error.location(), error.message()}}});
   }
   interpreter::restore_names(*module_, text, file);
+  copier_.emplace(*module_);
 }
 
 std::vector<std::string> PtoFile::kernels() const { return interpreter::kernel_names(*module_); }
@@ -53,7 +54,7 @@ std::vector<std::string> PtoFile::functions() const {
 
 std::shared_ptr<const interpreter::Program> PtoFile::translate(
     std::string_view kernel, const ascend::Options& options) const {
-  return finish_for_model(*module_, kernel, *chip_, options);
+  return finish_for_model(copier(), kernel, *chip_, options);
 }
 
 std::string PtoFile::print() const { return ascend::print(*module_); }
@@ -61,8 +62,7 @@ std::string PtoFile::print() const { return ascend::print(*module_); }
 std::string PtoFile::emit(std::string_view kernel, Stage stage, const EmitOptions& options,
                           const detail::PtoasOptions& ptoas) const {
   if (!kernel.empty()) {
-    return finish_and_print(*copy_of_kernel(*module_, kernel), kernel, stage, *chip_, options,
-                            ptoas);
+    return finish_and_print(*copier().copy(kernel), kernel, stage, *chip_, options, ptoas);
   }
   const std::vector<std::string> names = kernels();
   return finish_and_print(*module_, names.empty() ? "module" : names.front(), stage, *chip_,

@@ -4,8 +4,7 @@
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/OwningOpRef.h>
 
-#include "ascend/pipeline.h"
-#include "interpreter/program.h"
+#include "runtime/finish.h"
 #include "tilewright/detail/ptoas.h"
 
 namespace tw::runtime {
@@ -27,7 +26,9 @@ class PtoFile {
   std::shared_ptr<const interpreter::Program> translate(std::string_view kernel,
                                                         const ascend::Options& options = {
                                                             .inserts_sync = false}) const;
+  const chip::Chip& chip() const { return *chip_; }
   mlir::ModuleOp module() const { return *module_; }
+  const KernelCopier& copier() const { return *copier_; }
   std::string print() const;
   /// One kernel, finished. With no name it is all functions, and can be asked for only once.
   std::string emit(std::string_view kernel, Stage stage, const EmitOptions& options,
@@ -39,6 +40,7 @@ class PtoFile {
   const chip::Chip* chip_ = nullptr;
   std::unique_ptr<mlir::MLIRContext> context_;
   mlir::OwningOpRef<mlir::ModuleOp> module_;
+  std::optional<KernelCopier> copier_;
 };
 
 }  // namespace tw::runtime

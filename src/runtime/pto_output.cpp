@@ -91,8 +91,10 @@ std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage
   // ptoas, which alone gives a level, prints any kernel.
   if (ptoas.addresses == Addresses::Any) {
     ascend::require_legal_addresses(module, chip);
+    // Half of a pair will do, as it states its core.
+    const mlir::SymbolTable symbols(module);
     for (const std::string& kernel : interpreter::kernel_names(module)) {
-      require_real_cores(interpreter::parts_of_kernel(module, kernel), chip);
+      require_real_cores(symbols.lookup<mlir::func::FuncOp>(kernel), chip);
     }
   }
   return ascend::finish_as_cpp(

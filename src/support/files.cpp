@@ -38,13 +38,38 @@ class Descriptor {
                    {path.string()});
 }
 
-bool write_all(const Descriptor& file, std::string_view contents) {
+bool write_all(int file, std::string_view contents) {
   while (!contents.empty()) {
-    const ssize_t written = write(file.get(), contents.data(), contents.size());
+    const ssize_t written = write(file, contents.data(), contents.size());
     if (written < 0 && errno != EINTR) return false;
     if (written > 0) contents.remove_prefix(written);
   }
   return true;
+}
+
+/// Standard output or error, if it goes to this file.
+std::optional<int> stream_into(const struct stat& file) {
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) {
+    struct stat status{};
+    if (fstat(stream, &status) == 0 && status.st_dev == file.st_dev &&
+        status.st_ino == file.st_ino) {
+      return stream;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Where symbolic links lead, also if nothing is there yet.
+fs::path end_of_links(const fs::path& path) {
+  constexpr int max_links = 40;
+  fs::path end = path;
+  for (int links = 0; links < max_links; ++links) {
+    std::error_code is_no_link;
+    const fs::path next = fs::read_symlink(end, is_no_link);
+    if (is_no_link) return end;
+    end = end.parent_path() / next;
+  }
+  fail("write", path, ELOOP);
 }
 
 }  // namespace
@@ -79,15 +104,17 @@ void write_file(const fs::path& path, std::string_view contents) {
   const bool exists = stat(path.c_str(), &old) == 0;
   if (exists && !S_ISREG(old.st_mode)) {
     const Descriptor file(path, O_WRONLY);
-    if (!file.is_open() || !write_all(file, contents)) fail("write", path, errno);
+    if (!file.is_open() || !write_all(file.get(), contents)) fail("write", path, errno);
+    return;
+  }
+  const fs::path target = end_of_links(path);
+  // To replace the file behind /dev/stdout would lose what else is written there.
+  if (const std::optional<int> stream =
+          exists && target != path ? stream_into(old) : std::nullopt) {
+    if (!write_all(*stream, contents)) fail("write", path, errno);
     return;
   }
   if (exists && access(path.c_str(), W_OK) != 0) fail("write", path, errno);
-
-  // Write through a symbolic link rather than over it.
-  std::error_code error;
-  const fs::path target = exists ? fs::canonical(path, error) : path;
-  if (error) fail("write", path, error.value());
 
   const fs::path temporary =
       target.parent_path() / cat(".tilewright-", getpid(), "-", std::random_device{}(), ".tmp");
@@ -96,7 +123,7 @@ void write_file(const fs::path& path, std::string_view contents) {
   if (!file.is_open()) fail("write", path, errno);
   if (exists) fchmod(file.get(), old.st_mode);
   // A network file system tells of a full disk only when a descriptor is closed.
-  if (!write_all(file, contents) || close(dup(file.get())) != 0 ||
+  if (!write_all(file.get(), contents) || close(dup(file.get())) != 0 ||
       rename(temporary.c_str(), target.c_str()) != 0) {
     const int cause = errno;
     unlink(temporary.c_str());
@@ -111,7 +138,7 @@ void append_line(const fs::path& path, std::string_view line) {
   flock(file.get(), LOCK_EX);
   char last = '\n';
   std::ignore = pread(file.get(), &last, 1, lseek(file.get(), 0, SEEK_END) - 1);
-  const bool is_written = write_all(file, cat(last == '\n' ? "" : "\n", line, "\n"));
+  const bool is_written = write_all(file.get(), cat(last == '\n' ? "" : "\n", line, "\n"));
   const int cause = errno;
   // Closing would not do, if a child has inherited the descriptor meanwhile.
   flock(file.get(), LOCK_UN);

@@ -4,28 +4,14 @@
 #include "support/text.h"
 
 namespace tw {
-namespace {
-
-std::map<unsigned, std::string> read_comments(const std::string& path) {
-  std::map<unsigned, std::string> comments;
-  const auto lines = source_lines(path);
-  for (unsigned number = 1; number <= lines->size(); ++number) {
-    const std::string& line = (*lines)[number - 1];
-    if (const size_t at = line.find("tilewright:"); at != std::string::npos) {
-      comments[number] = line.substr(at);
-    }
-  }
-  return comments;
-}
-
-}  // namespace
 
 bool Silences::covers(const Location& location, Finding::Kind kind) {
-  const auto [file, is_new] = comments_.try_emplace(location.file);
-  if (is_new) file->second = read_comments(location.file);
-  const auto comment = file->second.find(location.line);
-  return comment != file->second.end() &&
-         comment->second.find(cat("allow(", to_string(kind), ")")) != std::string::npos;
+  auto& lines = lines_[location.file];
+  if (!lines) lines = source_lines(location.file);
+  if (location.line < 1 || location.line > lines->size()) return false;
+  const std::string& line = (*lines)[location.line - 1];
+  return line.find(cat("allow(", to_string(kind), ")"), line.find("tilewright:")) !=
+         std::string::npos;
 }
 
 }  // namespace tw

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "tilewright/error.h"
 
@@ -14,8 +16,8 @@ class Silences {
   bool covers(const Location& location, Finding::Kind kind);
 
  private:
-  /// By file and line.
-  std::map<std::string, std::map<unsigned, std::string>> comments_;
+  /// By file.
+  std::map<std::string, std::shared_ptr<const std::vector<std::string>>> lines_;
 };
 
 }  // namespace tw

@@ -15,6 +15,7 @@ tilewright_layer(toolchain MLIR
     shared_object.cpp
     source.cpp
     source_kernel.cpp
+    tensors.cpp
     tokens.cpp
   USES native
   LINKS ${llvm_libraries})

@@ -140,6 +140,18 @@ DeviceBuild::DeviceBuild(const Compiler& compiler, const std::string& file,
   }
 }
 
+std::string DeviceBuild::digest_of_inputs() const {
+  std::string all;
+  for (const std::unique_ptr<Source>& each : sources_) {
+    all = digest({all, each->text()});
+    for (const std::string& file : users_files(each->text())) {
+      std::error_code ignored;
+      if (std::filesystem::is_regular_file(file, ignored)) all = digest({all, read_file(file)});
+    }
+  }
+  return all;
+}
+
 std::string DeviceBuild::build_all() const { return build(source().entries(), ""); }
 
 std::string DeviceBuild::build_one(const Entry& entry, const std::string& instance) const {

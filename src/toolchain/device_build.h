@@ -18,6 +18,10 @@ class DeviceBuild {
   /// As the first kind of core sees it.
   const Source& source() const { return *sources_.front(); }
 
+  /// Changes with the file or a header of the user's, also in a part that only a card's compiler
+  /// sees.
+  std::string digest_of_inputs() const;
+
   // These return a packed binary, from the cache if they can.
   std::string build_all() const;
   /// With a signature for `instance`, which is the entry's name with any template arguments.

@@ -8,7 +8,7 @@
 #include "support/source_file.h"
 #include "support/text.h"
 #include "toolchain/device_build.h"
-#include "toolchain/digest.h"
+#include "toolchain/tensors.h"
 
 namespace tw::toolchain {
 namespace {
@@ -48,92 +48,18 @@ const Entry& pick_entry(const Source& source, const std::string& name, const std
     throw UsageError("the file holds several kernels; name one of " + llvm::join(all, ", "),
                      {file});
   }
+  if (all.empty() && llvm::StringRef(source.text()).contains("tilewright/values.h\"")) {
+    throw UsageError(
+        "this file uses Tilewright's own C++ API, whose kernels their program launches; build and "
+        "run that, or write the kernel to a file with kernel.emit(tw::Stage::Tile)",
+        {file});
+  }
   for (const Entry& function : llvm::reverse(source.plain_functions())) {
     if (name.empty() || is_called(function, name)) explain_plain_function(function);
   }
   if (all.empty()) throw UsageError("the file holds no kernel: no function is __global__", {file});
   throw UsageError(cat("there is no kernel '", name, "'; the file holds ", llvm::join(all, ", ")),
                    {file});
-}
-
-/// The launch's tensors. Native code has only addresses, so a pointer that has run out of one array
-/// must not land in the next. Arrays that lie near each other are copied apart for the run.
-class Tensors {
- public:
-  void add(const SourceKernel::Parameter& parameter, std::span<std::byte> bytes);
-  void move_apart();
-  void copy_back() const;
-
-  std::byte* moved(std::span<std::byte> bytes) const;
-  std::vector<model::Tensor> for_model() const;
-
- private:
-  struct Group {
-    model::Tensor tensor;
-    Pages copy;
-
-    std::byte* begin() const { return tensor.bytes.data(); }
-    std::byte* end() const { return begin() + tensor.bytes.size(); }
-  };
-
-  std::vector<Group> groups_;
-};
-
-void Tensors::add(const SourceKernel::Parameter& parameter, std::span<std::byte> bytes) {
-  Group added{{parameter.name, bytes, !parameter.type.is_const, !names_workspace(parameter.name)}};
-  std::erase_if(groups_, [&](const Group& group) {
-    if (std::max(group.begin(), added.begin()) >= std::min(group.end(), added.end())) return false;
-    added.tensor = {group.tensor.name,
-                    {std::min(group.begin(), added.begin()), std::max(group.end(), added.end())},
-                    group.tensor.may_be_written || added.tensor.may_be_written,
-                    group.tensor.is_argument || added.tensor.is_argument};
-    return true;
-  });
-  groups_.push_back(std::move(added));
-}
-
-void Tensors::move_apart() {
-  for (Group& group : groups_) {
-    // A large array is copied only if the first address past it would be another's.
-    const bool is_small = std::ssize(group.tensor.bytes) <= chip::mib;
-    const auto gap = static_cast<ptrdiff_t>(is_small ? gap_bytes / 2 : 1);
-    const auto is_near = [&](const Group& other) {
-      return &other != &group && !other.copy && other.begin() - group.end() < gap &&
-             group.begin() - other.end() < gap;
-    };
-    if (!group.tensor.bytes.empty() && llvm::none_of(groups_, is_near)) continue;
-    group.copy = allocate_pages_apart(group.tensor.bytes.size());
-    if (!group.copy) throw UsageError("out of memory for a copy of " + group.tensor.name);
-    std::ranges::copy(group.tensor.bytes, group.copy.get());
-  }
-}
-
-void Tensors::copy_back() const {
-  for (const Group& group : groups_) {
-    if (!group.copy || !group.tensor.may_be_written) continue;
-    // An input may be mapped without the right to write it.
-    if (!std::equal(group.begin(), group.end(), group.copy.get())) {
-      std::copy_n(group.copy.get(), group.tensor.bytes.size(), group.begin());
-    }
-  }
-}
-
-std::byte* Tensors::moved(std::span<std::byte> bytes) const {
-  const auto holds = [&](const Group& group) {
-    return bytes.empty() == group.tensor.bytes.empty() && group.begin() <= bytes.data() &&
-           bytes.data() + bytes.size() <= group.end();
-  };
-  const Group& group = *llvm::find_if(groups_, holds);
-  return group.copy ? group.copy.get() + (bytes.data() - group.begin()) : bytes.data();
-}
-
-std::vector<model::Tensor> Tensors::for_model() const {
-  std::vector<model::Tensor> tensors;
-  for (const Group& group : groups_) {
-    model::Tensor& tensor = tensors.emplace_back(group.tensor);
-    if (group.copy) tensor.bytes = {group.copy.get(), tensor.bytes.size()};
-  }
-  return tensors;
 }
 
 bool is_pointer(const SourceKernel::Parameter& parameter) {
@@ -188,7 +114,7 @@ SourceKernel::Build SourceKernel::build(const chip::Chip& chip) const {
     }
     const BinaryLaunch launch{.chip = chip, .symbol = signature_symbol, .cores = entry.cores};
     result.description = {device.source().is_ascend_c(), result.binary.cores_for(launch),
-                          vendor_flags(flags), digest({device.source().text()})};
+                          vendor_flags(flags), device.digest_of_inputs()};
     return result;
   } catch (const CompilerFailure& failure) {
     throw CompileError(cat(compiler.name(), " cannot build this file for ", chip.name, ":\n",
@@ -217,7 +143,10 @@ model::Result SourceKernel::run(const chip::Chip& chip, std::span<const Argument
   std::vector<size_t> offsets;
   size_t size = arguments.size() * sizeof(void*);
   for (const auto [parameter, argument] : llvm::zip_equal(parameters_, arguments)) {
-    if (is_pointer(parameter)) tensors.add(parameter, std::get<std::span<std::byte>>(argument));
+    if (is_pointer(parameter)) {
+      tensors.add({parameter.name, std::get<std::span<std::byte>>(argument),
+                   !parameter.type.is_const, !names_workspace(parameter.name)});
+    }
     offsets.push_back(llvm::alignTo(size, cache_line));
     size = offsets.back() + parameter.type.bytes;
   }

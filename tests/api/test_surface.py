@@ -1,10 +1,13 @@
 """What a release has made public stays: names in C++ and Python, flags and variables.
 
 released.txt has a line for each owner, with its members. After adding to the API, run this file as
-a script, which adds what is new to the list and never removes anything.
+a script, which adds what is new to the list and never removes anything. Until then the new name
+fails a test, so that nothing becomes public by accident.
 """
 
+import dis
 import enum
+import importlib
 import inspect
 import json
 import os
@@ -67,17 +70,24 @@ def cpp_names():
             yield from declared_in(node, "tw")
 
 
+def attributes_of(kind):
+    """Also those that `__init__` gives an instance."""
+    yield from vars(kind)
+    yield from inspect.get_annotations(kind)
+    if inspect.isfunction(start := vars(kind).get("__init__")):
+        yield from (i.argval for i in dis.get_instructions(start) if i.opname == "STORE_ATTR")
+
+
 def members_of(thing, owner):
     """A function's members are the parameters that can be passed by name."""
     if isinstance(thing, types.ModuleType):
-        names = thing.__all__
+        names = thing.__all__ if thing.__name__ == owner else []
     elif isinstance(thing, enum.EnumMeta):
         yield from ((owner, name) for name in thing.__members__)
         return
     elif inspect.isclass(thing):
         own = [base for base in thing.__mro__ if base.__module__.startswith("tilewright")]
-        names = {n for base in own for n in [*vars(base), *inspect.get_annotations(base)]}
-        names = [name for name in names if not name.startswith("_")]
+        names = {name for base in own for name in attributes_of(base) if not name.startswith("_")}
     elif inspect.isfunction(thing):
         for name, parameter in inspect.signature(thing).parameters.items():
             takes_name = parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
@@ -91,8 +101,17 @@ def members_of(thing, owner):
         yield from members_of(getattr(thing, name, None), f"{owner}.{name}")
 
 
+def public_modules():
+    package = PROJECT / "python/tilewright"
+    for path in sorted(package.rglob("*.py")):
+        parts = path.relative_to(package.parent).with_suffix("").parts
+        name = ".".join(parts).removesuffix(".__init__")
+        if "._" not in name:
+            yield importlib.import_module(name)
+
+
 def python_names():
-    for module in (tilewright, pytest_plugin):
+    for module in public_modules():
         yield from members_of(module, module.__name__)
 
 
@@ -105,6 +124,16 @@ def flags():
         column = " ".join(re.findall(r"(?m)^ +(-.*?)(?:  |$)", help_of(command)))
         for flag in re.findall(r"(?<![\w-])--?[A-Za-z][\w-]*", column):
             yield f"$ tilewright {command}", flag
+    for flag in re.findall(r'"(--tilewright-[\w-]+)"', inspect.getsource(pytest_plugin)):
+        yield "$ pytest", flag
+
+
+def cmake_names():
+    text = (PROJECT / "cmake/TilewrightConfig.cmake.in").read_text()
+    for name in re.findall(r"(?m)^ *(?:function|macro|add_\w+)\(([Tt]ilewright[\w:]+)", text):
+        yield "CMake", name
+    for name in re.findall(r"(?m)^set\((\w+) .*\bCACHE\b", text):
+        yield "CMake", name
 
 
 def variables():
@@ -124,16 +153,36 @@ SURFACES = {
     ("tilewright",): python_names,
     ("$",): flags,
     ("environment",): variables,
+    ("CMake",): cmake_names,
 }
 
 
 @pytest.mark.parametrize(
-    ("owners", "find"), SURFACES.items(), ids=["cpp", "python", "flags", "env"]
+    ("owners", "find"), SURFACES.items(), ids=["cpp", "python", "flags", "env", "cmake"]
 )
-def test_nothing_released_is_gone(owners, find):
+def test_the_surface_is_the_released_one(owners, find):
     promised = {(owner, name) for owner, name in released() if owner.startswith(owners)}
     assert promised
-    assert not sorted(promised - set(find()))
+    found = set(find())
+    assert not sorted(promised - found), "these are released, and must stay"
+    assert not sorted(found - promised), "make these private, or run this file to release them"
+
+
+@pytest.mark.parametrize("module", list(public_modules()), ids=lambda module: module.__name__)
+def test_a_module_shows_only_what_it_exports(module):
+    # pytest finds its hooks by listing the plugin.
+    if module is pytest_plugin:
+        own = (name for name, value in vars(module).items() if inspect.getmodule(value) is module)
+        shown = [name for name in own if not name.startswith(("_", "pytest_"))]
+        assert set(shown) <= set(module.__all__)
+    else:
+        assert dir(module) == sorted(module.__all__)
+
+
+def test_the_package_holds_nothing_else():
+    submodules = {module.__name__.partition(".")[2] for module in public_modules()}
+    held = {name for name in vars(tilewright) if not name.startswith("_")}
+    assert held - submodules <= set(tilewright.__all__)
 
 
 if __name__ == "__main__":

@@ -12,9 +12,8 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from folders import COMMAND
 
-PROJECT = Path(__file__).parents[2]
-COMMAND = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"), "bin/tilewright")
 FOLDER = tempfile.TemporaryDirectory(prefix="ascendc-")
 
 C_TYPES = {"float16": "half", "float32": "float"}

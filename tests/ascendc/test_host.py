@@ -2,7 +2,7 @@
 
 import subprocess
 
-from programs import COMMAND
+from folders import COMMAND
 
 SOURCE = """#include "acl/acl.h"
 #include "kernel_operator.h"

@@ -125,11 +125,16 @@ FAULTS = [
     ("uninitialised", "DataCopy(to, d, 256);"),
     ("uninitialised", "to.SetValue(0, d.GetValue(0));"),
     ("capacity", "LocalMemAllocator<Hardware::UB>().Alloc<float, 50000>();"),
+    # Counts that have wrapped round, with strides of 0 that keep the call inside its memory.
+    ("limit", "DataCopy(to, d, Nz2NdParamsFull(-1, 16, 16, 0, 0, 16, 0));"),
+    ("limit", "SetMaskCount();\nCopy(d, d, 1 << 30, 1, {0, 0, 0, 0});"),
     ("trap", 'ascendc_assert(n == 1, "n is %d", n);'),
     ("trap", "TQue<VECIN, 1>().AllocTensor<float>();"),
     ("unsupported", "auto b = d.ReinterpretCast<bfloat16_t>();\nAdd(b, b, b, 8);"),
     ("unsupported", "Cast(d.ReinterpretCast<int32_t>(), a, CAST_NONE, 8);"),
     ("unsupported", "Scatter(d, a, a.ReinterpretCast<uint32_t>(), 0, 8);"),
+    ("unsupported", "DataCopy(to, d, Nz2NdParamsFull(-1, 1, -1, 0, 0, 0, 0));"),
+    ("unsupported", "uint64_t k;\nGatherMask(d, a, uint8_t(1), true, 99999, {0, 65535, 0, 0}, k);"),
     ("unsupported", "Erf<float, false>(d, a, 8);"),
 ]
 

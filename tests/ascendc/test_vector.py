@@ -96,6 +96,15 @@ for dtype, tolerance in ((F16, 2e-3), (F32, 1e-6)):
         ),
         tolerance=tolerance,
     )
+    # In place, each block less the first, which the repeat has read by the time it is zeroed.
+    lanes = 256 // dtype.itemsize
+    case(
+        f"Sub(a, a, a, {lanes}, 1, {{1, 1, 0, 8, 8, 0}}); Adds(d, a, T(0), {lanes})",
+        a,
+        b,
+        a[:lanes].reshape(8, -1).astype(float) - a[: lanes // 8],
+        tolerance=tolerance,
+    )
     fused = ("AddRelu", "SubRelu", "MulAddDst", "FusedMulAdd", "MulAddRelu")
     case(
         each(*(f"{name}(d, a, b, 90)" for name in fused), "Axpy(d, a, T(2), 90)"),

@@ -11,20 +11,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from programs import (
-    A2A3,
-    A5,
-    COMMAND,
-    PROJECT,
-    Program,
-    Run,
-    call,
-    hidden_arguments,
-    output_of,
-    run_file,
-)
+from folders import COMMAND
+from programs import A2A3, A5, Program, Run, call, hidden_arguments, output_of, run_file
 
-__all__ = ["A2A3", "A5", "COMMAND", "P310", "PROJECT", "SOCS", "call", "output_of"]
+__all__ = ["A2A3", "A5", "P310", "SOCS", "call", "output_of"]
 
 P310 = "Ascend310P3"
 SOCS = [P310, A2A3, A5]

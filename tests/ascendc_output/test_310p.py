@@ -6,10 +6,11 @@ The tensors have no room to spare, so a write outside one is a finding or a warn
 import re
 
 import numpy as np
+from folders import PROJECT
 from fuzz.elements import F16, F32, I8, I16, I64
 from fuzz.products import load, small_numbers, store
 from fuzz.program import Program
-from routes import OVERHANG, P310, PROJECT, Case, build, compare, emit, run_as_ascend_c, run_as_pto
+from routes import OVERHANG, P310, Case, build, compare, emit, run_as_ascend_c, run_as_pto
 from test_random import case_of_program
 from test_vector import case_of
 

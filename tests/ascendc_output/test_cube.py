@@ -8,10 +8,11 @@ import re
 
 import numpy as np
 import pytest
+from folders import PROJECT
 from fuzz.elements import F16, F32, I8, I32
 from fuzz.products import generate_product, load, matmul, small_numbers, store
 from fuzz.program import Program
-from routes import A2A3, A5, PROJECT, Case, compare, emit
+from routes import A2A3, A5, Case, compare, emit
 from test_random import case_of_program
 
 DEFAULT_SEEDS = "0:40" if os.environ.get("TILEWRIGHT_TEST_LONG") else "0:6"

@@ -5,9 +5,9 @@ import sys
 
 import numpy as np
 import pytest
-from routes import COMMAND, P310, PROJECT, SOCS, Case, compare, output_of, parameter_types
+from folders import BUILD, PROJECT
+from routes import P310, SOCS, Case, compare, output_of, parameter_types
 
-BUILD = COMMAND.parents[1]
 DTYPES = {"f16": "f2", "f32": "f4", "i32": "i4", "i64": "i8"}
 
 # Blocks, then a shape for each tensor and a value for each scalar. A list is a tensor's values.

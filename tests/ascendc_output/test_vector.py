@@ -4,20 +4,8 @@ import re
 
 import numpy as np
 import pytest
-from routes import (
-    A2A3,
-    A5,
-    COMMAND,
-    MOST_CYCLES,
-    P310,
-    PROJECT,
-    SOCS,
-    Case,
-    compare,
-    emit,
-    output_of,
-    run_as_pto,
-)
+from folders import COMMAND, PROJECT
+from routes import A2A3, A5, MOST_CYCLES, P310, SOCS, Case, compare, emit, output_of, run_as_pto
 
 DTYPES = {"f16": "f2", "f32": "f4", "i8": "i1", "i16": "i2", "i32": "i4", "ui32": "u4"}
 

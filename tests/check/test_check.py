@@ -7,12 +7,10 @@ import json
 import os
 import re
 import subprocess
-from pathlib import Path
 
 import pytest
+from folders import BUILD, PROJECT
 
-PROJECT = Path(__file__).parents[2]
-BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"))
 KERNELS = sorted([*PROJECT.glob("examples/pto/*.pto"), *PROJECT.glob("tests/kernels/*.pto")])
 NO_TILE_KERNEL = {"example", "hello", "missing_flag"}
 EXAMPLES = sorted({path.stem for path in PROJECT.glob("examples/*.cpp")} - NO_TILE_KERNEL)

@@ -6,9 +6,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from pages import PAGES, PROJECT, blocks, page_id
-
-BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"))
+from folders import BUILD, PROJECT
+from pages import PAGES, blocks, page_id
 
 
 def run_page(page, folder):

@@ -6,7 +6,8 @@ from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
 import pytest
-from pages import MARKDOWN, PAGES, PROJECT, page_id
+from folders import PROJECT
+from pages import MARKDOWN, PAGES, page_id
 
 PATH = re.compile(r"(benchmarks|cmake|docs|examples|include|python|scripts|src|tests)/[\w./*-]+")
 # Pages name these paths of other projects.

@@ -3,7 +3,8 @@
 import re
 
 import pytest
-from pages import PAGES, PROJECT
+from folders import PROJECT
+from pages import PAGES
 
 DOCS = PROJECT / "docs"
 WORD = re.compile(r"--?[A-Za-z][\w-]*|\w+")
@@ -14,7 +15,7 @@ WORD = re.compile(r"--?[A-Za-z][\w-]*|\w+")
     [
         (("tw", "include/"), [DOCS / "cpp-reference.md"]),
         (("tilewright",), [DOCS / "python-reference.md"]),
-        (("$", "environment"), PAGES),
+        (("$", "environment", "CMake"), PAGES),
     ],
     ids=["cpp", "python", "flags and variables"],
 )

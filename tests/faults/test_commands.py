@@ -9,9 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
-PROJECT = Path(__file__).parents[2]
-BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"))
+from folders import BUILD, PROJECT
 
 HEAD = """!t = !pto.tile_buf<vec, 1x128xf32>
 !view = !pto.tensor_view<?x?xf32>

@@ -4,8 +4,8 @@ import os
 import subprocess
 from pathlib import Path
 
-PROJECT = Path(__file__).parents[2]
-BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"))
+from folders import BUILD
+
 SAMPLES = Path(__file__).with_name("samples")
 
 

@@ -92,7 +92,7 @@ KERNELS = [
 KERNELS += [
     (file, name) for file in samples("kernels.twk") for name in ("control", "buffered", "rows")
 ]
-KERNELS += [(file, "rows") for file in samples("rows_*.twk")]
+KERNELS += [(file, file.name.partition("_")[0]) for file in samples("*_*.twk")]
 
 
 @each_device
@@ -105,6 +105,29 @@ def test_results(file, kernel, device, tmp_path):
 def test_a_kernel_file_names_its_source(file, tmp_path):
     done = tilewright("run", file, "--kernel=control", "zeros:5:i32", 0, folder=tmp_path, status=1)
     assert re.match(r"kernels\.cpp:\d+.*expected a positive n", done.stderr)
+
+
+@pytest.mark.parametrize("file", samples("pair.twk"), ids=sample_id)
+def test_two_kernels_share_the_text_of_their_file(file, tmp_path):
+    assert file.read_bytes().count(b"func.func @one") == 1
+    for kernel, value in [("one", 1), ("two", 2)]:
+        tilewright(
+            "run", file, "--kernel", kernel, "zeros:1:f32", "--save=0=x.npy", folder=tmp_path
+        )
+        assert np.load(tmp_path / "x.npy").tolist() == [value]
+
+
+@pytest.mark.parametrize("file", samples("synced.twk"), ids=sample_id)
+def test_a_kernel_file_remembers_that_sync_is_to_be_inserted(file, tmp_path):
+    """It is race.pto, compiled with --insert-sync."""
+    tilewright("compile", file, "--emit=kernel", "-o", "again.twk", folder=tmp_path)
+    for each in (file, "again.twk"):
+        tilewright("run", each, "rand:64:f32", 64, "--strict", folder=tmp_path)
+        assert "proved" in tilewright("check", each, folder=tmp_path).stdout
+        assert "set_flag" in tilewright("compile", each, "--emit=pto-cpp", folder=tmp_path).stdout
+    source = file.with_name("race.pto")
+    tilewright("compile", source, "--emit=kernel", "-o", "plain.twk", folder=tmp_path)
+    tilewright("run", "plain.twk", "rand:64:f32", 64, folder=tmp_path, status=1)
 
 
 @pytest.mark.parametrize(

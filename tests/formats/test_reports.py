@@ -61,6 +61,6 @@ def test_the_report_of_the_self_test(file, tmp_path):
     names = ",".join(case["name"] for case in json.loads(file.read_text())["cases"])
     command = ["selftest", "--device=model", "--only", names, "--report"]
     old, new = written_again(file, tmp_path, *command, status=0)
-    facts = "version", "device", "soc", "is_complete", "passed", "failed"
+    facts = "version", "device", "soc", "complete", "passed", "failed"
     assert pick(new, *facts) == pick(old, *facts)
     assert old["passed"] > 0

@@ -43,7 +43,9 @@ bool accepts(llvm::function_ref<void()> read) {
     return true;
   } catch (const Error& error) {
     require(!error.message().empty(), "an error has a message");
-    require(!llvm::StringRef(error.message()).contains("a bug in Tilewright"), error.what());
+    // libFuzzer learns the words that memcmp sees, and errors quote their input.
+    constexpr std::string_view confession = "a bug in Tilewright";
+    require(std::ranges::search(error.message(), confession).empty(), error.what());
     return false;
   }
 }

@@ -1,11 +1,10 @@
 import os
 import resource
 import subprocess
-from pathlib import Path
 
 import pytest
+from folders import BUILD
 
-BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", Path(__file__).parents[2] / "build"))
 IS_SANITIZED = os.environ.get("TILEWRIGHT_TEST_SANITIZED") == "1"
 
 

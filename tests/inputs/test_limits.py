@@ -118,10 +118,33 @@ def test_calls_that_double_at_each_level(tilewright):
     assert "k.pto:1:1: error: unsupported: 'f0' is over the limit of 1048576 operations" in output
 
 
-def test_many_kernels_in_a_long_pto_file(tilewright):
-    kernels = write("k.pto", Path(functions(1000, 0)).read_text().ljust(1 << 20))
-    assert "; name one kernel" in tilewright("check", kernels, status=2, capped=True)
-    tilewright("check", kernels, "--kernel=f7")
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("k.mlir", "func.func @k() {" + " tile.barrier" * 32769, "the kernel is over the limit"),
+        ("k.pto", "".join(f"func.func @f{i}() " for i in range(1025)), "limit of 1024 functions"),
+        (
+            "k.pto",
+            "func.func @f() "
+            + "call @g() " * 1024
+            + "func.func private @g() "
+            + "pto.trap " * 1024,
+            "'f' is over the limit of 1048576 operations",
+        ),
+    ],
+    ids=["operations", "functions", "calls"],
+)
+def test_a_size_is_refused_before_the_text_is_parsed(tilewright, name, text, message):
+    assert message in tilewright("check", write(name, text + "no syntax"), status=1, capped=True)
+
+
+def test_many_kernels_share_their_long_pto_file(tilewright):
+    kernels = write("k.pto", Path(functions(200, 0)).read_text().ljust(16 << 20))
+    verdicts = tilewright("check", kernels, "--soc=Ascend950PR_9599", capped=True).splitlines()
+    assert [line.split()[0] for line in verdicts] == [f"f{i}" for i in range(200)]
+    tilewright("compile", kernels, "--emit=kernel", "-o", "k.twk", capped=True)
+    assert Path("k.twk").stat().st_size < 20 << 20
+    assert "f7 on Ascend910B1: sync and plan proved" in tilewright("check", "k.twk", "--kernel=f7")
 
 
 def test_a_kernel_too_long_to_optimise_gives_the_same_values(tilewright):

@@ -9,19 +9,16 @@ Arrays hold values, not bits: float64, or Python integers. A barrier follows eve
 """
 
 import json
-import os
 import re
 import subprocess
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pytest
+from folders import COMMAND
 from fuzz.elements import F16, F32, FLOATS, Element
 
-PROJECT = Path(__file__).parents[2]
-COMMAND = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"), "bin/tilewright")
 A2A3 = "Ascend910B1"
 A5 = "Ascend950PR_9599"
 

@@ -4,9 +4,10 @@ import functools
 import re
 
 import numpy as np
+from folders import PROJECT
 from fuzz.data import edge_values
 from fuzz.elements import BF16, F16, F32, FLOATS, I8, I16, I32, I64, NUMBERS, U8, U16, U32, U64
-from harness import PROJECT, rounded
+from harness import rounded
 
 WORDS = {I16, I32, U16, U32, F16, BF16, F32}
 # What the instruction table calls them.

@@ -16,8 +16,9 @@ from cube import (
     small,
     view_of,
 )
+from folders import PROJECT
 from fuzz.elements import F16, F32
-from harness import A2A3, A5, PROJECT, Tile, run
+from harness import A2A3, A5, Tile, run
 
 SPLITS = {"none": 0, "up_down": 1, "left_right": 2}
 SIDE = 32

@@ -1,12 +1,9 @@
 import json
 import os
 import subprocess
-from pathlib import Path
 
 import pytest
-
-PROJECT = Path(__file__).parents[2]
-COMMAND = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"), "bin/tilewright")
+from folders import COMMAND
 
 
 @pytest.fixture

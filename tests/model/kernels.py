@@ -1,8 +1,6 @@
 """Correct kernels with hand-written sync, and arguments that take each through several trips."""
 
-from pathlib import Path
-
-PROJECT = Path(__file__).parents[2]
+from folders import PROJECT
 
 ONE_CORE = {
     "examples/pto/add_relu_mul.pto": "rand:90000:f32 zeros:90000:f32 90000 --blocks 2",

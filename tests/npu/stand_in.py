@@ -7,11 +7,9 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+from folders import BUILD, COMMAND, PROJECT
 
 HERE = Path(__file__).parent
-PROJECT = HERE.parents[1]
-BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"))
-COMMAND = BUILD / "bin/tilewright"
 CLANG = os.environ.get("TILEWRIGHT_TEST_CLANG") or shutil.which("clang++")
 ADD = PROJECT / "src/cli/selftest/examples/vector_add.mlir"
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from stand_in import ADD, BUILD, CLANG, PROJECT, words_in, write_program, write_refusing_tool
+from folders import BUILD, PROJECT
+from stand_in import ADD, CLANG, words_in, write_program, write_refusing_tool
 
 HAS_CANN = Path("/usr/local/Ascend").exists()
 

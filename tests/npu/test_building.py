@@ -1,17 +1,19 @@
 """Finding CANN, the command lines that its tools get, and the cache."""
 
 import re
+import shlex
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from folders import BUILD, COMMAND, PROJECT
 from stand_in import (
     ADD,
-    BUILD,
-    PROJECT,
     commands_in,
     make_cann,
     when_long,
     words_in,
+    write_program,
     write_refusing_tool,
 )
 
@@ -91,6 +93,48 @@ def test_the_cache_follows_the_tools_and_the_headers(shell, own_cann):
     assert builds() == 0
     (own_cann / "include/pto/new.hpp").touch()
     assert builds() == 1
+
+
+def write_copying_tool(path):
+    """Its binary is its source, which shows whose it is. That serves only for kernel files."""
+    find_files = "for word; do case $word in *.cpp) in=$word ;; *.out) out=$word ;; esac; done"
+    write_program(path, f'[ "$1" = --version ] && exit\n{find_files}\ncp "$in" "$out"')
+
+
+def test_eight_processes_race_on_a_cold_cache(shell, own_cann, monkeypatch):
+    write_copying_tool(own_cann / "bin/bisheng")
+    monkeypatch.setenv("TILEWRIGHT_CACHE_DIR", str(shell.folder / "cache"))
+    text = (PROJECT / "tests/process/kernels/put.mlir").read_text()
+    values = [11, 22] * 4
+    for value in set(values):
+        (shell.folder / f"{value}.mlir").write_text(text.replace("7.0", f"{value}.0"))
+
+    def build(name, value):
+        command = "compile", f"{value}.mlir", "--emit=kernel", "--soc=Ascend910B1", "-o", name
+        log = shell.tilewright(*command, TILEWRIGHT_LOG=1).stderr
+        head, _, binary = (shell.folder / name).read_bytes().rpartition(b"\nbinary ")
+        source = binary.split(b"\n", 2)[2]
+        assert (head + b"\n").endswith(source)
+        assert f"{value}.0".encode() in source
+        return log
+
+    with ThreadPoolExecutor(len(values)) as pool:
+        list(pool.map(build, [f"{index}.twk" for index in range(len(values))], values))
+    assert len(list((shell.folder / "cache").iterdir())) == 2
+    for value in set(values):
+        assert "from the disk cache" in build("again.twk", value)
+
+
+def test_the_cache_follows_what_only_a_card_sees_of_a_header(shell, own_cann):
+    (shell.folder / "k.cpp").write_text(
+        '#include "value.h"\n__global__ __aicore__ void put(__gm__ float* x) { x[0] = VALUE; }'
+    )
+    write_program(own_cann / "bin/bisheng", f'exec {shlex.quote(str(COMMAND))} cc -DON_CARD "$@"')
+    for value in (1, 2):
+        header = f"#ifdef ON_CARD\n#define VALUE {value}\n#else\n#define VALUE 0\n#endif\n"
+        (shell.folder / "value.h").write_text(header)
+        _, result = shell.run("k.cpp", [np.zeros(8, np.float32)], saved=0)
+        assert result[0] == value
 
 
 def test_ptoas_takes_the_place_of_our_passes(shell, cann):

@@ -1,6 +1,7 @@
 import os
 
-from stand_in import ADD, BUILD
+from folders import BUILD
+from stand_in import ADD
 
 # tests/tsan has another build of it. There the stand-in's model is not instrumented, so TSan could
 # not follow its threads.

@@ -4,17 +4,8 @@ import os
 import shutil
 
 import pytest
-from stand_in import (
-    ADD,
-    BUILD,
-    CLANG,
-    PROJECT,
-    Shell,
-    commands_in,
-    make_cann,
-    words_in,
-    write_refusing_tool,
-)
+from folders import BUILD, PROJECT
+from stand_in import ADD, CLANG, Shell, commands_in, make_cann, words_in, write_refusing_tool
 
 KERNELS = PROJECT / "tests/source/kernels"
 

@@ -1,10 +1,12 @@
 """`compile --emit kernel`."""
 
+import platform
 import shutil
 
 import numpy as np
 import pytest
-from stand_in import ADD, PROJECT, commands_in, write_program, write_refusing_tool
+from folders import PROJECT
+from stand_in import ADD, commands_in, write_program, write_refusing_tool
 
 
 def build(shell, *flags, file=ADD, **options):
@@ -101,8 +103,38 @@ def test_the_source_of_an_earlier_release_is_built_and_launched(shell, file):
     assert file.read_bytes().endswith((dump / "rows.8-npu.cpp").read_bytes())
 
 
+@stored("product_source.twk")
+def test_the_source_of_an_earlier_mixed_kernel_gets_its_hidden_arguments(shell, file):
+    rng = np.random.default_rng(0)
+    a, b = (rng.uniform(-1, 1, shape).astype(np.float16) for shape in [(30, 32), (32, 16)])
+    dump = shell.folder / "dump"
+    arguments = [a, b, np.zeros((30, 16), np.float32)]
+    _, result = shell.run(file, arguments, "--blocks=2", saved=2, TILEWRIGHT_DUMP_DIR=dump)
+    np.testing.assert_allclose(result, np.exp(a.astype(np.float64) @ b), rtol=1e-5)
+    assert file.read_bytes().endswith((dump / "product.8-npu.cpp").read_bytes())
+    assert not list(dump.glob("*lowered*"))
+
+
 @stored("rows_binary.twk")
 def test_the_binary_of_an_earlier_release_ties_it_to_its_chip(shell, file):
     command = "run", file, "zeros:1x8:f32", "zeros:1x8:f32", "--device=npu"
     done = shell.tilewright(*command, status=2, STAND_IN_SOC="Ascend950PR_9579")
     assert "rows was compiled for Ascend910B1" in done.stderr
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="another host builds the source")
+@stored("rows_binary.twk")
+def test_the_binary_of_an_earlier_release_goes_to_the_loader(shell, own_cann, file):
+    """The sample has a line of text in the place of a shared object."""
+    shutil.rmtree(own_cann / "bin")
+    done = shell.tilewright("run", file, "zeros:1x8:f32", "zeros:1x8:f32", "--device=npu", status=2)
+    assert "cannot load the kernel" in done.stderr
+    assert "file too short" in done.stderr
+
+
+def test_inserted_sync_stays_when_the_kernel_is_compiled_anew(shell, own_cann):
+    write_refusing_tool(own_cann / "bin/bisheng")
+    file = PROJECT / "tests/formats/samples/0.1/synced.twk"
+    command = "run", file, "zeros:64:f32", 64, "--device=npu"
+    source = shell.tilewright(*command, status=1, TILEWRIGHT_CODEGEN="ascendc").stderr
+    assert "HardEvent::MTE2_V" in source

@@ -9,7 +9,7 @@ def selftest(shell, *flags, **options):
     done = shell.tilewright("selftest", "--report", "report.json", *flags, **options)
     report = json.loads((shell.folder / "report.json").read_text())
     assert report["version"] == 1
-    assert report["is_complete"]
+    assert report["complete"]
     assert "{passed} passed, {failed} failed, {skipped} skipped".format(**report) in done.stdout
     return {case["name"]: case for case in report["cases"]}
 

@@ -6,9 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
-PROJECT = Path(__file__).parents[2]
-BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build")).resolve()
+from folders import BUILD, PROJECT
 
 
 def run(*command, status=0):

@@ -7,8 +7,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from folders import PROJECT
 
-PROJECT = Path(__file__).parents[2]
 UV = Path(sys.executable).with_name("uv")
 
 long = pytest.mark.skipif(

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
-BIN = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", Path(__file__).parents[2] / "build"), "bin")
+from folders import BIN
 
 
 @dataclass

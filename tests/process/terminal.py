@@ -11,8 +11,8 @@ import termios
 import time
 from pathlib import Path
 
-BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", Path(__file__).parents[2] / "build"))
-COMMAND = BUILD / "bin/tilewright"
+from folders import COMMAND
+
 # Only a failing test waits this long.
 PATIENCE = 300
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from terminal import COMMAND, PATIENCE
+from folders import COMMAND
+from terminal import PATIENCE
 
 # `out` becomes a full file system with the same files. At the end they are copied to `left`.
 ON_A_FULL_DISK = """

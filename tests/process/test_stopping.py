@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from terminal import COMMAND, is_running, wait_until
+from folders import COMMAND
+from terminal import is_running, wait_until
 
 NO_LIMIT = ["--max-instructions", str(2**62)]
 ON_THE_MODEL = r"running on the model of Ascend910B1: 2 of 3 blocks, \d+ instructions, \d+ s"

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from folders import COMMAND
 
 HERE = Path(__file__).parent
-PROJECT = HERE.parents[1]
-BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"))
-COMMAND = BUILD / "bin/tilewright"
 A2A3 = "Ascend910B1"
 A5 = "Ascend950PR_9599"
 

@@ -8,20 +8,11 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from folders import COMMAND, PROJECT
 from fuzz.model import generate
 from fuzz.products import generate_product
 from fuzz.text import kernel_text
-from programs import (
-    A2A3,
-    A5,
-    COMMAND,
-    PROJECT,
-    Program,
-    call,
-    hidden_arguments,
-    output_of,
-    run_file,
-)
+from programs import A2A3, A5, Program, call, hidden_arguments, output_of, run_file
 
 SEEDS = range(1000, 1040) if os.environ.get("TILEWRIGHT_TEST_LONG") else range(1000, 1006)
 BATCH = 20

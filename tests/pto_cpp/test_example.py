@@ -4,7 +4,8 @@ import re
 import shutil
 
 import pytest
-from programs import A2A3, A5, COMMAND, PROJECT, call, output_of
+from folders import COMMAND, PROJECT
+from programs import A2A3, A5, call, output_of
 
 
 @pytest.fixture

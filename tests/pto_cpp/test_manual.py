@@ -4,7 +4,8 @@ import re
 
 import numpy as np
 import pytest
-from programs import COMMAND, HERE, Program, call
+from folders import COMMAND
+from programs import HERE, Program, call
 
 
 def faults():

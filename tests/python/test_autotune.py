@@ -42,6 +42,15 @@ def test_trials_leave_no_trace_in_an_argument_that_is_updated_in_place(device):
     assert len(tried) > 3
 
 
+def test_what_was_over_the_limit_is_tried_again_once_that_is_raised():
+    tuned = tw.autotune(tile=[64, 2048])(scale)
+    x = np.ones(65536, "f4")
+    for limit, is_skipped in [(2000, True), (None, False)]:
+        tw.set_platform("Model", max_instructions=limit)
+        tuned[1](x, x, x.size)
+        assert bool(tuned.results[1].reason) == is_skipped
+
+
 def test_the_model_picks_by_cycles_and_skips_what_does_not_fit():
     tw.set_platform("Model")
     configs = [{"tile": 64}, {"tile": 65536}, {"tile": 2048, "reuse_alloc": 2}]

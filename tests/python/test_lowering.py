@@ -1,6 +1,7 @@
 """Ordinary kernels on the chips: right, and off the scalar unit, which takes 20 cycles a lane."""
 
 import itertools
+import operator
 
 import numpy as np
 import pytest
@@ -72,8 +73,8 @@ def test_a_sum_of_ragged_rows(chip, dtype):
     check(x, lambda t: tw.full([1, 1], t.sum(), t.dtype), total)
 
 
-@pytest.mark.parametrize("dtype", [np.float32, np.float16, np.int16])
-@pytest.mark.parametrize("ways", [2, 3, 4])
+@pytest.mark.parametrize("dtype", [np.float32, np.float16, np.int16, np.int8])
+@pytest.mark.parametrize("ways", [2, 3, 4, 6, 8])
 def test_pooling(chip, dtype, ways):
     x = numbers((16, 384), dtype)
     shape = (16, 384 // ways, ways)
@@ -93,11 +94,27 @@ def test_interleaved_lanes_change_places(chip, dtype, ways):
     check(x, turned, x.reshape(32, 64, ways)[..., ::-1].reshape(x.shape))
 
 
-def test_upsampling(chip):
-    x = numbers((16, 128))
-    check(
-        x, lambda t: t.reshape(16, 128, 1).broadcast_to(16, 128, 2).reshape(16, 256), x.repeat(2, 1)
-    )
+def test_nibbles_are_unpacked(chip):
+    def unpacked(t):
+        return tw.concat((t & 15).expand_dims(2), (t >> 4).expand_dims(2), dim=2).reshape(32, 128)
+
+    x = numbers((32, 64), np.int8).view(np.uint8)
+    check(x, unpacked, np.stack([x & 15, x >> 4], 2).reshape(32, 128))
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8])
+def test_a_table_of_bytes(chip, dtype):
+    x = numbers(4096, np.int8).view(dtype)
+    check(x, lambda t: tw.reindex(t, 4095 - tw.arange(4096)), x[::-1])
+
+
+@pytest.mark.parametrize(("ways", "dtype"), [(2, np.float32), (8, np.float16), (7, np.int8)])
+def test_upsampling(chip, ways, dtype):
+    def repeated(t):
+        return t.reshape(8, 64, 1).broadcast_to(8, 64, ways).reshape(8, 64 * ways)
+
+    x = numbers((8, 64), dtype)
+    check(x, repeated, x.repeat(ways, 1))
 
 
 @pytest.mark.parametrize("first", [0, -1])
@@ -158,6 +175,20 @@ def test_labels_of_64_bits_beside_a_counter(chip, compare):
     check(labels, lambda t: compare(tw.arange(1024).reshape(1, 1024), t).to(tw.float32), expected)
 
 
+@pytest.mark.parametrize("first", [-(2**31), -5, 2**31 - 1024])
+@pytest.mark.parametrize("name", ["eq", "ne", "lt", "ge"])
+def test_labels_of_64_bits_beside_lanes_of_32(chip, name, first):
+    compare = getattr(operator, name)
+    labels = np.array([0, 5, 2**31 - 1, 2**31, -(2**31), -(2**31) - 1, 2**32 + 5, -(2**63)])
+    labels, lanes = labels.reshape(8, 1), np.arange(1024) + first
+
+    def both_ways(t):
+        columns = tw.arange(1024) + first
+        return compare(columns, t).to(tw.float32) + 2 * compare(t, columns).to(tw.float32)
+
+    check(labels, both_ways, np.float32(compare(lanes, labels) + 2 * compare(labels, lanes)))
+
+
 @tw.jit
 def causal_scores(a: tw.Tensor, b: tw.Tensor, out: tw.Tensor):
     scores = tw.copy_in(a, [0, 0], [256, 64]) @ tw.copy_in(b, [0, 0], [64, 256])
@@ -190,3 +221,11 @@ def test_the_vector_cores_keep_their_order_when_a_view_moves(soc):
     overlap_add[1](a, b, out)
     visits = np.repeat([1, 2, 2, 1], 16)[:, None]
     np.testing.assert_array_equal(out, 2 * visits * (a.astype(np.float64) @ b))
+
+
+def test_emitted_code_takes_the_mask_that_its_kernel_took(tmp_path):
+    tw.set_platform("Model")
+    x, out = numbers(100), np.zeros(100, bool)
+    (tmp_path / "k.pto").write_text(mapped.emit("pto", x, out, [128], lambda t: t > 0))
+    tw.load_kernel(tmp_path / "k.pto")[1](x, 100, out, 100)
+    np.testing.assert_array_equal(out, x > 0)

@@ -100,6 +100,66 @@ def test_the_emitted_code_is_the_compilers_with_the_users_lines(soc, stage, exp)
         assert lines[0][1] is None
 
 
+@tw.jit
+def gated_product(a: tw.Tensor, b: tw.Tensor, out: tw.Tensor):
+    total = tw.zeros_acc([64, 64], tw.float32)
+    for k in tw.range(0, a.shape[1], 64):
+        rows = tw.copy_in(a, [0, k], [64, 64])
+        tw.matmul_acc(total, rows, tw.copy_in(b, [0, k], [64, 64]).T)
+    gated = tw.exp(total)
+    tw.copy_out(gated, out, [0, 0])
+
+
+def test_tiles_at_an_edge_keep_their_names_and_a_loop_line_has_no_work():
+    a, b = np.ones((50, 100), np.float16), np.ones((60, 100), np.float16)
+    data = data_of(gated_product[1](a, b, np.zeros((50, 60), np.float32)))
+    assert set(data["names"]) == {"", "%rows", "%b_panel", "%left", "%right", "%total", "%gated"}
+    working = {text_at(data, each["place"]) for each in data["statements"] if each["busy"] > 0}
+    assert not any("tw.range(" in line for line in working)
+
+
+@tw.jit
+def roots(x: tw.Tensor, lanes: tw.ConstExpr[int], buffers: tw.ConstExpr[int]):
+    first, step = tw.block_idx() * lanes, tw.block_num() * lanes
+    for at in tw.range(first, x.shape[0], step, unroll_factor=buffers):
+        tw.copy_out(tw.sqrt(tw.exp(tw.copy_in(x, [at], [lanes]))), x, [at])
+
+
+def advised(blocks, lanes=1024, buffers=2):
+    """The cycles of a launch, and its advice by topic."""
+    report = roots[blocks](np.ones(1 << 17, np.float32), lanes, buffers)
+    return report.cycles, {each["topic"]: each for each in data_of(report)["advice"]}
+
+
+@pytest.mark.parametrize(("blocks", "topic"), [(1, "cores"), (48, "launch"), (128, "blocks")])
+def test_the_advised_number_of_blocks_is_faster(blocks, topic):
+    before, advice = advised(blocks)
+    after, _ = advised(int(re.search(r"(?:about|at most) (\d+)", advice[topic]["text"])[1]))
+    assert after < 0.95 * before
+
+
+def test_more_blocks_are_not_advised_where_they_would_be_slower():
+    cycles, advice = advised(8)
+    assert "cores" not in advice
+    assert advised(16)[0] > cycles
+
+
+def test_a_second_buffer_wins_back_what_the_waits_cost():
+    before, advice = advised(1, buffers=1)
+    note = advice["waits"]["examples"][0]["note"]
+    assert note.startswith("V waits for MTE2")
+    cost = int(re.search(r"([\d,]+) cycles", note)[1].replace(",", ""))
+    assert before - advised(1, buffers=2)[0] >= cost > 0.2 * before
+
+
+def test_larger_transfers_are_faster_and_end_that_advice():
+    before, advice = advised(4, lanes=128)
+    after, later_advice = advised(4, lanes=4096)
+    assert "transfers" in advice
+    assert "transfers" not in later_advice
+    assert after < 0.5 * before
+
+
 def test_the_page_follows_the_values_that_steered_the_launch():
     trips, out = np.array([5], np.int32), np.zeros(64 * 9, np.float32)
     report = repeats[1](trips, out)

@@ -79,8 +79,22 @@ def test_the_options_of_the_model():
     tw.set_platform("Model", trace=True)
     assert any(event["ph"] == "X" for event in json.loads(check_scale().trace())["traceEvents"])
     tw.set_platform("Model", max_instructions=5)
-    with pytest.raises(tw.KernelError, match="limit"):
+    with pytest.raises(tw.KernelError, match="limit") as caught:
         check_scale()
+    assert not caught.value.report.is_complete
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"soc_version": "Ascend910B1", "soc": "Ascend910B3"}, "pass only one"),
+        ({"max_instructions": 1e9}, "at least 1 instruction, got 1000000000.0"),
+        ({"max_instructions": 0, "check": False}, "at least 1 instruction, got 0"),
+    ],
+)
+def test_wrong_options_of_the_platform(keywords, message):
+    with pytest.raises(tw.UsageError, match=message):
+        tw.set_platform("Model", **keywords)
 
 
 @pytest.mark.parametrize(
@@ -133,8 +147,23 @@ def test_a_pto_file_gets_the_sync_that_it_lacks(tmp_path):
     with pytest.raises(tw.KernelError, match=r"racy\.pto:\d+:\d+: error: race"):
         tw.load_kernel(path)[1](x, out, 20, 100)
     tw.set_platform("Model", insert_sync=True)
-    tw.load_kernel(path)[1](x, out, 20, 100)
+    assert tw.load_kernel(path)[1](x, out, 20, 100).is_complete
     torch.testing.assert_close(out, x.softmax(1))
+
+    assert "set_flag(PIPE_MTE2, PIPE_V" in tw.load_kernel(path).emit("pto-cpp")
+    (tmp_path / "synced.kernel").write_bytes(tw.load_kernel(path).emit("kernel"))
+    tw.set_platform("Model")
+    tw.load_kernel(tmp_path / "synced.kernel")[1](x, out.zero_(), 20, 100)
+    torch.testing.assert_close(out, x.softmax(1))
+
+
+def test_a_pointer_takes_any_array_whatever_its_file_is_called(tmp_path):
+    (tmp_path / "SOFTMAX.PTO").write_text(SOFTMAX.read_text())
+    (tmp_path / "softmax.kernel").write_bytes(tw.load_kernel(SOFTMAX).emit("kernel"))
+    for path in tmp_path.iterdir():
+        x, out = torch.randn(100, 20).T, torch.zeros(20, 100)
+        tw.load_kernel(path)[1](x, out, *x.shape)
+        torch.testing.assert_close(out, x.double().softmax(1).float())
 
 
 def test_a_missing_file_is_named(tmp_path):

@@ -107,7 +107,7 @@ def test_a_budget_counts_every_launch_in_its_block(run):
             "E*scale*Ascend910B1*",
         ]
     )
-    assert not tw.profiling.active
+    assert not tw._tasks.listeners
 
 
 @pytest.mark.parametrize(

@@ -82,6 +82,19 @@ def test_pytorch_accepts_the_registrations():
     torch.library.opcheck(torch.ops.test.double_, [x])
 
 
+@pytest.mark.foreign
+def test_an_operator_may_call_the_library():
+    @custom_op("test::silu")
+    def silu(x: torch.Tensor, gives_out: bool) -> torch.Tensor:
+        return tw.ops.silu(x, out=x.new_empty(x.shape) if gives_out else None)
+
+    x = torch.rand(5, 20)
+    result = torch.compile(lambda x: silu(x, True), fullgraph=True, backend="aot_eager")(x)
+    torch.testing.assert_close(result, torch.nn.functional.silu(x.double()).float())
+    with pytest.raises(tw.UsageError, match=r"silu: .* pass out"):
+        silu(x.to("meta"), False)
+
+
 def test_a_wrong_count_of_gradients():
     @custom_op("test::pair")
     def pair(x: torch.Tensor, y: torch.Tensor) -> torch.Tensor:

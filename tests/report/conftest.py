@@ -1,17 +1,14 @@
 """Runs kernels with `--report`, and opens their pages in headless Chromium, offline."""
 
 import json
-import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
+from folders import COMMAND
 from playwright.sync_api import sync_playwright
 from reader import Reader
-from runs import PROJECT
 
-COMMAND = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build"), "bin/tilewright")
 # Only a failing test waits this long.
 PATIENCE_MS = 60_000
 

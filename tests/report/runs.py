@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-PROJECT = Path(__file__).parents[2]
+from folders import PROJECT
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,9 @@ MATMUL = stored(
     "rand:256x512:f16 rand:256x512:f16 zeros:256x256:f32 256 256 512 --blocks 2",
 )
 MIXED = stored("tests/kernels/signal_square_matmul.pto")
+RING_ON_950 = stored("tests/kernels/queue_round_trip_a5.pto")
 TINY_TILES = stored("benchmarks/long_loop.pto", "rand:65536:f32 20")
+IDLE = TINY_TILES.on("rand:65536:f32 0")
 
 RACE = SOFTMAX.without("<PIPE_MTE2>, <PIPE_V>")
 RACE_OF_CORES = TINY_TILES.on("rand:65536:f32 2 --blocks 2")

@@ -29,6 +29,7 @@ def test_figures_equal_the_json_report(read, run):
     assert page.text("#estimate .figure") == f"{report['cycles']:,}"
     assert f"{report['launch_cycles']:,} cycles to launch" in page.text("#estimate")
     assert page.text("#limiting-pipe .figure") == report["limiting_pipe"]["pipe"]
+    assert not page("#fix-first").is_visible()
     assert "not measurements" in page.text(".colophon")
 
     pipes, traffic, peaks = map(page.table, ("#pipes", "#traffic", "#peaks"))

@@ -20,6 +20,7 @@ def test_each_race_has_both_accesses_in_all_three_views(read):
     assert page(".finding").count() == len(findings) + len(page.report["warnings"])
     races = [(index, each) for index, each in enumerate(findings) if each["kind"] == "race"]
     assert len(races) == 2
+    assert page("#fix-first").is_visible()
     for index, finding in races:
         card = page(".finding").nth(index)
         card.locator("> button").click()
@@ -50,7 +51,7 @@ def test_a_deadlock_shows_where_the_pipes_stand_and_no_estimate(read):
     assert page.text(".finding .pill") == "deadlock"
     assert "ended early" in page.text("#verdict")
     assert badge_lines(page)["A"] == finding["locations"][0]["line"]
-    assert page.pixels("error", page.lane("MTE3")) > 0
+    assert page.pixels("error", page.lane("MTE3")) > page.lane("MTE3")["width"]
     for part in ("#headlines", "#advice", "#roofline", "#pipes"):
         assert not page(part).is_visible()
 

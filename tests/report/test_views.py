@@ -4,7 +4,7 @@ import html
 
 import pytest
 from reader import Reader, numbers_in
-from runs import DOUBLE, MIXED, RACE, SOFTMAX, SOFTMAX_ON_48, TINY_TILES
+from runs import DOUBLE, IDLE, MIXED, RACE, RING_ON_950, SOFTMAX, SOFTMAX_ON_48, TINY_TILES
 
 LOAD, STORE = SOFTMAX.line_of("pto.tload"), SOFTMAX.line_of("pto.tstore")
 # By then the first load has begun, and it lasts for about 900 cycles.
@@ -89,6 +89,29 @@ def test_the_map_names_tiles_and_their_bytes(read):
     assert f"Written by tload on MTE2, softmax.pto:{LOAD}" in text
     page.page.mouse.click(*point)
     assert page.chosen_lines() == [LOAD]
+
+
+def test_a_row_of_narrow_tiles_still_has_a_name(read):
+    page = read(TINY_TILES.on("rand:65536:f32 60"))
+    row = page(".map .stage").bounding_box() | {"width": 60, "height": 17}
+    assert page.pixels("ink", row, stage=".map") > 0
+
+
+def test_the_map_has_what_a_neighbour_writes(read):
+    page = read(RING_ON_950)
+    assert page.texts(".map h3 > :first-child")[0] == "L1"
+    stage = page(".map .stage").first.bounding_box()
+    # By then a vector core has sent its rows, and the cube core has not yet heard of them.
+    text = page.tooltip_at(*page.point(stage, 700, down=0.1))
+    assert text.startswith("%a_mat, ")
+    assert "Holds what tpush_to_aic left" in text
+
+
+def test_a_kernel_that_does_nothing_says_so(read):
+    page = read(IDLE)
+    assert "nothing to do" in page.text("#absence")
+    assert not page("#timeline").is_visible()
+    assert page.text("#verdict") == "No findings"
 
 
 def test_keys_step_through_instructions_and_lines(read):

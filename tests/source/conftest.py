@@ -6,9 +6,9 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from folders import BUILD
 
 HERE = Path(__file__).parent
-BUILD = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", HERE.parents[1] / "build"))
 CLANG = os.environ.get("TILEWRIGHT_TEST_CLANG") or shutil.which("clang++")
 # A program must have the sanitizers that the library has.
 GCC = None if os.environ.get("TILEWRIGHT_TEST_SANITIZED") == "1" else shutil.which("g++")

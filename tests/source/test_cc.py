@@ -1,5 +1,8 @@
 """`tilewright cc`, the programs that it builds, and the CMake package."""
 
+import json
+import re
+
 import pytest
 
 BISHENG_FLAGS = [
@@ -52,6 +55,19 @@ def test_a_fault_is_printed_and_fails_the_program(program, fault, status, words)
     assert f"status {status} " in done.stdout
     for each in words:
         assert each in done.stderr
+
+
+def test_each_kernel_gets_a_page_and_the_program_keeps_its_values(program, tmp_path):
+    done = program(2, status=1, TILEWRIGHT_DUMP_DIR=str(tmp_path))
+    plain = program(2, status=1)
+    assert (done.stdout, done.stderr) == (plain.stdout, plain.stderr)
+    negate, race = (
+        json.loads(re.search(r'id="data">(.*?)</script>', page.read_text(), re.S)[1])
+        for page in (tmp_path / "negate.html", tmp_path / "race.html")
+    )
+    assert (negate["absence"], negate["findings"]) == ("", [])
+    assert "values[i] = -values[i]" in negate["files"][0]["text"]
+    assert sorted(mark["core"] for mark in race["findings"][0]["marks"]) == [0, 1]
 
 
 def test_a_leak_is_a_warning(program):

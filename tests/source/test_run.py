@@ -86,6 +86,11 @@ def test_a_file_without_an_entry_is_explained(shell):
     assert "k.cpp:2: error: add is not __global__" in shell.run("k.cpp", status=2).stderr
 
 
+def test_a_kernel_of_our_own_api_is_sent_to_its_program(shell):
+    shell.write("k.cpp", "#include <tilewright/values.h>\nvoid put(tw::Tensor<float> x) {}\n")
+    assert "uses Tilewright's own C++ API" in shell.run("k.cpp", status=2).stderr
+
+
 def test_the_compilers_errors_are_shown(each_shell):
     each_shell.write("wrong.cpp", "__global__ void k() {\n  vmadd(1);\n}\n")
     errors = each_shell.run("wrong.cpp", status=1).stderr

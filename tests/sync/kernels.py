@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from folders import BIN
 
-PROJECT = Path(__file__).parents[2]
-BIN = Path(os.environ.get("TILEWRIGHT_BUILD_DIR", PROJECT / "build")) / "bin"
 LANES = 2048
 
 TYPES = f"""

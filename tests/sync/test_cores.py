@@ -2,8 +2,9 @@
 
 import numpy as np
 import pytest
+from folders import PROJECT
 
-from .kernels import PROJECT, Tools, without_sync
+from .kernels import Tools, without_sync
 
 KERNELS = ["queue_matmul_relu", "queue_round_trip_a5", "signal_square_matmul"]
 

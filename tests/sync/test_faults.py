@@ -3,8 +3,9 @@
 import re
 
 import pytest
+from folders import PROJECT
 
-from .kernels import LANES, PROJECT, kernel, without_sync
+from .kernels import LANES, kernel, without_sync
 
 
 @pytest.mark.parametrize(("trips", "expected"), [(0, 6), (1, 8), (4, 14)])

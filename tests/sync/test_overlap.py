@@ -1,8 +1,9 @@
 """However a kernel spells its double buffering, it runs as fast as with sync by hand."""
 
 import pytest
+from folders import PROJECT
 
-from .kernels import PROJECT, kernel, without_sync
+from .kernels import kernel, without_sync
 
 TILES = "tile %a at 0\ntile %b at 8192\ntile %p at 16384\ntile %q at 24576\n"
 ROWS = 41

@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 
-from .kernels import BIN
+from folders import BIN
 
 
 def run_seeds(mode, first, end):

@@ -46,7 +46,7 @@ instrument(cpu "executable|loader|services/" MLIR)
 instrument(interpreter "run" MLIR)
 instrument(npu "card|launcher|stream" MLIR)
 set(running_half "allocation|compiled_kernel|device|model_|npu_code|npu_stream|program|queue|stream")
-instrument(runtime "${running_half}|kept_inputs|page|tuning/search|view_copy" MLIR)
+instrument(runtime "${running_half}|finish|kept_inputs|page|pto_file|tuning/search|view_copy" MLIR)
 instrument(api "autotune|buffer|kernel|recording|report|stream" MLIR)
 # Its functions are entered on one stack and left on another.
 set_source_files_properties(${PROJECT_SOURCE_DIR}/src/support/fiber.cpp PROPERTIES
@@ -55,7 +55,7 @@ set_source_files_properties(${PROJECT_SOURCE_DIR}/src/support/fiber.cpp PROPERTI
 add_executable(runtime_tsan_test EXCLUDE_FROM_ALL
   ../unit/runtime/autotune_test.cpp ../unit/runtime/lifetime_test.cpp
   ../unit/runtime/model_test.cpp ../unit/runtime/stream_test.cpp ../unit/runtime/blocks_test.cpp
-  ../unit/support/long_work_test.cpp)
+  ../unit/runtime/kernel_file_test.cpp ../unit/support/long_work_test.cpp)
 target_include_directories(runtime_tsan_test PRIVATE $<TARGET_PROPERTY:tw_support,INCLUDE_DIRECTORIES>)
 add_library(tsan_canary OBJECT EXCLUDE_FROM_ALL canary_test.cpp)
 target_include_directories(tsan_canary PRIVATE ${PROJECT_SOURCE_DIR}/include ../unit)
@@ -75,8 +75,10 @@ add_custom_target(tilewright_tsan DEPENDS runtime_tsan_test npu_tsan_test tilewr
 # Only `ctest -C tsan` has these. ThreadSanitizer cannot follow threads that start after a fork.
 add_test(NAME tsan.runtime CONFIGURATIONS tsan
   COMMAND runtime_tsan_test --gtest_brief=1 --gtest_filter=-Fork.*:*Processes*)
-set_tests_properties(tsan.runtime PROPERTIES TIMEOUT 1800
-  ENVIRONMENT "TILEWRIGHT_THREADS=4;TILEWRIGHT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
+set_tests_properties(tsan.runtime PROPERTIES TIMEOUT 1800)
+set_property(TEST tsan.runtime PROPERTY ENVIRONMENT
+  TILEWRIGHT_THREADS=4 TILEWRIGHT_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache
+  "TSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/suppressions.txt'")
 
 add_test(NAME tsan.npu CONFIGURATIONS tsan
   COMMAND ${Python3_EXECUTABLE} -B -m pytest -q --tb=short test_classes.py -k classes_of_cpp

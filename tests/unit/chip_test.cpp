@@ -53,12 +53,6 @@ TEST(Chip, OnlyThe310PLacksPtoAndBf16) {
   }
 }
 
-TEST(Chip, DescriptionIsOneLine) {
-  EXPECT_EQ(describe(find_chip("Ascend910B1")),
-            "Ascend910B1: 24 cube and 48 vector cores at 1850 MHz, 192 KiB UB, 192 MiB L2, "
-            "64 GiB memory");
-}
-
 TEST(Chip, TableHoldsEveryChipWithin100Columns) {
   const std::string table = chip_table();
   for (const Chip& chip : chips()) EXPECT_NE(table.find(chip.name), std::string::npos);

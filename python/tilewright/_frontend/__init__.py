@@ -1,7 +1,7 @@
 """Records a Python function as a kernel, by walking its syntax tree.
 
 What involves no run-time value is evaluated as ordinary Python. The rest goes through
-`tilewright.language` to the library's builder, which has the rules for types and shapes.
+`_language` to the library's builder, which has the rules for types and shapes.
 """
 
 from .errors import CodegenError, UnsupportedSyntaxError

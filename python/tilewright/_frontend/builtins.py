@@ -7,9 +7,9 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from ..language import device_assert, device_print, float32, float64, int64, values
-from ..language import range as kernel_range
-from ..language.values import Numeric
+from .._language import device_assert, device_print, float32, float64, int64, values
+from .._language import range as kernel_range
+from .._language.values import Numeric
 
 
 class Passed(int):

@@ -6,7 +6,8 @@ import os
 from collections.abc import Sequence
 
 from .. import _native
-from ..errors import CompileError, Error, Location
+from .._errors import CompileError, Error, Location
+from . import hints
 
 #: A file, a line and a column.
 Place = tuple[str, int, int]
@@ -43,7 +44,7 @@ def explain(error: Exception, places: Sequence[Place]) -> CodegenError:
     elif isinstance(error, Error):
         message = error.message
     else:
-        message = f"{type(error).__name__}: {error}"
+        message = f"{type(error).__name__}: {error}{hints.for_error(error)}"
     chain = [*places, *_plain_calls(error)]
     if isinstance(error, Error) and error.location.file:
         own = error.location.file, error.location.line, error.location.column

@@ -9,13 +9,13 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NoReturn
 
+from .._errors import CompileError
+from .._language import ConstExpr, LocalTensor, PlainValue, int1, values, where
+from .._language._context import Context, Value, give_name
+from .._language.debug import Formatted
+from .._language.values import Missing, Numeric, WholeQuotient, describe, truth
 from .._native import record
-from ..errors import CompileError
-from ..language import ConstExpr, LocalTensor, PlainValue, int1, values, where
-from ..language._context import Context, Value, give_name
-from ..language.debug import Formatted
-from ..language.values import Missing, Numeric, WholeQuotient, describe, truth
-from . import regions
+from . import hints, regions
 from .builtins import CONVERSIONS, REPLACED, Passed
 from .errors import Place, UnsupportedSyntaxError
 from .layouts import UNUSED
@@ -355,7 +355,13 @@ class Evaluator:
         converts = isinstance(function, type) and function in CONVERSIONS
         if converts and len(arguments) == 1 and isinstance(arguments[0], Numeric):
             return CONVERSIONS[function](arguments[0])
-        return self.present(node, function(*arguments, **keywords))
+        try:
+            result = function(*arguments, **keywords)
+        except TypeError as error:
+            if hint := hints.for_call(function, arguments, keywords):
+                raise CompileError(f"{error}{hint}") from None
+            raise
+        return self.present(node, result)
 
 
 def _is_truth(value: Any) -> bool:

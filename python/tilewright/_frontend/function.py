@@ -10,9 +10,9 @@ import typing
 from collections.abc import Callable
 from typing import Any
 
-from ..errors import Location, UsageError, blame_caller
-from ..language import ConstExpr, DataType, GlobalAddress, Tensor
-from ..language._context import recording
+from .._errors import Location, UsageError, blame_caller
+from .._language import ConstExpr, DataType, GlobalAddress, Tensor
+from .._language._context import recording
 from .errors import CodegenError
 from .sources import Definition, definition_of, source_of
 
@@ -25,23 +25,23 @@ class KernelFunction:
         if not isinstance(function, types.FunctionType):
             raise UsageError(f"jit: expected a Python function, got {fn!r}")
         self.fn = function
-        self.signature = inspect.signature(function)
+        self._signature = inspect.signature(function)
         #: The parameters annotated `ConstExpr`, each with the classes that it takes if it says.
-        self.constexprs: dict[str, type | tuple[type, ...] | None] = {}
+        self._constexprs: dict[str, type | tuple[type, ...] | None] = {}
         #: The parameters annotated `Tensor`, each with its dtype if it says.
-        self.tensors: dict[str, DataType | None] = {}
+        self._tensors: dict[str, DataType | None] = {}
         #: The parameters annotated `GlobalAddress`.
-        self.pointers: set[str] = set()
-        for name, parameter in self.signature.parameters.items():
+        self._pointers: set[str] = set()
+        for name, parameter in self._signature.parameters.items():
             annotation = self._resolve(parameter.annotation)
             kind = typing.get_origin(annotation) or annotation
             detail = next(iter(typing.get_args(annotation)), None)
             if kind is ConstExpr:
-                self.constexprs[name] = _classes(detail)
+                self._constexprs[name] = _classes(detail)
             elif kind is Tensor:
-                self.tensors[name] = detail
+                self._tensors[name] = detail
             elif kind is GlobalAddress:
-                self.pointers.add(name)
+                self._pointers.add(name)
 
         # Now, as the file may be edited before the first launch.
         self._source = source_of(function)

@@ -9,11 +9,11 @@ from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from .. import _native
+from .._errors import CompileError
+from .._language import DataType, GlobalAddress, PlainValue, Tensor, int32
+from .._language._context import Context, give_name, recording
+from .._language.dtypes import element_of
 from .._native import record as native
-from ..errors import CompileError
-from ..language import DataType, GlobalAddress, PlainValue, Tensor, int32
-from ..language._context import Context, give_name, recording
-from ..language.dtypes import element_of
 from .errors import CodegenError, explain
 from .function import KernelFunction
 from .statements import Walker

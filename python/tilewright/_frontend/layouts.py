@@ -9,8 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from .._native import record
-from ..language import (
+from .._language import (
     DataType,
     GlobalAddress,
     GlobalTensor,
@@ -21,9 +20,10 @@ from ..language import (
     global_tensor,
     values,
 )
-from ..language._context import Parts, groups
-from ..language.dtypes import BY_ELEMENT, element_of
-from ..language.values import Missing, Numeric, describe
+from .._language._context import Parts, groups
+from .._language.dtypes import BY_ELEMENT, element_of
+from .._language.values import Missing, Numeric, describe
+from .._native import record
 
 #: The value of a variable on a path that never reads it.
 UNUSED: Any = object()

@@ -12,12 +12,12 @@ import itertools
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from .._errors import CompileError
+from .._language import LocalTensor, PlainValue, values
+from .._language import range as KernelRange
+from .._language._context import EVERY_SIDE, Parts, Sides, current, groups, part
+from .._language.values import Missing
 from .._native import record
-from ..errors import CompileError
-from ..language import LocalTensor, PlainValue, values
-from ..language import range as KernelRange
-from ..language._context import EVERY_SIDE, Parts, Sides, current, groups, part
-from ..language.values import Missing
 from . import layouts
 from .layouts import UNUSED, Fixed, Layout
 from .scope import EXITS, RESULT, RETURNED, SKIPPING, Changeable, Scope, Slot, State

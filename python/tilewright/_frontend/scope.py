@@ -9,8 +9,8 @@ import types
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ..errors import CompileError
-from ..language import LocalTensor
+from .._errors import CompileError
+from .._language import LocalTensor
 
 # `break`, `continue` and `return` set these hidden variables, which loops and branches carry like
 # any other. Each of the first three is a bool or a run-time mask, and implies those before it.

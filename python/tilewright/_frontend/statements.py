@@ -8,10 +8,10 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ..errors import CompileError
-from ..language import range as KernelRange
-from ..language._context import Context
-from ..language.values import Missing, Numeric
+from .._errors import CompileError
+from .._language import range as KernelRange
+from .._language._context import Context
+from .._language.values import Missing, Numeric
 from . import regions
 from .builtins import Passed
 from .errors import Place
@@ -53,9 +53,9 @@ class Walker(Evaluator):
     def _inline(
         self, function: KernelFunction, arguments: Sequence[Any], keywords: dict[str, Any]
     ) -> Any:
-        bound = _bind(function.fn.__name__, function.signature, arguments, keywords)
+        bound = _bind(function.fn.__name__, function._signature, arguments, keywords)
         for name, value in bound.items():
-            if name not in function.constexprs:
+            if name not in function._constexprs:
                 bound[name] = Passed(value) if type(value) is int else value
             elif isinstance(value, Numeric):
                 raise CompileError(

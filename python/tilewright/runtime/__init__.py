@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from .. import _native
-from ..errors import user_facing
+from .._errors import user_facing
 from . import config
 
 __all__ = [
@@ -25,6 +25,7 @@ _STREAM = Stream()
 
 
 def current_stream() -> Stream:
+    """The only one."""
     return _STREAM
 
 
@@ -40,9 +41,15 @@ def current_platform() -> str:
 
 @user_facing
 def get_soc_version() -> config.Platform:
+    """The chip."""
     return config.Platform(current_platform())
 
 
 @user_facing
 def is_model() -> bool:
+    """Whether launches go to the model."""
     return _native.platform()[0] == "model"
+
+
+def __dir__() -> list[str]:
+    return __all__

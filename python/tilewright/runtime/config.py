@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 
 from .. import _native
-from ..errors import UsageError, user_facing
+from .._errors import UsageError, user_facing
 
 __all__ = [
     "Backend",
@@ -18,12 +18,16 @@ __all__ = [
 
 
 class Backend(enum.Enum):
+    """The devices."""
+
     CPU = "CPU"
     Model = "Model"
     NPU = "NPU"
 
 
 class Platform(enum.Enum):
+    """The chips."""
+
     Ascend310P3 = "Ascend310P3"
     Ascend910B1 = "Ascend910B1"
     Ascend910B2 = "Ascend910B2"
@@ -50,6 +54,8 @@ class Platform(enum.Enum):
 
 
 class CompilationArch(enum.Enum):
+    """The cores of the 310P, of the 910B and 910_93, and of the 950."""
+
     M200 = "m200"
     C220 = "c220"
     C310 = "c310"
@@ -96,6 +102,14 @@ def set_platform(
         if not isinstance(device_id, int) or not 0 <= device_id < 2**16:
             raise UsageError(f"set_platform: expected the number of a card, got {device_id!r}")
         device = f"npu:{device_id:d}"
+    if soc_version and soc:
+        raise UsageError("set_platform: soc is short for soc_version, so pass only one")
+    if max_instructions is not None and not (
+        isinstance(max_instructions, int) and 0 < max_instructions < 2**63
+    ):
+        raise UsageError(
+            f"set_platform: expected a limit of at least 1 instruction, got {max_instructions!r}"
+        )
     chip = soc_version or soc or ""
     name = chip.value if isinstance(chip, Platform) else str(chip)
     flags = map(bool, (check, strict, trace, timing_only, insert_sync))
@@ -103,8 +117,13 @@ def set_platform(
 
 
 def platform_to_arch(platform: Platform | str) -> CompilationArch:
+    """The kind of core that the chip has."""
     name = Platform(platform).value
     if name.startswith("Ascend310"):
         return CompilationArch.M200
     is_950 = name.startswith(("Ascend950", "Ascend910_95"))
     return CompilationArch.C310 if is_950 else CompilationArch.C220
+
+
+def __dir__() -> list[str]:
+    return __all__

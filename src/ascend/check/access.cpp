@@ -2,6 +2,8 @@
 
 #include <llvm/Support/MathExtras.h>
 
+#include <numeric>
+
 namespace tw::ascend::checking {
 namespace {
 
@@ -198,6 +200,30 @@ std::pair<Poly, Poly> Geometry::ends_of(const Access& access) {
   return {begin, begin + (reach * element)};
 }
 
+/// For two windows or elements, of any views. The rows of each start a multiple of some pitch
+/// apart, so they share nothing if they lie side by side within that pitch.
+bool Geometry::are_in_other_columns(const Access& lhs, const Access& rhs, const Facts& facts) {
+  int64_t pitch = 0;
+  llvm::SmallVector<Poly, 2> lengths;
+  for (const Access* access : {&lhs, &rhs}) {
+    const int64_t element = access->operand->spec.element_bytes();
+    Poly& length = lengths.emplace_back(element);
+    for (size_t axis = 0; axis < access->rank(); ++axis) {
+      const Poly stride = access->axis(axis, Stride) * element;
+      if (axis + 1 == access->rank()) {
+        length = length + terms_.product(access->axis(axis, Size) - 1, stride);
+      } else if (access->axis(axis, Size) != 1) {
+        if (!stride.is_constant() || stride.constant < 0) return false;
+        pitch = std::gcd(pitch, stride.constant);
+      }
+    }
+  }
+  if (pitch == 0) return false;
+  const Poly gap = terms_.remainder(ends_of(rhs).first - ends_of(lhs).first, pitch);
+  return solver_.implies(facts, gap - lengths[0]) &&
+         solver_.implies(facts, pitch - gap - lengths[1]);
+}
+
 bool Geometry::has_distinct_elements(const Access& window, const Facts& facts) {
   llvm::SmallVector<size_t> axes;
   for (size_t axis = window.rank(); axis-- > 0;) {
@@ -266,6 +292,7 @@ bool Geometry::may_share(const Access& lhs, const Access& rhs, const Facts& fact
   if (solver_.refutes(known, {left_end - right_begin - 1, right_end - left_begin - 1}))
     return false;
   if (!lhs.is_global()) return true;
+  if (are_in_other_columns(lhs, rhs, known)) return false;
   const auto left = list_runs(lhs, false);
   const auto right = list_runs(rhs, false);
   return !left || !right || find_shared(*left, *right);

@@ -103,6 +103,7 @@ class Geometry {
   Runs runs_of(const Operand& tile, const Rectangle& lanes, bool is_sure, const Bindings& bindings);
   /// The first byte, and the one after the last.
   std::pair<Poly, Poly> ends_of(const Access& access);
+  bool are_in_other_columns(const Access& lhs, const Access& rhs, const Facts& facts);
 
   Terms& terms_;
   Solver& solver_;

@@ -2,10 +2,10 @@
 // has the rules.
 #pragma once
 
-#include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/IR/BuiltinOps.h>
 
 #include "ascend/check/program.h"
+#include "ir/pto/cores.h"
 
 namespace tw::ascend::checking {
 
@@ -20,9 +20,7 @@ struct Role {
 /// Of every kernel, and of both halves of a pair.
 std::vector<Role> find_roles(mlir::ModuleOp module);
 
-/// The kind of core that a function or a section says it is for.
-std::optional<Core> stated_core(mlir::Operation* op);
-/// The kind of core that has an instruction's tiles, a flag's pipes or a queue's end.
-std::optional<Core> implied_core(mlir::Operation* op);
+/// Whether that is another kind of core than the role's. `kind` may be nothing.
+bool is_other_core(const Role& role, std::optional<pto::KernelKind> kind);
 
 }  // namespace tw::ascend::checking

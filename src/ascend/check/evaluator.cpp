@@ -56,6 +56,10 @@ std::optional<Op> signed_form(Op op) {
   }
 }
 
+Interval range_of(const Expr& expr) {
+  return expr.op == Op::ZeroExtend ? Interval{.low = 0} : range_of_width(expr.result_width());
+}
+
 uint64_t scrambled(uint64_t bits) {
   bits = (bits ^ (bits >> 31)) * 0x9e3779b97f4a7c15;
   return bits ^ (bits >> 29);
@@ -108,12 +112,7 @@ const Poly& Evaluator::operator()(ExprId id, const Bindings& bindings) {
 
 Poly Evaluator::unknown(ExprId id) {
   const Expr& expr = program_.exprs[id];
-  const bool compares = expr.op >= Op::Equal && expr.op <= Op::LessUnsigned;
-  return terms_.leaf({.tag = id,
-                      .position = expr.position,
-                      .range = expr.op == Op::ZeroExtend
-                                   ? Interval{.low = 0}
-                                   : range_of_width(compares ? 1 : expr.width)});
+  return terms_.leaf({.tag = id, .position = expr.position, .range = range_of(expr)});
 }
 
 Poly Evaluator::compute(ExprId id, const Bindings& bindings) {
@@ -149,10 +148,8 @@ Poly Evaluator::compute(ExprId id, const Bindings& bindings) {
     const bool fits =
         expr.op == Op::ZeroExtend || (room.low <= range.low && range.high <= room.high);
     if (fits && !result.is_lost()) return result;
-    const bool is_truth = expr.op >= Op::Equal && expr.op <= Op::LessUnsigned;
-    return terms_.function(
-        (static_cast<int>(expr.op) << 8) + expr.width, {lhs, rhs},
-        expr.op == Op::ZeroExtend ? Interval{.low = 0} : range_of_width(is_truth ? 1 : expr.width));
+    return terms_.function((static_cast<int>(expr.op) << 8) + expr.width, {lhs, rhs},
+                           range_of(expr));
   }
   const std::optional<int64_t> result = fold(expr.op, expr.width, lhs.constant, rhs.constant);
   has_divided_by_zero_ |= !result;

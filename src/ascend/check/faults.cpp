@@ -48,6 +48,13 @@ std::string name_of(const Access& access) {
   return checking::name_of(value);
 }
 
+/// "%a (bytes 0 to 8191 of UB)". Only the name if there are no bytes.
+std::string bytes_text(const Access& access, std::optional<Span> bytes) {
+  if (!bytes) return name_of(access);
+  return cat(name_of(access), " (bytes ", bytes->begin, " to ", bytes->end - 1,
+             access.is_global() ? "" : cat(" of ", to_string(access.operand->spec.memory)), ")");
+}
+
 Fault fault(Kind kind, const Step& step, std::string message, chip::Fix fix) {
   return {.key = {kind, step.op},
           .finding = {kind, location_of(step.op), std::move(message)},
@@ -89,12 +96,6 @@ std::string_view name_of(const Step& step) { return step.op->getName().stripDial
 
 std::string_view to_string(pto::Memory memory) {
   return chip::hardware_name(static_cast<chip::Place>(memory));
-}
-
-std::string bytes_text(const Access& access, std::optional<Span> bytes) {
-  if (!bytes) return name_of(access);
-  return cat(name_of(access), " (bytes ", bytes->begin, " to ", bytes->end - 1,
-             access.is_global() ? "" : cat(" of ", to_string(access.operand->spec.memory)), ")");
 }
 
 std::string when_text(llvm::ArrayRef<int64_t> trips) {

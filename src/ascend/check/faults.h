@@ -39,8 +39,6 @@ Location location_of(mlir::Operation* op);
 std::string_view name_of(const Step& step);
 /// "UB".
 std::string_view to_string(pto::Memory memory);
-/// "%a (bytes 0 to 8191 of UB)". Only the name if there are no bytes.
-std::string bytes_text(const Access& access, std::optional<Span> bytes);
 /// ", in iteration (0, 2)", or nothing outside loops.
 std::string when_text(llvm::ArrayRef<int64_t> trips);
 

@@ -60,6 +60,12 @@ struct Expr {
   int last_use = 0;
   /// Not 0 if it decides an address, a flag or a branch. Above 1, its remainder by that does.
   int64_t period = 0;
+
+  /// Of the result, in bits.
+  int result_width() const {
+    if (op >= Op::Equal && op <= Op::LessUnsigned) return 1;
+    return op == Op::ZeroExtend ? 64 : width;
+  }
 };
 
 /// The result for constants. Nothing if it divides by zero.

@@ -35,12 +35,6 @@ void define(Reader& reader, mlir::ValueRange values, const Tuples& tuples) {
   for (const auto [value, parts] : llvm::zip_equal(values, tuples)) reader.define(value, parts);
 }
 
-void let_escape(Reader& reader, mlir::Type type, const Tuple& parts) {
-  if (!llvm::isa<pto::TileBufType, pto::MultiTileType>(type)) return;
-  const std::optional<int64_t> owner = reader.known(parts[Owner]);
-  if (owner >= 0) reader.program.buffers[*owner].escapes = true;
-}
-
 Tuples read_region(Reader& reader, mlir::Region& region) {
   if (region.empty()) return {};
   if (!region.hasOneBlock()) reader.refuse("a region of several blocks");
@@ -67,7 +61,7 @@ Tuples branch(Reader& reader, ExprId condition, mlir::TypeRange types,
   for (const auto [type, first, second] : llvm::zip_equal(types, results[0], results[1])) {
     if (first.size() != second.size()) reader.refuse("a choice between views of two ranks");
     if (first != second) {
-      for (const Tuple& parts : {first, second}) let_escape(reader, type, parts);
+      for (const Tuple& parts : {first, second}) reader.let_escape(type, parts);
     }
     for (const auto [part, other] : llvm::zip_equal(first, second)) {
       if (part == other) continue;
@@ -88,9 +82,7 @@ Tuples branch(Reader& reader, ExprId condition, mlir::TypeRange types,
 }
 
 Tuples read_cases(Reader& reader, scf::IndexSwitchOp op, size_t index) {
-  constexpr size_t max_cases = 128;
   if (index == op.getNumCases()) return read_region(reader, op.getDefaultRegion());
-  if (index == max_cases) reader.refuse("a switch with so many cases");
   const ExprId is_case =
       reader.compute(Op::Equal, reader.scalar(op.getArg()), reader.constant(op.getCases()[index]));
   return branch(
@@ -119,7 +111,7 @@ class Loop {
         carried_(initial_),
         trip_(reader.variable()) {
     for (const auto [type, parts] : llvm::zip_equal(types_, carried_)) {
-      let_escape(reader, type, parts);
+      reader.let_escape(type, parts);
       for (ExprId& part : parts) part = reader.variable(width_of(type));
     }
     // The first assignments go here, once it is known which values need one.
@@ -138,7 +130,7 @@ class Loop {
     for (const auto [type, parts, firsts, nexts] :
          llvm::zip_equal(types_, carried_, initial_, next)) {
       if (parts.size() != nexts.size()) reader_.refuse("a loop that carries views of two ranks");
-      let_escape(reader_, type, nexts);
+      reader_.let_escape(type, nexts);
       for (const auto [part, first, value] : llvm::zip_equal(parts, firsts, nexts)) {
         if (const std::optional<ExprId> step = step_of(part, first, value)) {
           const ExprId distance = reader_.compute(Op::Mul, trip_, *step);
@@ -174,7 +166,7 @@ class Loop {
     if (next == part || next == first) return 0;
     const Expr expr = reader_.program.exprs[next];
     const auto is_invariant = [&](ExprId id) {
-      return reader_.program.exprs[id].position < entry_ && !is_carried(id);
+      return reader_.program.exprs[id].position < entry_ && id != trip_ && !is_carried(id);
     };
     if (expr.width < 32 || expr.operands.size() != 2) return std::nullopt;
     const auto [lhs, rhs] = std::pair(expr.operands[0], expr.operands[1]);
@@ -204,6 +196,10 @@ void read(Reader& reader, scf::ForOp op) {
   const ExprId first = reader.scalar(op.getLowerBound());
   const ExprId end = reader.scalar(op.getUpperBound());
   const ExprId step = reader.scalar(op.getStep());
+  // Its counter would pass from the largest signed value to the smallest.
+  if (op.getUnsignedCmp() && width_of(op.getStep().getType()) < 32) {
+    reader.refuse("a loop with unsigned bounds of fewer than 32 bits");
+  }
   Loop loop(reader, op.getInitArgs());
   ExprId condition = 0;
   Block test = reader.nested([&] {
@@ -218,7 +214,7 @@ void read(Reader& reader, scf::ForOp op) {
   Step& emitted = loop.emit(std::move(test), condition, step, std::move(body));
   const auto [from, to, by] =
       std::tuple(reader.known(first), reader.known(end), reader.known(step));
-  if (from && to && by > 0) {
+  if (from && to && by > 0 && (!op.getUnsignedCmp() || (from >= 0 && to >= 0))) {
     const __int128_t trips = (__int128_t{*to} - *from + *by - 1) / *by;
     emitted.trips = static_cast<int64_t>(std::clamp<__int128_t>(trips, 0, INT64_MAX));
   }
@@ -260,8 +256,8 @@ void read(Reader& reader, scf::ExecuteRegionOp op) {
 
 /// Reads a section or a function, unless it is for the other kind of core.
 std::optional<Tuples> read_scope(Reader& reader, mlir::Operation* scope) {
-  const std::optional<Core> core = stated_core(scope);
-  if (core && core != reader.role.core) return std::nullopt;
+  const std::optional<pto::KernelKind> core = pto::stated_core(scope);
+  if (is_other_core(reader.role, core)) return std::nullopt;
   const llvm::SaveAndRestore is_shared(reader.is_shared, reader.is_shared && !core);
   return read_region(reader, scope->getRegion(0));
 }

@@ -403,8 +403,13 @@ Operand tile_operand(Reader& reader, mlir::Value tile, Use use) {
 
 bool read_instruction(Reader& reader, mlir::Operation* op) {
   const chip::Instruction* row = pto::instruction_of(op);
-  if (row != nullptr) InstructionReader(reader, op, *row).read();
-  return row != nullptr;
+  if (row == nullptr) return false;
+  // The library lets every pipe finish before it prints, and issues nothing until it has.
+  const bool stands_alone = row->form == Form::Print;
+  if (stands_alone) reader.emit(Step::Kind::Barrier).pipe = Pipe::All;
+  InstructionReader(reader, op, *row).read();
+  if (stands_alone) reader.emit(Step::Kind::Barrier).pipe = Pipe::All;
+  return true;
 }
 
 }  // namespace tw::ascend::checking

@@ -4,6 +4,7 @@
 
 #include "ascend/check/placement.h"
 #include "ascend/check/reader.h"
+#include "ir/pto/memory_ops.h"
 #include "ir/pto/open_ended.h"
 
 namespace tw::ascend::checking {
@@ -164,7 +165,6 @@ void read(Reader& reader, pto::TileValidColsOp op) {
 }
 
 void read(Reader& reader, pto::ReserveBufferOp op) {
-  if (op.getLocation() > pto::AddressSpace::Scaling) reader.refuse("a buffer in this memory");
   const auto memory = static_cast<pto::Memory>(op.getLocation());
   const int64_t owner = reader.reserved[op] = reader.add_buffer(op, memory, op.getSize());
   // The other core writes it at any time.
@@ -244,17 +244,13 @@ Tuple whole_tile(Reader& reader, const pto::TileSpec& spec, ExprId address, int6
 }
 
 bool read_memory(Reader& reader, mlir::Operation* op) {
-  using namespace pto;
+  const auto visit = [&](auto typed) {
+    read(reader, typed);
+    return true;
+  };
   return llvm::TypeSwitch<mlir::Operation*, bool>(op)
-      .Case<AllocTileOp, AllocMultiTileOp, MultiTileGetOp, DeclareTileOp, TAssignOp, TReshapeOp,
-            BitcastOp, SubviewOp, SetValidShapeOp, GetValidShapeOp, TileValidRowsOp,
-            TileValidColsOp, ReserveBufferOp, ImportReservedBufferOp, AddPtrOp, CastPtrOp,
-            MakeTensorViewOp, PartitionViewOp, GetTensorViewDimOp, GetTensorViewStrideOp>(
-          [&](auto typed) {
-            read(reader, typed);
-            return true;
-          })
-      .Default(false);
+      .Case<pto::ReserveBufferOp, pto::ImportReservedBufferOp>(visit)
+      .Default([&](mlir::Operation*) { return pto::visit_memory_op(op, visit); });
 }
 
 }  // namespace tw::ascend::checking

@@ -101,12 +101,7 @@ void read_select(Reader& reader, arith::SelectOp op) {
   Tuple parts = reader[op.getTrueValue()];
   const Tuple others = reader[op.getFalseValue()];
   if (parts.size() != others.size()) reader.refuse("a choice between views of two ranks");
-  if (llvm::isa<pto::TileBufType, pto::MultiTileType>(op.getType())) {
-    for (const ExprId owner : {parts[Owner], others[Owner]}) {
-      const std::optional<int64_t> index = reader.known(owner);
-      if (index >= 0) reader.program.buffers[*index].escapes = true;
-    }
-  }
+  for (const Tuple& each : {parts, others}) reader.let_escape(op.getType(), each);
   for (const auto [part, other] : llvm::zip_equal(parts, others)) {
     part = reader.select(reader.scalar(op.getCondition()), part, other, width_of(op.getType()));
     if (!op.getType().isIntOrIndexOrFloat()) part = reader.pinned(part);

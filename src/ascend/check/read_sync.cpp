@@ -3,6 +3,7 @@
 #include <llvm/ADT/TypeSwitch.h>
 
 #include "ascend/check/reader.h"
+#include "ir/pto/queues.h"
 
 namespace tw::ascend::checking {
 namespace {
@@ -48,9 +49,8 @@ void open_queue(Reader& reader, Open op) {
   QueueEnd& queue = reader.queues[op.getId()];
   queue.is_local = reader.is_a5() && !op.getGmSlotTensor();
   queue.slot_bytes = op.getSlotSize();
-  queue.slots = op.getSlotNum().value_or(op.getDirMask() == 3 ? 4 : 8);
+  queue.slots = pto::slot_count(op);
   if (!queue.is_local && op.getLocalSlotNum() > 0U) queue.slots = *op.getLocalSlotNum();
-  if (queue.slots < 1) reader.refuse("a queue without slots");
   const mlir::Value buffer = is_cube(reader) ? op.getV2cConsumerBuf() : op.getC2vConsumerBuf();
   queue.address = buffer ? reader.scalar(buffer) : 0;
   const auto owner = reader.reserved.find(buffer);

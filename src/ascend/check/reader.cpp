@@ -7,7 +7,10 @@
 namespace tw::ascend::checking {
 namespace {
 
-constexpr int max_nesting = 128;
+/// A call counts once, as does each case of a switch. A loop or a branch counts twice.
+constexpr int max_nesting = 512;
+/// The ledger numbers tensors in 16 bits.
+constexpr unsigned max_parameters = 16384;
 /// Evaluation recurses, so a longer chain of arithmetic is cut by a variable.
 constexpr int max_depth = 64;
 constexpr int max_position = 1 << 22;
@@ -51,7 +54,9 @@ int width_of(mlir::Type type) {
 Reader::Reader(const Role& role, const chip::Chip& chip, const CheckOptions& options)
     : role(role), chip(chip), options(options), op(role.function) {
   constant(0);
-  op->getParentOp()->walk([&](mlir::Operation* each) { changes_tiles_ |= changes_tile(each); });
+  pto::walk_kernel(role.function, [&](mlir::Operation* each, auto /*core*/) {
+    changes_tiles_ |= changes_tile(each);
+  });
 }
 
 ExprId Reader::constant(int64_t value) {
@@ -68,8 +73,7 @@ std::optional<int64_t> Reader::known(ExprId id) const {
 ExprId Reader::make(Expr expr) {
   int depth = 0;
   for (const ExprId operand : expr.operands) depth = std::max(depth, depths_[operand] + 1);
-  const bool is_truth = expr.op >= Op::Equal && expr.op <= Op::LessUnsigned;
-  const int width = is_truth ? 1 : (expr.op == Op::ZeroExtend ? 64 : expr.width);
+  const int width = expr.result_width();
   expr.position = expr.op == Op::Constant ? 0 : position;
   program.exprs.push_back(std::move(expr));
   depths_.push_back(depth);
@@ -103,14 +107,11 @@ ExprId Reader::select(ExprId condition, ExprId if_true, ExprId if_false, int wid
 }
 
 ExprId Reader::input(Input::Kind kind, std::string name, Interval range) {
-  for (const auto [id, expr] : llvm::enumerate(program.exprs)) {
-    if (kind == Input::Kind::Parameter) break;
-    if (expr.op == Op::Input && program.inputs[expr.value].kind == kind) {
-      return static_cast<ExprId>(id);
-    }
-  }
+  if (kind != Input::Kind::Parameter && grid_inputs_.contains(kind)) return grid_inputs_[kind];
   program.inputs.push_back({kind, std::move(name), range});
-  return make({.op = Op::Input, .value = std::ssize(program.inputs) - 1});
+  const ExprId id = make({.op = Op::Input, .value = std::ssize(program.inputs) - 1});
+  if (kind != Input::Kind::Parameter) grid_inputs_[kind] = id;
+  return id;
 }
 
 Step& Reader::emit(Step::Kind kind, llvm::ArrayRef<ExprId> values) {
@@ -188,14 +189,28 @@ int64_t Reader::add_buffer(mlir::Value value, pto::Memory memory, int64_t bytes)
   return std::ssize(program.buffers) - 1;
 }
 
-void Reader::read(mlir::Block& block) {
+void Reader::let_escape(mlir::Type type, const Tuple& parts) {
+  if (llvm::isa<pto::LocalArrayType, pto::EventIdArrayType>(type)) {
+    refuse("an array that a branch, a loop or a choice hands on");
+  }
+  if (!llvm::isa<pto::TileBufType, pto::MultiTileType>(type)) return;
+  const std::optional<int64_t> owner = known(parts[Owner]);
+  if (owner >= 0) program.buffers[*owner].escapes = true;
+}
+
+void Reader::descend() {
   if (++nesting_ > max_nesting) refuse("calls, loops and branches that are nested so deep");
+}
+
+void Reader::read(mlir::Block& block) {
+  descend();
   mlir::Operation* outer = op;
   for (mlir::Operation& each : block) {
     if (each.hasTrait<mlir::OpTrait::IsTerminator>()) break;
     op = &each;
     if (++position > max_position) refuse("a kernel that is so long once its calls are inlined");
-    if (is_shared && implied_core(op).value_or(role.core) != role.core) {
+    // Either kind of core may need a lane that is read.
+    if (is_shared && !llvm::isa<pto::TGetValOp>(op) && is_other_core(role, pto::implied_core(op))) {
       // Only the other kind of core can use its result.
       if (op->getNumResults() == 1) {
         const auto view = llvm::dyn_cast<pto::ViewType>(op->getResult(0).getType());
@@ -216,7 +231,9 @@ void Reader::read(mlir::Block& block) {
 Block Reader::nested(llvm::function_ref<void()> body) {
   Block steps;
   Block* outer = std::exchange(block_, &steps);
+  descend();
   body();
+  --nesting_;
   block_ = outer;
   return steps;
 }
@@ -232,7 +249,8 @@ Program read_program(const Role& role, const chip::Chip& chip, const CheckOption
   program.function = function;
   program.core = role.core;
   program.is_written.resize(function.getNumArguments());
-  reader.is_shared = role.has_neighbours && !stated_core(function);
+  reader.is_shared = role.has_neighbours && !pto::stated_core(function);
+  if (function.getNumArguments() > max_parameters) reader.refuse("so many parameters");
   for (const mlir::BlockArgument argument : function.getArguments()) {
     program.pointers.push_back(argument);
     reader.define(argument, read_parameter(reader, argument));

@@ -64,6 +64,8 @@ class Reader {
   /// Under the second name, it is the same object.
   void share(mlir::Value from, mlir::Value to);
   int64_t add_buffer(mlir::Value value, pto::Memory memory, int64_t bytes);
+  /// A branch, a loop or a choice hands on this value.
+  void let_escape(mlir::Type type, const Tuple& parts);
 
   /// Reads all but the terminator.
   void read(mlir::Block& block);
@@ -92,11 +94,13 @@ class Reader {
     bool may_change = false;
   };
 
+  void descend();
   bool may_change(mlir::Value value) const;
   Tuple copy_to_variables(Tuple parts, mlir::Type type);
 
   llvm::DenseMap<mlir::Value, Held> held_;
   std::map<int64_t, ExprId> constants_;
+  std::map<Input::Kind, ExprId> grid_inputs_;
   /// How deep each expression is.
   std::vector<int> depths_;
   Block* block_ = &program.body;

@@ -55,7 +55,11 @@ void Walker::spend(const Step& step, int64_t cost) {
 
 void Walker::report(Fault fault, Path& path) {
   path.has_ended |= fault.ends_path;
-  if (reported_.contains(fault.key)) return;
+  if (reported_.contains(fault.key)) {
+    // Two faults of one statement may differ in that.
+    if (fault.ends_path) std::ranges::find(walk_.faults, fault.key, &Fault::key)->ends_path = true;
+    return;
+  }
   if (trial_ == nullptr) {
     reported_.insert(fault.key);
     walk_.faults.push_back(std::move(fault));
@@ -200,7 +204,7 @@ Paths Walker::divide(const Step& step, Paths& paths) {
                          (step.kind == Kind::If || trips_.back() == 0);
     if (is_turn) note_turn(path, step, may_hold);
     if (may_fail) {
-      if (may_hold) spend(step, path.ledger.size() / 256);
+      if (may_hold) spend(step, (path.ledger.size() / 256) + (std::ssize(path.guards) / 8));
       Path& other = others.emplace_back(may_hold ? Path(path) : std::exchange(path, {}));
       if (effort_.follows_conditions) solver_.assume(other.facts, -condition);
     }
@@ -262,26 +266,43 @@ void Walker::loop(const Step& step, Paths& paths) {
   const llvm::SaveAndRestore unrolled(unrolled_, unrolled_ * (is_short ? *step.trips : 1));
   Paths finished;
   if (trial_ != nullptr) trips_.push_back(0);
+  phases_.push_back(0);
   for (int64_t trip = 0; trip < first_trips && !paths.empty(); ++trip) {
     if (trial_ != nullptr) trips_.back() = trip;
+    phases_.back() = trip;
     begin_trip(step, trip, paths, finished);
     run_trip(step, false, paths);
     for (Path& path : paths) generalise(step, nullptr, path);
     merge(step, step.position + 1, paths);
   }
   if (trial_ != nullptr) trips_.pop_back();
+  phases_.pop_back();
+  if (!paths.empty()) iterate(step, first_trips, paths, finished);
+  paths = std::move(finished);
+  merge(step, step.end + 1, paths);
+}
 
-  // From here on, the trip is `first_trips + period * periods + phase`.
+/// Goes on until no new path comes to the head, with `first_trips + period * periods + phase` as
+/// the trip.
+///
+/// An inner loop is entered again in each pass over the outer one, and to start anew each time
+/// takes work that is exponential in the depth. So its heads are kept: what they cover has been
+/// followed already, also past the loop's end. That would blur conditions, so a closer look does
+/// start anew.
+void Walker::iterate(const Step& step, int64_t first_trips, Paths& paths, Paths& finished) {
   int64_t period = program_.exprs[step.variables[0]].period;
   if (period < 1 || period > max_period) period = 1;
   const Poly periods = terms_.trip(step.position);
   for (Path& path : paths) {
     if (effort_.follows_conditions) solver_.assume(path.facts, -periods);
   }
-  std::vector<Head> heads(period);
+  std::vector<Head>& heads = heads_[{step.position, phases_}];
+  heads.resize(period);
+  phases_.push_back(0);
   SeenValues seen;
   bool surely_runs = step.trips > first_trips;
   for (int64_t phase = 0; !paths.empty(); phase = (phase + 1) % period) {
+    phases_.back() = first_trips + phase;
     for (Path& path : paths) generalise(step, &seen, path);
     Paths impossible;
     begin_trip(step, (periods * period) + first_trips + phase, paths,
@@ -289,8 +310,12 @@ void Walker::loop(const Step& step, Paths& paths) {
     paths = absorb(step, heads[phase], std::move(paths));
     run_trip(step, phase + 1 == period, paths);
   }
-  paths = std::move(finished);
-  merge(step, step.end + 1, paths);
+  phases_.pop_back();
+  if (phases_.empty()) {
+    heads_.clear();
+  } else if (effort_.follows_conditions) {
+    heads_.erase({step.position, phases_});
+  }
 }
 
 }  // namespace tw::ascend::checking

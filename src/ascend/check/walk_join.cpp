@@ -68,7 +68,11 @@ void Walker::age(const Step& loop, bool ends_period, Path& path) {
     batch.entries.erase(llvm::unique(batch.entries), batch.entries.end());
   }
   for (Command& command : path.queued) {
-    for (int32_t& id : command.accesses) id = accesses_[id]->is_constant() ? id : aged(id);
+    for (int32_t& id : command.accesses) {
+      if (accesses_[id]->is_constant()) continue;
+      id = aged(id);
+      command.is_aged = true;
+    }
   }
   path.trips_while_queued = path.queued.empty() ? 0 : path.trips_while_queued + 1;
   if (trial_ == nullptr && path.trips_while_queued > max_trips_while_queued) {

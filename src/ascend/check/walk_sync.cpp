@@ -265,7 +265,9 @@ void Walker::find_races(const Command& command, const Access& access, Path& path
         continue;
       }
       spend(*access.step, access.is_global() ? 2 : 0);
-      if (!geometry_.may_share(earlier, access, path.facts)) continue;
+      // "An earlier trip" need not be the same one for both.
+      const bool are_comparable = !command.is_aged || earlier.is_constant() || access.is_constant();
+      if (are_comparable && !geometry_.may_share(earlier, access, path.facts)) continue;
       if (trial_ != nullptr && !Geometry::surely_shared(earlier, access)) continue;
       conflicts.insert_or_assign({batch.pipe, entry.use}, conflict);
     }

@@ -32,6 +32,8 @@ struct Command {
   const Step* step;
   int64_t flag_id = 0;
   llvm::SmallVector<int32_t, 4> accesses;
+  /// It has waited past the end of a loop's trip.
+  bool is_aged = false;
 
   bool operator==(const Command&) const = default;
 };
@@ -111,6 +113,7 @@ class Walker {
   Paths divide(const Step& step, Paths& paths);
   void branch(const Step& step, Paths& paths);
   void loop(const Step& step, Paths& paths);
+  void iterate(const Step& step, int64_t first_trips, Paths& paths, Paths& finished);
   void begin_trip(const Step& step, const Poly& trip, Paths& paths, Paths& finished);
   void run_trip(const Step& step, bool ends_period, Paths& paths);
 
@@ -165,6 +168,10 @@ class Walker {
   std::vector<const Access*> accesses_;
   /// By the loop's position, and whether the trip ends its period.
   std::map<std::pair<int, bool>, Ageing> ageing_;
+  /// For each loop that the walk is in, the trip or the phase that it is at.
+  std::vector<int64_t> phases_;
+  /// What has come to the inner loops of a nest, by their position and the `phases_` around them.
+  std::map<std::pair<int, std::vector<int64_t>>, std::vector<Head>> heads_;
   /// The pipes that an earlier access can matter to.
   Knowers watchers_;
   std::bitset<flag_count> flags_in_use_;

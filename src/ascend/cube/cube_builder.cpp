@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "ascend/tile_names.h"
 #include "ascend/window.h"
 
 namespace tw::ascend::cube {
@@ -118,7 +119,7 @@ Value CubeBuilder::corner_of(Value tile, Value rows, Value cols) {
   return Lowering::named(
       to_.create<pto::SubviewOp>(pto::TileBufType::get(tile.getContext(), spec), tile, zero, zero,
                                  Shape{spec.shape.rows, spec.shape.cols}, rows, cols),
-      "inside");
+      name_for_view_of(tile));
 }
 
 Value CubeBuilder::allocate_panel(Extents extents, ElementType type, llvm::StringRef name) {
@@ -143,10 +144,10 @@ Value CubeBuilder::transposed(Value panel) {
   spec.shape = spec.valid = {spec.shape.cols, spec.shape.rows};
   spec.order = BlockOrder::RowMajor;
   spec.box_order = BoxOrder::ColMajor;
-  return Lowering::named(to_.alias(panel, spec), "transposed");
+  return Lowering::named(to_.alias(panel, spec), name_for_view_of(panel));
 }
 
-SumBlocks CubeBuilder::allocate_sum(Extents extents, ElementType type) {
+SumBlocks CubeBuilder::allocate_sum(Extents extents, ElementType type, llvm::StringRef name) {
   const Extents step{block_extent(extents.rows, type), block_extent(extents.cols, type)};
   SumBlocks blocks;
   for (int64_t row = 0; row < extents.rows; row += step.rows) {
@@ -155,7 +156,7 @@ SumBlocks CubeBuilder::allocate_sum(Extents extents, ElementType type) {
                          std::min(step.cols, extents.cols - col)};
       TileSpec spec = in_fractals(Memory::Acc, to_.lane_type(type), padded(part, type));
       spec.box_bytes = sum_box_bytes;
-      blocks.push_back({{row, col}, part, to_.allocate(spec, "sum"), {}});
+      blocks.push_back({{row, col}, part, to_.allocate(spec, name), {}});
     }
   }
   return blocks;

@@ -51,7 +51,7 @@ class CubeBuilder {
   void load(Value panel, const Place& from, std::array<Value, 2> needed);
   Value transposed(Value panel);
 
-  SumBlocks allocate_sum(Extents extents, ElementType type);
+  SumBlocks allocate_sum(Extents extents, ElementType type, llvm::StringRef name);
   /// A row for each block of the sum.
   Values load_bias(const Place& from, ElementType sum_type);
   /// Starts the sum if `is_empty`, and otherwise adds to it.

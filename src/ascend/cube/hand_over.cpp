@@ -2,6 +2,7 @@
 
 #include "ascend/cube/part.h"
 #include "ascend/sync/narrow_signal.h"
+#include "ascend/tile_names.h"
 
 namespace tw::ascend::cube {
 
@@ -215,7 +216,8 @@ void Part::access_tensor(const Access& access, Value matrix) {
   const auto directly = [&] {
     if (core_ == Core::Cube) transfer(region_of(access), /*is_tensor=*/true);
   };
-  if (loads) allocate_panel(matrix, "panel");
+  const std::string tensor = name_or(access.tensor, "").str();
+  if (loads) allocate_panel(matrix, tensor.empty() ? "panel" : tensor + "_panel");
   if (is_always_direct) {
     directly();
     return;

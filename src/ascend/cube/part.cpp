@@ -9,6 +9,18 @@ using mlir::Operation;
 using InsertionGuard = mlir::OpBuilder::InsertionGuard;
 namespace scf = mlir::scf;
 
+/// A loop or a branch only passes a result on. Its hand-over belongs to the line that makes it.
+static Value origin_of(mlir::OpResult result) {
+  Operation* op = result.getOwner();
+  for (mlir::Region& region : op->getRegions()) {
+    auto yield = llvm::dyn_cast<scf::YieldOp>(region.front().getTerminator());
+    if (!yield || yield.getNumOperands() != op->getNumResults()) continue;
+    const auto inner = llvm::dyn_cast<mlir::OpResult>(yield.getOperand(result.getResultNumber()));
+    if (inner && op->isAncestor(inner.getOwner())) return origin_of(inner);
+  }
+  return result;
+}
+
 Part::Part(Core core, mlir::func::FuncOp kernel, const Sums& sums, const Placement& placement,
            const Lookaheads& lookaheads, mlir::func::FuncOp function, CubeWork& work)
     : core_(core),
@@ -61,8 +73,11 @@ void Part::copy_block(mlir::Block& block) {
     if (is_done_early(&op)) continue;
     if (placement_.meets_before(&op)) meet();
     copy(&op);
+    for (const mlir::OpResult result : op.getResults()) {
+      build_.location = origin_of(result).getLoc();
+      hand_over(result);
+    }
     build_.location = op.getLoc();
-    for (const Value result : op.getResults()) hand_over(result);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <mlir/IR/Dominance.h>
 
 #include "ascend/cube/part.h"
+#include "ascend/tile_names.h"
 
 namespace tw::ascend::cube {
 
@@ -52,9 +53,13 @@ bool Part::copy_cube_work(Operation* op) {
 
 void Part::start_sum(const Sum& sum) {
   values_.map(sum.start, truth(true));
-  defer([&work = work_, &sum](Lowering& to) {
-    SumBlocks blocks =
-        CubeBuilder(to).allocate_sum(matrix_of(shape_of(sum.start)), element_type_of(sum.start));
+  llvm::StringRef name = "sum";
+  sum.result.getDefiningOp()->walk([&](MatmulOp product) {
+    if (sums_.find(product) == &sum) name = name_or(product, name);
+  });
+  defer([&work = work_, &sum, name](Lowering& to) {
+    SumBlocks blocks = CubeBuilder(to).allocate_sum(matrix_of(shape_of(sum.start)),
+                                                    element_type_of(sum.start), name);
     if (sum.bias) {
       const Values& rows = work.biases[&sum];
       for (const auto [index, block] : llvm::enumerate(blocks))
@@ -80,7 +85,7 @@ void Part::multiply(MatmulOp op) {
 void Part::allocate_panel(Value source, const std::string& name) {
   defer([source, name](Lowering& to) {
     to.bind(source, CubeBuilder(to).allocate_panel(matrix_of(shape_of(source)),
-                                                   element_type_of(source), name));
+                                                   element_type_of(source), name_or(source, name)));
   });
 }
 

@@ -302,7 +302,8 @@ void expand(Emitter& to, mlir::func::CallOp op, mlir::func::FuncOp callee) {
     }
   }
   to.callers.push_back(callee);
-  if (op.getNumResults() != 0 && to.core && stated_core(callee).value_or(*to.core) != to.core) {
+  if (op.getNumResults() != 0 && to.core &&
+      pto::stated_core(callee).value_or(*to.core) != to.core) {
     refuse(op.getLoc(), "a result from a function for the other kind of core");
   }
   emit_for_cores(to, callee,

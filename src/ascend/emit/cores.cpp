@@ -16,8 +16,8 @@ std::set<KernelKind> cores_within(mlir::Operation* function) {
   std::set<KernelKind> working;
   std::set<KernelKind> waiting;
   function->walk([&](mlir::Operation* op) {
-    if (stated_core(op)) working = {KernelKind::Cube, KernelKind::Vector};
-    if (const std::optional<KernelKind> core = implied_core(op)) {
+    if (pto::stated_core(op)) working = {KernelKind::Cube, KernelKind::Vector};
+    if (const std::optional<KernelKind> core = guarded_core(op)) {
       (pto::instruction_of(op) != nullptr ? working : waiting).insert(*core);
     }
   });
@@ -44,41 +44,9 @@ bool is_for_first_vector_core(mlir::Operation* scope) {
 
 }  // namespace
 
-std::optional<KernelKind> stated_core(mlir::Operation* op) {
-  if (llvm::isa<pto::SectionCubeOp>(op)) return KernelKind::Cube;
-  if (llvm::isa<pto::SectionVectorOp>(op)) return KernelKind::Vector;
-  if (!llvm::isa<mlir::func::FuncOp>(op)) return std::nullopt;
-  const auto kind = op->getAttrOfType<pto::KernelKindAttr>(pto::kernel_kind_attribute);
-  return kind ? std::optional(kind.getValue()) : std::nullopt;
-}
-
-std::optional<KernelKind> implied_core(mlir::Operation* op) {
-  using namespace pto;
-  using chip::Pipe, chip::Place;
-  if (llvm::isa<AicInitializePipeOp, TAllocToAivOp, TPushToAivOp, TPopFromAivOp, TFreeFromAivOp>(
-          op)) {
-    return KernelKind::Cube;
-  }
-  if (llvm::isa<AivInitializePipeOp, TAllocToAicOp, TPushToAicOp, TPopFromAicOp, TFreeFromAicOp>(
-          op)) {
-    return KernelKind::Vector;
-  }
-  if (instruction_of(op) != nullptr) {
-    if (op->getNumResults() != 0) return std::nullopt;
-    for (const Place place : places_of(op->getOperandTypes())) {
-      if (place == Place::Global || place == Place::Register) continue;
-      return place == Place::Vec ? KernelKind::Vector : KernelKind::Cube;
-    }
-    return std::nullopt;
-  }
-  for (const mlir::NamedAttribute attribute : op->getAttrDictionary()) {
-    const auto pipe = llvm::dyn_cast<PipeAttr>(attribute.getValue());
-    if (!pipe) continue;
-    if (pipe.getValue() == Pipe::V) return KernelKind::Vector;
-    if (llvm::is_contained({Pipe::M, Pipe::Mte1, Pipe::Fix}, pipe.getValue()))
-      return KernelKind::Cube;
-  }
-  return std::nullopt;
+std::optional<KernelKind> guarded_core(mlir::Operation* op) {
+  const bool gives_scalar = pto::instruction_of(op) != nullptr && op->getNumResults() != 0;
+  return gives_scalar ? std::nullopt : pto::implied_core(op);
 }
 
 llvm::StringRef macro_of(KernelKind core) {
@@ -86,7 +54,7 @@ llvm::StringRef macro_of(KernelKind core) {
 }
 
 void emit_for_cores(Emitter& to, mlir::Operation* scope, llvm::function_ref<void()> finish) {
-  std::optional<KernelKind> own = stated_core(scope);
+  std::optional<KernelKind> own = pto::stated_core(scope);
   if (own && to.core && own != to.core) return;
   if (!own && !to.core) {
     const std::set<KernelKind> cores = cores_within(scope);

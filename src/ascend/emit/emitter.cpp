@@ -82,7 +82,7 @@ void Emitter::invoke(const std::string& function, llvm::ArrayRef<std::string> ar
 void Emitter::emit(mlir::Block& block) {
   for (mlir::Operation& op : block) {
     if (op.hasTrait<mlir::OpTrait::IsTerminator>()) break;
-    const std::optional<pto::KernelKind> own = is_mixed && !core ? implied_core(&op) : std::nullopt;
+    const std::optional<pto::KernelKind> own = is_mixed && !core ? guarded_core(&op) : std::nullopt;
     if (own) lines.open_guard(macro_of(*own));
     emit(&op);
     if (own) lines.close_guard(macro_of(*own));

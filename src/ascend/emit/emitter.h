@@ -13,7 +13,7 @@
 #include "ascend/emit/expression.h"
 #include "ascend/emit/listing.h"
 #include "ascend/emit/names.h"
-#include "ir/pto/ops.h"
+#include "ir/pto/cores.h"
 
 namespace tw::ascend::emit {
 
@@ -284,9 +284,8 @@ std::vector<std::string> print_arguments(const Emitter& to, pto::PrintOp op);
 
 // cores.cpp
 
-std::optional<pto::KernelKind> stated_core(mlir::Operation* op);
-/// The kind of core that has an instruction's tiles, a flag's pipes or a queue's end.
-std::optional<pto::KernelKind> implied_core(mlir::Operation* op);
+/// As `pto::implied_core`, but none for an instruction that gives a scalar, which both may use.
+std::optional<pto::KernelKind> guarded_core(mlir::Operation* op);
 llvm::StringRef macro_of(pto::KernelKind core);
 /// Prints the one block of a function or a section, for the cores that run it.
 void emit_for_cores(Emitter& to, mlir::Operation* scope, llvm::function_ref<void()> finish = [] {});

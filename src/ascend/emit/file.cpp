@@ -150,8 +150,8 @@ class FilePrinter {
     if (!llvm::all_of(entries_, is_private)) llvm::erase_if(entries_, is_private);
 
     // Two that talk to each other must be launched as one.
-    if (entries_.size() == 2 && stated_core(entries_[0]) && stated_core(entries_[1]) &&
-        stated_core(entries_[0]) != stated_core(entries_[1]) &&
+    if (entries_.size() == 2 && pto::stated_core(entries_[0]) && pto::stated_core(entries_[1]) &&
+        pto::stated_core(entries_[0]) != pto::stated_core(entries_[1]) &&
         entries_[0].getFunctionType() == entries_[1].getFunctionType() &&
         llvm::all_of(entries_, talks_to_other_cores)) {
       std::swap(halves_, entries_);
@@ -263,7 +263,7 @@ class FilePrinter {
       if (has_result)
         to.lines.add("return " + to[function.front().back().getOperand(0)].text + ";");
     });
-    if (has_result && stated_core(function)) to.lines.add("return {};");
+    if (has_result && pto::stated_core(function)) to.lines.add("return {};");
     file_.language.end_function(to, linkage);
     to.lines.close();
     code_ += "\n" + to.lines.print();

@@ -1,9 +1,8 @@
 // Pointers, views, tiles and their aliases. An alias is another tile variable at the same address.
 
-#include <llvm/ADT/TypeSwitch.h>
-
 #include "ascend/emit/emitter.h"
 #include "chip/memories.h"
+#include "ir/pto/memory_ops.h"
 #include "ir/pto/open_ended.h"
 
 namespace tw::ascend::emit {
@@ -271,16 +270,7 @@ Expr pointer_of(const Emitter& to, mlir::Value value) {
 }
 
 bool emit_memory(Emitter& to, mlir::Operation* op) {
-  using namespace pto;
-  return llvm::TypeSwitch<mlir::Operation*, bool>(op)
-      .Case<MakeTensorViewOp, PartitionViewOp, GetTensorViewDimOp, GetTensorViewStrideOp, AddPtrOp,
-            CastPtrOp, AllocTileOp, AllocMultiTileOp, MultiTileGetOp, DeclareTileOp, TAssignOp,
-            TReshapeOp, BitcastOp, SubviewOp, SetValidShapeOp, GetValidShapeOp, TileValidRowsOp,
-            TileValidColsOp>([&](auto typed) {
-        emit(to, typed);
-        return true;
-      })
-      .Default(false);
+  return pto::visit_memory_op(op, [&](auto typed) { emit(to, typed); });
 }
 
 }  // namespace tw::ascend::emit

@@ -5,20 +5,15 @@
 
 #include "ascend/emit/emitter.h"
 #include "ir/diagnostics.h"
+#include "ir/pto/queues.h"
 #include "support/text.h"
 
 namespace tw::ascend::emit {
 namespace {
 
-constexpr int64_t both_ways = 3;
 constexpr int64_t cross_core_flags = 16;
 
-bool is_cube_end(mlir::Operation* op) { return implied_core(op) == pto::KernelKind::Cube; }
-
-template <class Op>
-int64_t slot_count(Op op) {
-  return op.getSlotNum().value_or(op.getDirMask() == both_ways ? 4 : 8);
-}
+bool is_cube_end(mlir::Operation* op) { return pto::owner_of_queue(op) == pto::KernelKind::Cube; }
 
 template <class Op>
 bool uses_workspace(const File& file, Op op) {
@@ -28,21 +23,6 @@ bool uses_workspace(const File& file, Op op) {
 void bind_address(Emitter& to, mlir::Value value, pto::ReserveBufferOp buffer) {
   if (!buffer.getBaseAttr()) refuse(buffer.getLoc(), "a reserved buffer with no address");
   to.bind(value, literal(buffer.getBaseAttr().getInt()));
-}
-
-void import_buffer(Emitter& to, pto::ImportReservedBufferOp op) {
-  pto::ReserveBufferOp found;
-  if (mlir::Operation* peer = to.file.symbols.lookup(op.getPeerFunc())) {
-    peer->walk([&](pto::ReserveBufferOp each) {
-      if (each.getName() == op.getName()) found = each;
-    });
-  }
-  if (!found) {
-    throw CompileError(cat("import_reserved_buffer: @", op.getPeerFunc().str(),
-                           " reserves no buffer named \"", op.getName().str(), "\" in this file"),
-                       ir::to_location(op.getLoc()));
-  }
-  bind_address(to, op, found);
 }
 
 /// Whether the function uses the queue, and never splits an entry.
@@ -81,11 +61,11 @@ void open_queue(Emitter& to, Op op) {
   std::string direction = std::array{"", "C2V", "V2C", "BOTH"}.at(op.getDirMask());
   if (to.file.is_a5() && end.ring) direction += "_GM";
   const bool is_whole = op.getNosplit().value_or(splits_nothing(op, op.getId()));
-  end.type = to.file.alias(
-      cat("Queue", op.getId()),
-      cat("TPipe<", channel.first_flag, ", Direction::DIR_", direction, ", ", op.getSlotSize(),
-          ", ", slot_count(op), ", ", is_local ? 2 : op.getLocalSlotNum().value_or(slot_count(op)),
-          is_whole ? ", true>" : ">"));
+  end.type = to.file.alias(cat("Queue", op.getId()),
+                           cat("TPipe<", channel.first_flag, ", Direction::DIR_", direction, ", ",
+                               op.getSlotSize(), ", ", pto::slot_count(op), ", ",
+                               is_local ? 2 : op.getLocalSlotNum().value_or(pto::slot_count(op)),
+                               is_whole ? ", true>" : ">"));
   const auto or_zero = [&](mlir::Value given) { return given ? to[given].text : "0"; };
   to.invoke(end.type + " " + end.name,
             {ring.text, or_zero(op.getC2vConsumerBuf()), or_zero(op.getV2cConsumerBuf())});
@@ -161,10 +141,10 @@ void plan_channels(File& file) {
   const auto add = [&](auto op) {
     const Channel channel{flags, file.workspace_bytes};
     if (!file.channels.try_emplace({op.getId(), op.getDirMask()}, channel).second) return;
-    const int64_t directions = op.getDirMask() == both_ways ? 2 : 1;
+    const int64_t directions = op.getDirMask() == pto::both_ways ? 2 : 1;
     flags += 2 * directions;
     if (uses_workspace(file, op)) {
-      file.workspace_bytes += directions * slot_count(op) * op.getSlotSize();
+      file.workspace_bytes += directions * pto::slot_count(op) * op.getSlotSize();
     }
   };
   file.module.walk([&](mlir::Operation* op) {
@@ -175,7 +155,7 @@ void plan_channels(File& file) {
 
 Channel channel_of(const Emitter& to, mlir::Operation* op, int64_t id, int64_t directions) {
   const Channel channel = to.file.channels.at({id, directions});
-  if (channel.first_flag + (directions == both_ways ? 4 : 2) > cross_core_flags) {
+  if (channel.first_flag + (directions == pto::both_ways ? 4 : 2) > cross_core_flags) {
     refuse(op->getLoc(), "a queue beyond the 16 flags that the cores share");
   }
   return channel;
@@ -197,7 +177,7 @@ bool emit_queue(Emitter& to, mlir::Operation* op) {
   bool is_known = true;
   llvm::TypeSwitch<mlir::Operation*>(op)
       .Case([&](ReserveBufferOp typed) { bind_address(to, typed, typed); })
-      .Case([&](ImportReservedBufferOp typed) { import_buffer(to, typed); })
+      .Case([&](ImportReservedBufferOp typed) { bind_address(to, typed, imported_buffer(typed)); })
       .Case<AicInitializePipeOp, AivInitializePipeOp>([&](auto typed) { open_queue(to, typed); })
       .Case<TAllocToAivOp, TAllocToAicOp>([&](auto typed) { borrow_slot(to, "TALLOC", typed); })
       .Case<TPushToAivOp, TPushToAicOp>(

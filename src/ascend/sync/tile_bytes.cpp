@@ -6,6 +6,7 @@
 
 #include "chip/memories.h"
 #include "ir/pto/open_ended.h"
+#include "ir/pto/queues.h"
 
 namespace tw::ascend::sync {
 namespace {
@@ -217,7 +218,7 @@ TileBytes::Placement TileBytes::in_queue(mlir::Operation* pop) {
   llvm::SmallVector<Extent, 1> found;
   const auto consider = [&](auto open, auto entry, Value address) {
     if (open.getId() != entry.getId()) return;
-    int64_t slots = open.getSlotNum().value_or(open.getDirMask() == 3 ? 4 : 8);
+    int64_t slots = pto::slot_count(open);
     if (pto::target_family(pop) != chip::Family::A5 || open.getGmSlotTensor()) {
       slots = open.getLocalSlotNum().value_or(0) > 0 ? *open.getLocalSlotNum() : slots;
     }

@@ -11,7 +11,7 @@
 #include <thread>
 
 #include "cli/commands.h"
-#include "cli/inputs.h"
+#include "cli/outputs.h"
 #include "cli/selftest/cases.h"
 #include "support/elements.h"
 #include "support/environment.h"
@@ -262,7 +262,7 @@ bool selftest(const SelftestOptions& options) {
               {"device", device.description()},
               {"soc", device.soc()},
               {"codegen", environment_variable("TILEWRIGHT_CODEGEN").value_or("default")},
-              {"is_complete", false},
+              {"complete", false},
               {"passed", 0},
               {"failed", 0},
               {"skipped", 0},
@@ -275,7 +275,7 @@ bool selftest(const SelftestOptions& options) {
     Json& count = report[line["status"].get<std::string>()];
     count = count.get<int>() + 1;
     report["cases"].push_back(line);
-    report["is_complete"] = i + 1 == cases.size();
+    report["complete"] = i + 1 == cases.size();
     // After each case, since the next may hang the card.
     write_file(options.report, report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
   }

@@ -24,11 +24,16 @@ struct Accumulation {
 
 class Nest {
  public:
-  Nest(Frame& frame, Shape shape, llvm::ArrayRef<Value> tiles, int extra_instructions, bool reduces)
-      : frame_(frame), code_(frame.code()), shape_(shape), lane_axis_(lane_axis_of(shape)) {
+  Nest(Frame& frame, Shape shape, llvm::ArrayRef<Value> tiles, int extra_instructions,
+       std::optional<int> reduced_axis = {})
+      : frame_(frame),
+        code_(frame.code()),
+        shape_(shape),
+        lane_axis_(lane_axis_of(shape)),
+        reduced_axis_(reduced_axis.value_or(Lanes::none)) {
     Workload workload = measure(frame, tiles);
     workload.instructions += extra_instructions;
-    choose_widths(workload, reduces);
+    choose_widths(workload);
   }
 
   void add_output(const Output& output) { outputs_.push_back(output); }
@@ -37,8 +42,7 @@ class Nest {
   }
   void add_scatter(tile::ScatterOp op) { scatter_ = op; }
 
-  void add_reduction(mlir::Operation* op, int axis, const Memory& result) {
-    reduced_axis_ = axis;
+  void add_reduction(mlir::Operation* op, const Memory& result) {
     accumulations_.push_back({op->getOperand(0), Reduction(code_, op), result});
   }
 
@@ -61,7 +65,7 @@ class Nest {
     return reduced_axis_ != Lanes::none && reduced_axis_ != lane_axis_;
   }
 
-  void choose_widths(const Workload& workload, bool reduces) {
+  void choose_widths(const Workload& workload) {
     const int64_t extent = shape_[lane_axis_];
     const int native = code_.target().vector_bytes() / std::min(workload.widest, 4);
     register_width_ = static_cast<int>(std::min<uint64_t>(native, llvm::PowerOf2Ceil(extent)));
@@ -69,7 +73,7 @@ class Nest {
     // Several registers at once hide latency. A long body has enough to do, and would spill.
     int registers = max_registers(code_, extent);
     // Each accumulator takes a register of its own.
-    if (workload.instructions > (reduces ? 4 : 40)) registers = 4;
+    if (workload.instructions > (reduced_axis_ == Lanes::none ? 40 : 4)) registers = 4;
     if (workload.instructions > 48) registers = 2;
     if (workload.instructions > 96) registers = 1;
     if (workload.widest == 8) registers = std::max(registers / 2, 1);
@@ -193,7 +197,7 @@ class Nest {
   Evaluator* evaluator_ = nullptr;
   Shape shape_;
   int lane_axis_;
-  int reduced_axis_ = Lanes::none;
+  int reduced_axis_;
   int register_width_ = 1;
   int main_width_ = 1;
   llvm::SmallVector<Output> outputs_;
@@ -272,7 +276,7 @@ void emit_nest(Frame& frame, const Step& step) {
     llvm::append_range(tiles, llvm::make_filter_range(sink->getOperands(), tile::is_tile));
     sink_instructions += std::max(instruction_cost(sink), 1);
   }
-  Nest nest(frame, step.shape, tiles, sink_instructions, step.reduced_axis.has_value());
+  Nest nest(frame, step.shape, tiles, sink_instructions, step.reduced_axis);
 
   llvm::SmallVector<std::pair<Value, Memory>> made;
   for (const Value tile : step.kept) {
@@ -281,8 +285,7 @@ void emit_nest(Frame& frame, const Step& step) {
   for (mlir::Operation* sink : step.sinks) {
     if (sink->getNumResults() == 0 || !step.reduced_axis) continue;
     const Value result = sink->getResult(0);
-    nest.add_reduction(sink, *step.reduced_axis,
-                       made.emplace_back(result, frame.home_for(result)).second);
+    nest.add_reduction(sink, made.emplace_back(result, frame.home_for(result)).second);
   }
   std::vector<PendingStore> stores;
   for (mlir::Operation* sink : step.sinks) {
@@ -308,7 +311,7 @@ void emit_nest(Frame& frame, const Step& step) {
 void fill(Frame& frame, const Memory& destination, Value tile) {
   const Memory* current = frame.memory(tile);
   if (current != nullptr && current->base == destination.base) return;
-  Nest nest(frame, tile::shape_of(tile), tile, 1, /*reduces=*/false);
+  Nest nest(frame, tile::shape_of(tile), tile, 1);
   nest.add_output({tile, destination});
   nest.emit();
 }

@@ -50,6 +50,17 @@ LogicalResult verify_element(Operation* op, Value buffer, Value index, Value sca
                  failed(verify_holds(op, scalar, element_type_of(buffer))));
 }
 
+/// What it is made from has not been verified yet, and may be anything, even itself.
+bool is_clipped(Value tensor) {
+  llvm::SmallPtrSet<Operation*, 4> seen;
+  Operation* op = tensor.getDefiningOp();
+  while (llvm::isa_and_present<tile::ViewOp>(op) && op->getNumOperands() != 0 &&
+         seen.insert(op).second) {
+    op = op->getOperand(0).getDefiningOp();
+  }
+  return llvm::isa_and_present<tile::ClipOp>(op);
+}
+
 template <class Op>
 LogicalResult verify_transfer(Op op) {
   const tile::TensorType tensor = op.getTensor().getType();
@@ -57,8 +68,7 @@ LogicalResult verify_transfer(Op op) {
     return reject(op) << "expected one index for each axis of the " << tile::describe(tensor)
                       << ", got " << op.getIndices().size();
   }
-  for (Value part = op.getTensor(); part; part = tile::source_of(part)) {
-    if (!part.getDefiningOp<tile::ClipOp>()) continue;
+  if (is_clipped(op.getTensor())) {
     return reject(op)
            << "a buffer moves exactly its count, so it takes no clipped tensor; pass the "
               "whole one, and a smaller count";

@@ -3,9 +3,15 @@
 
 #include <mlir/IR/BuiltinOps.h>
 
+#include "ir/outline.h"
+
 namespace tw::pto {
 
-/// For a normalized module. Reports what is past a limit as unsupported.
+// Each reports what is past a limit as unsupported.
+
+/// A first look, before the text of `file` is parsed.
+mlir::LogicalResult check_limits(const ir::Outline& outline, mlir::StringAttr file);
+/// For a normalized module.
 mlir::LogicalResult check_limits(mlir::ModuleOp module);
 
 }  // namespace tw::pto

@@ -47,9 +47,10 @@ class FirstError {
   explicit FirstError(mlir::MLIRContext* context)
       : handler_(context, [this](mlir::Diagnostic& diagnostic) { keep(diagnostic); }) {}
 
-  [[noreturn]] void raise(const std::string& advice) const {
+  template <class Error>
+  [[noreturn]] void raise(const std::string& advice = "") const {
     if (is_unsupported_) throw UnsupportedError(message_, location_);
-    throw CompileError(message_ + advice, location_);
+    throw Error(message_ + advice, location_);
   }
 
  private:
@@ -85,9 +86,9 @@ LogicalResult check_supported(mlir::Operation* op) {
          << "the operation " << op->getName() << " is not supported";
 }
 
-/// Null after an error.
+/// Null after an error, which `error` then has. It throws one of syntax.
 Module read(mlir::MLIRContext& context, const std::string& source, std::string_view file,
-            const chip::Chip& chip) {
+            const chip::Chip& chip, const FirstError& error) {
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(source, file), llvm::SMLoc());
   // Only the positions of operations tell which were in generic form, and they take time to keep.
@@ -100,7 +101,7 @@ Module read(mlir::MLIRContext& context, const std::string& source, std::string_v
       sources, &block, mlir::ParserConfig(&context, /*verifyAfterParse=*/false),
       has_generic_form ? &positions : nullptr);
   dialect->target.reset();
-  if (failed(parsed)) return nullptr;
+  if (failed(parsed)) error.raise<SyntaxError>();
 
   const auto start = mlir::FileLineColLoc::get(&context, file, 1, 1);
   Module module = mlir::detail::constructContainerOpForParserIfNecessary<mlir::ModuleOp>(
@@ -153,16 +154,21 @@ const chip::Chip* named_chip(std::string_view text) {
 
 Module parse(mlir::MLIRContext& context, std::string_view text, std::string_view file,
              const chip::Chip& chip) {
-  const std::string source = ir::prepare_source(text, file, "PTO");
+  const ir::Source source = ir::prepare_source(text, file, "PTO");
   FirstError error(&context);
-  if (Module module = read(context, source, file, chip)) return module;
-
-  const chip::Chip* named = named_chip(source);
-  if (!named || named->family() == chip.family() || !read(context, source, file, *named)) {
-    error.raise("");
+  if (failed(check_limits(source.outline, mlir::StringAttr::get(&context, file)))) {
+    error.raise<CompileError>();
   }
-  error.raise(cat("; the file is written for ", named->pto_arch, " and was checked for ", chip.name,
-                  ", so try --soc ", named->name));
+  if (Module module = read(context, source.text, file, chip, error)) return module;
+
+  const chip::Chip* named = named_chip(source.text);
+  if (!named || named->family() == chip.family() ||
+      !read(context, source.text, file, *named, error)) {
+    error.raise<CompileError>();
+  }
+  error.raise<CompileError>(cat("; the file is written for ", named->pto_arch,
+                                " and was checked for ", chip.name, ", so try --soc ",
+                                named->name));
 }
 
 mlir::func::FuncOp callee_of(mlir::func::CallOp call) {

@@ -19,6 +19,12 @@ class UnsupportedError : public CompileError {
   using CompileError::CompileError;
 };
 
+/// The text cannot be parsed, whatever the chip.
+class SyntaxError : public CompileError {
+ public:
+  using CompileError::CompileError;
+};
+
 /// A single-threaded context that knows the dialects of .pto files: pto, func, arith, math and scf.
 std::unique_ptr<mlir::MLIRContext> make_context();
 
@@ -26,8 +32,8 @@ std::unique_ptr<mlir::MLIRContext> make_context();
 /// if it names none. The text need not be well formed.
 const chip::Chip* named_chip(std::string_view text);
 
-/// Reads .pto text and verifies it for `chip`, whatever architecture it names. Throws CompileError
-/// or UnsupportedError, which name `file`.
+/// Reads .pto text and verifies it for `chip`, whatever architecture it names. Throws a kind of
+/// CompileError, which names `file`.
 ///
 /// The result has one spelling for each thing:
 /// - the functions of nested modules stand in the outer one, with their module's kernel kind;

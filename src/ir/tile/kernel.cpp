@@ -126,9 +126,13 @@ LogicalResult verify_kernels(mlir::ModuleOp module) {
 
 mlir::OwningOpRef<mlir::ModuleOp> parse(mlir::MLIRContext& context, std::string_view text,
                                         std::string_view file) {
-  const std::string source = ir::prepare_source(text, file, "tile IR");
+  const ir::Source source = ir::prepare_source(text, file, "tile IR");
+  for (const ir::FunctionOutline& kernel : source.outline) {
+    if (kernel.operations <= max_operations) continue;
+    throw CompileError(too_many_operations(), {std::string(file), kernel.line, kernel.column});
+  }
   ir::ErrorCollector errors(&context);
-  auto module = mlir::parseSourceString<mlir::ModuleOp>(source, &context, file);
+  auto module = mlir::parseSourceString<mlir::ModuleOp>(source.text, &context, file);
   errors.check(module ? verify_kernels(*module) : failure());
   return module;
 }

@@ -11,14 +11,18 @@ using mlir::Operation;
 using mlir::Value;
 
 /// How many definitions a question about a scalar looks through.
-constexpr int max_depth = 10;
+constexpr int max_depth = 12;
 
 template <class LocalAccess>
 bool has_access(Value tensor, bool (*is_access)(Operation*)) {
-  return llvm::any_of(tensor.getUsers(), [&](Operation* user) {
-    return llvm::isa<ViewOp, ClipOp>(user) ? has_access<LocalAccess>(user->getResult(0), is_access)
-                                           : is_access(user) || llvm::isa<LocalAccess>(user);
-  });
+  llvm::SmallVector<Value> open{tensor};
+  while (!open.empty()) {
+    for (Operation* user : open.pop_back_val().getUsers()) {
+      if (is_access(user) || llvm::isa<LocalAccess>(user)) return true;
+      if (llvm::isa<ViewOp, ClipOp>(user)) open.push_back(user->getResult(0));
+    }
+  }
+  return false;
 }
 
 bool is_natural(Value value, int depth);
@@ -34,7 +38,7 @@ bool is_never_set(Value mask, int depth) {
     return test.getPredicate() == Predicate::Ne && llvm::all_of(test->getOperands(), holds);
   }
   return test.getPredicate() == Predicate::Lt && constant_integer(test.getRhs()) == 0 &&
-         is_natural(test.getLhs(), depth);
+         is_natural(test.getLhs(), depth + 1);
 }
 
 bool is_natural(Value value, int depth) {

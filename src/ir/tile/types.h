@@ -36,6 +36,7 @@ inline ElementType element_type_of(mlir::Value value) { return element_type_of(v
 /// A tile's shape; empty for a scalar.
 llvm::ArrayRef<int64_t> shape_of(mlir::Type type);
 inline llvm::ArrayRef<int64_t> shape_of(mlir::Value value) { return shape_of(value.getType()); }
+inline int64_t count_lanes(mlir::Value value) { return llvm::product_of(shape_of(value)); }
 inline bool is_tile(mlir::Value value) { return llvm::isa<TileType>(value.getType()); }
 
 /// A scalar or tile of the same shape that holds another type.

@@ -11,6 +11,11 @@ using Status = CoreContext::Status;
 
 /// An operation counts against the budget once more for each this many bytes that it touches.
 constexpr int64_t bytes_per_instruction = 4 * chip::kib;
+
+/// What one operation may go over, beside the global memory that it spans. Only strides of 0 let a
+/// count that large stay inside a buffer, and a run cannot be stopped within an operation.
+constexpr int64_t max_operation_bytes = 64 * chip::mib;
+
 constexpr size_t global_index = static_cast<size_t>(Space::Global);
 
 /// Stands for the tile in the origin of bytes that the library's scratch area has overwritten.
@@ -21,6 +26,21 @@ Use use_of_writes(const Footprint& footprint) {
 }
 
 bool is_global(const Region& region) { return region.start.space == Space::Global; }
+
+/// At least how many bytes its repeats go over. A footprint has a repeat only once if all are
+/// alike.
+int64_t swept_bytes(const Instruction& instruction) {
+  return std::visit(
+      [](const auto& each) -> int64_t {
+        if constexpr (requires { each.sweep; }) {
+          const Sweep& sweep = each.sweep;
+          return sweep.calls *
+                 (sweep.mask == Sweep::Mask::Count ? sweep.lanes : sweep.repeats * repeat_bytes);
+        }
+        return 0;
+      },
+      instruction);
+}
 
 }  // namespace
 
@@ -61,11 +81,13 @@ void Executor::for_each_access(const Operation& operation, Visitor visit) const 
 
 void Executor::account(const Operation& operation, const Actor& actor, bool may_overfill_queue) {
   Step step{.pipe = actor.pipe, .may_overfill_queue = may_overfill_queue, .site = actor.site};
+  int64_t swept = 0;
   for (size_t i = 0; i < operation.parts.size(); ++i) {
     const auto& [footprint, is_in_bounds] = plans_[i];
     for (const Access& access : footprint.reads) placement_.check(access, Use::Read, actor);
     for (const Access& access : footprint.writes) placement_.check(access, Use::Write, actor);
     if (!is_in_bounds) continue;
+    swept += swept_bytes(operation.parts[i].instruction);
     if (footprint.atomic != Atomic::None && !footprint.writes.empty()) ++atomics_issued_;
     if (context_.options().timing) add_step(operation.parts[i], footprint, step);
     if (context_.journal != nullptr) {
@@ -74,10 +96,23 @@ void Executor::account(const Operation& operation, const Actor& actor, bool may_
     step.continues = true;
   }
   int64_t bytes = 0;
+  Range global;
   for_each_access(operation, [&](const Region& region, Use /*use*/) {
     bytes += region.bytes();
-    if (!is_global(region)) buffers_.use(region.start.space, region.hull().end);
+    if (is_global(region)) {
+      global = global.covering(region.hull());
+    } else {
+      buffers_.use(region.start.space, region.hull().end);
+    }
   });
+  // A copy counts on both its sides.
+  if (const int64_t work = std::max(bytes, swept);
+      work > max_operation_bytes + (2 * global.size())) {
+    context_.fail(Kind::Limit, actor,
+                  {cat(actor.site->name, " goes over the same bytes again and again, ",
+                       work / chip::mib, " MiB in all"),
+                   "check its counts, and its strides of 0"});
+  }
   context_.spent += std::ssize(operation.parts) + (bytes / bytes_per_instruction);
 }
 
@@ -89,8 +124,8 @@ void Executor::add_to_journal(const Instruction& instruction, const Footprint& f
   for (const auto* accesses : {&footprint.reads, &footprint.writes}) {
     for (const auto& [region, alignment] : *accesses) {
       const Space space = region.start.space;
-      if (space != Space::Private && is_own(space))
-        journal.add_touch(region, accesses == &footprint.writes);
+      if (space < Space::Private)
+        journal.add_touch(region, accesses == &footprint.writes, is_own(space));
     }
   }
 }

@@ -13,8 +13,7 @@ class Placement {
   /// Whether it is one of this core's buffers, and neither a neighbour's nor global memory.
   bool is_own(Space space) const {
     if (space >= Space::Private) return space == Space::Private;
-    return context_.kind == CoreKind::Whole ||
-           (space == Space::Ub) == (context_.kind == CoreKind::Vector);
+    return has_buffer(context_.kind, space);
   }
 
   bool is_in_bounds(const Region& region) const {

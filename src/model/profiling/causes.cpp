@@ -8,7 +8,13 @@ constexpr size_t min_fold_depth = 256;
 
 struct Share {
   double cycles = 0;
-  double stall = 0;
+  double wait_cost = 0;
+};
+
+/// What a chain does after a stall could have been done during it, for as long as the stall lasted.
+struct Delay {
+  Profile::StatementIndex wait = 0;
+  double until = 0;
 };
 
 /// By statement.
@@ -30,16 +36,20 @@ struct Cause {
   /// Adds its stretch up to `end`, and all that is folded into it.
   void add_to(Shares& shares, double end) const {
     shares[activity.statement].cycles += end - start;
-    shares[activity.statement].stall += stall;
+    shares[activity.statement].wait_cost += own_stall;
+    shares[delay.wait].wait_cost += std::max(std::min(end, delay.until) - start, 0.0);
     for (size_t i = 0; i < folded.size(); ++i) {
       shares[i].cycles += folded[i].cycles;
-      shares[i].stall += folded[i].stall;
+      shares[i].wait_cost += folded[i].wait_cost;
     }
   }
 
   Activity activity{};
   double start = 0;
-  double stall = 0;
+  /// That of a barrier on one pipe, which costs all of it.
+  double own_stall = 0;
+  /// That of the last other stall.
+  Delay delay;
   /// At `start`, unless `folded` stands for the time between the two.
   Moment before;
   Shares folded;
@@ -47,9 +57,10 @@ struct Cause {
   size_t depth = 0;
 };
 
-Moment Causes::extend(const Moment& from, const Activity& activity, double until, double stall) {
+Moment Causes::extend(const Moment& from, const Activity& activity, double until, Stall stall) {
   Cause* last = from.cause.get();
-  if (last != nullptr && last->activity == activity && stall == 0) return {until, from.cause};
+  if (last != nullptr && last->activity == activity && stall.cycles == 0)
+    return {until, from.cause};
   statements_ = std::max<size_t>(statements_, activity.statement + 1);
   if (last != nullptr && last->depth >= std::max(min_fold_depth, statements_) &&
       last->start >= cut_) {
@@ -58,7 +69,12 @@ Moment Causes::extend(const Moment& from, const Activity& activity, double until
   auto cause = std::make_shared<Cause>();
   cause->activity = activity;
   cause->start = from.time;
-  cause->stall = stall;
+  if (last != nullptr) cause->delay = last->delay;
+  if (stall.is_for_own_pipe) {
+    cause->own_stall = stall.cycles;
+  } else if (stall.cycles > 0) {
+    cause->delay = {activity.statement, from.time + stall.cycles};
+  }
   cause->before = from;
   cause->depth = last != nullptr ? last->depth + 1 : 0;
   return {until, std::move(cause)};
@@ -87,7 +103,7 @@ void Causes::trace_back(const Moment& end, Profile& profile) const {
   std::ranges::reverse(path);
   for (size_t i = 0; i < shares.size(); ++i) {
     profile.statements[i].critical_cycles = shares[i].cycles;
-    profile.statements[i].critical_stall_cycles = shares[i].stall;
+    profile.statements[i].wait_cost = shares[i].wait_cost;
   }
 }
 

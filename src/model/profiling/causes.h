@@ -34,13 +34,20 @@ struct Activity {
   bool operator==(const Activity&) const = default;
 };
 
+/// The time for which a pipe has stood idle at a wait.
+struct Stall {
+  double cycles = 0;
+  /// At a barrier on one pipe, which holds up nothing but the next instruction.
+  bool is_for_own_pipe = false;
+};
+
 class Causes {
  public:
   /// Stretches that start at this time or later need only be summed. It never moves up.
   void cut_at(double time) { cut_ = time; }
 
   /// The moment `until`, reached from `from`. `stall` is that of a wait that ends then.
-  Moment extend(const Moment& from, const Activity& activity, double until, double stall = 0);
+  Moment extend(const Moment& from, const Activity& activity, double until, Stall stall = {});
 
   /// Fills in the critical path that ends there, and the statements' parts of it.
   void trace_back(const Moment& end, Profile& profile) const;

@@ -102,8 +102,8 @@ void EventLog::move_to(Profile& profile) && {
     return std::tie(wait.start, wait.lane, wait.end, wait.statement);
   });
   std::ranges::sort(touches_, {}, [](const Profile::Touch& touch) {
-    return std::tie(touch.start, touch.lane, touch.writes, touch.space, touch.bytes.begin,
-                    touch.name);
+    return std::tie(touch.start, touch.lane, touch.writes, touch.owner, touch.space,
+                    touch.bytes.begin, touch.name);
   });
   profile.waits = std::move(waits_);
   profile.touches = std::move(touches_);

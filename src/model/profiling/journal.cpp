@@ -42,11 +42,22 @@ Space buffer_of(const std::vector<Access>& accesses) {
 
 }  // namespace
 
-void Journal::add_touch(const Region& region, bool writes) {
+void Journal::add_touch(const Region& region, bool writes, bool is_own) {
   std::vector<Touch>& touches = entries_.back().touches;
-  const Touch added{region.start.space, writes, region.start.name, region.hull()};
+  const Address& start = region.start;
+  Touch added{.space = start.space, .writes = writes, .name = start.name, .bytes = region.hull()};
+  if (!is_own) added.neighbour = start.space == Space::Ub ? 1 + start.tensor : 0;
+  const auto is_same_tile = [&](const Touch& touch) {
+    return touch.neighbour == added.neighbour && touch.space == added.space &&
+           touch.name == added.name;
+  };
+  // An operation that reads back its own scratch does not use the value that was there before.
+  const auto has_written_it = [&](const Touch& touch) {
+    return is_same_tile(touch) && touch.writes && touch.bytes.contains(added.bytes);
+  };
+  if (std::ranges::any_of(touches, has_written_it)) return;
   for (Touch& touch : touches) {
-    if (touch.space != added.space || touch.writes != writes || touch.name != added.name) continue;
+    if (!is_same_tile(touch) || touch.writes != writes) continue;
     // Two operands that have no name may be different tiles.
     if (added.name != nullptr || touch.bytes.overlaps(added.bytes) ||
         touches.size() >= max_separate_touches) {

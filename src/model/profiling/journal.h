@@ -15,6 +15,8 @@ class Journal {
  public:
   /// From the first byte of a tile that an operation touches to the last.
   struct Touch {
+    /// Which core of the block has the buffer, if it is another.
+    std::optional<int8_t> neighbour;
     Space space;
     bool writes;
     const char* name;
@@ -33,7 +35,7 @@ class Journal {
   /// One for each step that continues no other, but for the end of a block.
   void add_entry(Epoch epoch) { entries_.push_back({epoch}); }
   /// To the last entry.
-  void add_touch(const Region& region, bool writes);
+  void add_touch(const Region& region, bool writes, bool is_own = true);
   /// Adds a hardware instruction to the totals.
   void count(const Site& site, const Instruction& instruction, const Footprint& footprint);
 

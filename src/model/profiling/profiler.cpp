@@ -26,10 +26,9 @@ void search_spare_sync(std::vector<SyncGroup> groups, const Result& result, cons
                        Options options, const Replay& replay, int64_t budget, Profile& profile) {
   // Those that cost most go first, in case the budget runs out.
   std::ranges::sort(groups, {}, [&](const SyncGroup& group) {
-    double stall = 0;
-    for (const auto index : group.statements)
-      stall += profile.statements[index].critical_stall_cycles;
-    return std::pair(-stall, group.statements.front());
+    double cost = 0;
+    for (const auto index : group.statements) cost += profile.statements[index].wait_cost;
+    return std::pair(-cost, group.statements.front());
   });
   for (const SyncGroup& group : groups) {
     if (budget <= 0) {

@@ -181,7 +181,8 @@ Moment Recorder::add_wait(const Profile::Wait& wait, const Moment& cause, double
   const double stall = wait.end - wait.start;
   profile_.statements[wait.statement].stall_cycles += stall;
   events_.add(wait);
-  return causes_.extend(cause, {StretchKind::Sync, wait.lane, wait.statement}, until, stall);
+  return causes_.extend(cause, {StretchKind::Sync, wait.lane, wait.statement}, until,
+                        {stall, wait.from == wait.lane});
 }
 
 void Recorder::close_slice(PipeMoments& pipe) {
@@ -191,9 +192,11 @@ void Recorder::close_slice(PipeMoments& pipe) {
   marks_->pass(pipe.lane, entry.epoch, slice.start, slice.end);
   touches_.clear();
   if (slice.start < events_.cut()) {
-    for (const auto& [space, writes, name, bytes] : entry.touches) {
-      touches_.push_back({pipe.lane, space, writes, statements_.name_of(name), slice.statement,
-                          bytes, slice.start, slice.end});
+    const int first_core = pipe.lane.core - (pipe.lane.core % profile_.topology.shape.cores());
+    for (const auto& [neighbour, space, writes, name, bytes] : entry.touches) {
+      const auto owner = static_cast<int16_t>(neighbour ? first_core + *neighbour : pipe.lane.core);
+      touches_.push_back({pipe.lane, owner, space, writes, statements_.name_of(name),
+                          slice.statement, bytes, slice.start, slice.end});
     }
   }
   events_.add(pipe.lane, slice, touches_);

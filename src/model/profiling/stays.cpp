@@ -1,8 +1,10 @@
 // A value goes by its bytes, since a view of a tile may have another name than the tile. A read
 // prolongs the values that it meets. A write starts a new one, unless it only goes on with one of
-// its own name: in place, or before anything has read that.
+// its own name: in place, or by another statement before anything has read that.
 
 #include "model/profiling/stays.h"
+
+#include <set>
 
 #include "model/checks/range_map.h"
 
@@ -27,7 +29,7 @@ class Stays {
   std::vector<Profile::Stay> take() && { return std::move(stays_); }
 
  private:
-  RangeMap<size_t>& owners(const Touch& touch) { return owners_[{touch.lane.core, touch.space}]; }
+  RangeMap<size_t>& owners(const Touch& touch) { return owners_[{touch.owner, touch.space}]; }
 
   void read(const Touch& touch) {
     bool has_met_any = false;
@@ -35,15 +37,18 @@ class Stays {
       has_met_any = true;
       stays_[stay].end = std::max(stays_[stay].end, touch.end);
       last_read_[stay] = slice_;
+      if (from_neighbours_.erase(stay) > 0) stays_[stay].name = touch.name;
     });
-    // A neighbouring core has written it, or nothing has.
+    // Nothing has written it.
     if (!has_met_any) last_read_[start(touch)] = slice_;
   }
 
   void write(const Touch& touch) {
     std::optional<size_t> continued;
     owners(touch).for_each(touch.bytes, [&](Range /*bytes*/, size_t stay) {
-      const bool is_open = last_read_[stay] == 0 || last_read_[stay] == slice_;
+      const bool is_repeated =
+          stays_[stay].statement == touch.statement && stays_[stay].bytes == touch.bytes;
+      const bool is_open = last_read_[stay] == slice_ || (last_read_[stay] == 0 && !is_repeated);
       if (is_open && stays_[stay].name == touch.name) continued = stay;
     });
     if (!continued) {
@@ -59,7 +64,8 @@ class Stays {
 
   size_t start(const Touch& touch) {
     owners(touch).assign(touch.bytes, stays_.size());
-    stays_.push_back({touch.lane.core, touch.space, touch.name, touch.statement, touch.bytes,
+    if (touch.owner != touch.lane.core) from_neighbours_.insert(stays_.size());
+    stays_.push_back({touch.owner, touch.space, touch.name, touch.statement, touch.bytes,
                       touch.start, touch.end});
     last_read_.push_back(0);
     return stays_.size() - 1;
@@ -68,6 +74,8 @@ class Stays {
   std::vector<Profile::Stay> stays_;
   /// For each stay, the slice that read it since its last write. They count from 1.
   std::vector<size_t> last_read_;
+  /// Those that another core has written, which take the name of their first reader's tile.
+  std::set<size_t> from_neighbours_;
   size_t slice_ = 0;
   std::map<std::pair<int16_t, Space>, RangeMap<size_t>> owners_;
 };

@@ -1,22 +1,25 @@
 target_sources(tw_model PRIVATE
-  cross_core.cpp
-  matmul.cpp
-  queues.cpp
-  routes.cpp
-  transfers.cpp
-  whole_blocks.cpp
-  windows.cpp
   broadcasts.cpp
+  comparisons.cpp
+  conversions.cpp
+  cross_core.cpp
   elementwise.cpp
   expansion.cpp
   extras.cpp
   images.cpp
   indexing.cpp
   library.cpp
+  matmul.cpp
   moves.cpp
+  partials.cpp
   print.cpp
+  queues.cpp
   reductions.cpp
+  routes.cpp
   sweeps.cpp
   tables.cpp
+  transfers.cpp
   types.cpp
+  whole_blocks.cpp
+  windows.cpp
 )

@@ -115,7 +115,7 @@ void with_row_values(Expansion& op, Function function) {
   const int64_t batch = to.rows <= rows_at_once ? to.rows : rows_in_a_batch;
   const bool reads_column_first = !op.is_a5() && batch == to.rows;
   op.check_overlap(to, column.lanes, reads_column_first ? Sharing::Disputed : Sharing::Never);
-  const Matrix blocks = op.scratch_or_hidden(to.type, {divide_up(batch, 8) * 8, block});
+  const Matrix blocks = op.scratch_or_hidden(to.type, {whole_units(batch, 8), block});
   for (int64_t first = 0; first < to.rows; first += batch) {
     const int64_t rows = std::min(batch, to.rows - first);
     op.barrier();

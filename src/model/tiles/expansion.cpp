@@ -193,7 +193,7 @@ void Expansion::report_overlap(const Region& written, const Region& other, Range
 }
 
 Matrix Expansion::temporary(ElementType type, Extents extents) {
-  const int64_t pitch = divide_up(extents.cols, lanes_per_block(type)) * chip::block_bytes;
+  const int64_t pitch = units_for(extents.cols, lanes_per_block(type)) * chip::block_bytes;
   const Address address{Space::Private, 0, temporary_bytes_};
   temporary_bytes_ += extents.rows * pitch;
   if (temporary_bytes_ > private_bytes) refuse(cat("on ", to_string(extents), " lanes"));

@@ -29,7 +29,7 @@ struct Pattern {
   }
 
   Matrix rows_of(const Matrix& matrix) const {
-    Matrix rows = matrix.part(first, 0, {divide_up(matrix.rows - first, step), matrix.cols});
+    Matrix rows = matrix.part(first, 0, {units_for(matrix.rows - first, step), matrix.cols});
     rows.pitch *= step;
     return rows;
   }
@@ -45,13 +45,13 @@ void gather_by_pattern(Expansion& op) {
     op.check_overlap(to, from, Sharing::Never);
     return op.copy(to, picked);
   }
-  const int64_t cols = divide_up(from.cols - pattern.first, pattern.step);
+  const int64_t cols = units_for(from.cols - pattern.first, pattern.step);
   const Tile& tile = op.destination();
   // The hardware packs all that it keeps, so a long row takes the lanes of several.
   const bool is_packed = from.rows > 1 && (tile.shape.rows == 1 || tile.valid.cols > cols);
   const int64_t lanes = from.rows * cols;
   const int64_t width = tile.shape.rows == 1 ? lanes : std::min(lanes, tile.storage.cols);
-  Matrix to = op.rows(tile, is_packed && lanes > 0 ? Extents{divide_up(lanes, width), width}
+  Matrix to = op.rows(tile, is_packed && lanes > 0 ? Extents{units_for(lanes, width), width}
                                                    : Extents{from.rows, cols});
   if (is_packed) to = {to.address, to.type, from.rows, cols, cols * to.lane_bytes()};
   op.check_overlap(to, from, Sharing::SameStart);
@@ -135,7 +135,7 @@ void find_lanes(Expansion& op, Function /*function*/) {
   const Matrix from = op.rows(op.tile(0), op.tile(0).valid);
   const Matrix to = op.rows(op.destination(), {from.rows, op.destination().shape.cols});
   const Matrix bits =
-      op.rows(op.tile(3), {from.rows, divide_up(from.cols, 8 * size_of(op.tile(3).type))});
+      op.rows(op.tile(3), {from.rows, units_for(from.cols, 8 * size_of(op.tile(3).type))});
   if (from.empty() || !op.require_inside(keys, {}, {from.rows, 1}) ||
       !op.require_inside(counts, {}, {from.rows, 1})) {
     return;
@@ -160,9 +160,9 @@ void find_lanes(Expansion& op, Function /*function*/) {
   const Matrix places = op.temporary(to.type, {1, from.cols});
   for (int64_t row = 0; row < from.rows; ++row) {
     const Address row_bits = bits.lattice().at(row, 0);
-    const std::byte* bytes = core.peek(row_bits, divide_up(from.cols, 8));
+    const std::byte* bytes = core.peek(row_bits, units_for(from.cols, 8));
     int64_t found = 0;
-    for (int64_t i = 0; bytes != nullptr && i < divide_up(from.cols, 8); ++i) {
+    for (int64_t i = 0; bytes != nullptr && i < units_for(from.cols, 8); ++i) {
       found += std::popcount(static_cast<uint8_t>(bytes[i]));
     }
     core.store(op.site(), counts.at(row, 0), size_of(counts.type), {static_cast<uint64_t>(found)});
@@ -182,7 +182,7 @@ void find_lanes(Expansion& op, Function /*function*/) {
 
 void gather_blocks(Expansion& op, Function /*function*/) {
   const Tile& tile = op.destination();
-  const int64_t blocks = divide_up(tile.valid.cols, lanes_per_block(tile.type));
+  const int64_t blocks = units_for(tile.valid.cols, lanes_per_block(tile.type));
   const Matrix to = op.rows(tile, {tile.valid.rows, blocks * lanes_per_block(tile.type)});
   const Matrix table = take_table(op, op.tile(0));
   const Matrix offsets = op.rows(op.tile(1), {to.rows, blocks});

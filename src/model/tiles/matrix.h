@@ -6,8 +6,6 @@
 
 namespace tw::model::tiles {
 
-using vector_unit::divide_up;
-
 /// The rows of a column-major tile's matrix are that tile's columns.
 struct Matrix {
   Address address;

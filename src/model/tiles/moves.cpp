@@ -171,7 +171,7 @@ void transpose(Expansion& op, Function /*function*/) {
   // The transposer takes so many rows at once, and A2/A3 uses it only if they fit a row of `to`.
   const int64_t group = to.lane_bytes() == 1 ? 32 : 16;
   if (to.pitch % (group * to.lane_bytes()) != 0) return turn(Engine::ScalarLoop, to);
-  const Matrix turned = op.scratch(to.type, {to.rows, divide_up(to.cols, group) * group});
+  const Matrix turned = op.scratch(to.type, {to.rows, whole_units(to.cols, group)});
   turn(Engine::Transposer, turned);
   op.barrier();
   op.compute(Function::Move, to, turned.part(0, 0, {to.rows, to.cols}));

@@ -1,5 +1,6 @@
 #include "model/tiles/queues.h"
 
+#include "chip/rules.h"
 #include "model/tiles/cross_core.h"
 #include "model/tiles/library.h"
 #include "model/tiles/routes.h"
@@ -10,8 +11,6 @@ namespace {
 
 using chip::Pipe;
 using Kind = Finding::Kind;
-
-constexpr int64_t id_count = 16;
 
 enum class Message : uint8_t { Ready, Credit };
 
@@ -166,10 +165,10 @@ Queue::Queue(Core& core, const Site& site, const QueueSpec& spec) : spec_(spec) 
               {"this pipe has no other end: it needs a cube core and vector cores in each block",
                "run the kernel that calls both the cube function and the vector function"});
   }
-  if (spec.first_id < 0 || spec.first_id > id_count - spec.id_count()) {
+  if (spec.first_id < 0 || spec.first_id > chip::signal_ids - spec.id_count()) {
     core.fail(Kind::Flag, site,
               {cat("this pipe needs ", spec.id_count(), " cross-core ids from ", spec.first_id,
-                   " on, but they end at ", id_count - 1),
+                   " on, but they end at ", chip::signal_ids - 1),
                "use fewer pipes: each direction takes two ids"});
   }
   if (spec.slot_count < 1 || spec.slot_count > max_extent || spec.slot_bytes < 1 ||

@@ -10,9 +10,21 @@ using Recipe = void(Expansion& op, Function function);
 
 // elementwise.cpp
 Recipe lanewise, negate, reciprocal, reciprocal_root, divide_with_scalar, shift_by_tile,
-    bitwise_with_scalar, exclusive_or, in_several_steps, then_relu, then_add, multiply_add, partial,
-    partial_with_indices, convert, compare, select, fused_relu, multiply_onto, scale_and_add,
-    add_and_scale, convert_to_nibbles, convert_from_nibbles;
+    bitwise_with_scalar, exclusive_or, in_several_steps, then_relu, then_add, multiply_add,
+    fused_relu, multiply_onto, scale_and_add, add_and_scale;
+
+// partials.cpp
+Recipe partial, partial_with_indices;
+
+// conversions.cpp
+Recipe convert, convert_to_nibbles, convert_from_nibbles;
+
+// comparisons.cpp
+Recipe compare, select;
+void compare_into(Expansion& op, Comparison comparison, const Matrix& bits, const Matrix& a,
+                  const Source& b);
+void select_into(Expansion& op, const Matrix& to, const Matrix& bits, const Source& a,
+                 const Source& b);
 
 // broadcasts.cpp
 Recipe expand_rows, expand_columns, with_row_values, with_column_values, exp_of_row_difference,

@@ -121,9 +121,9 @@ double chain_cycles(const chip::VectorFit& fit, int64_t steps) {
 Cost cost_of_block_loop(const Expansion& op, const Matrix& from) {
   const int64_t block = lanes_per_block(from.type);
   if (op.is_a5()) {
-    return cost_of_repeats(costs::add, from.rows * divide_up(from.row_bytes(), repeat_bytes));
+    return cost_of_repeats(costs::add, from.rows * units_for(from.row_bytes(), repeat_bytes));
   }
-  const double row = chain_cycles(costs::add, 1 + divide_up(from.cols, block)) +
+  const double row = chain_cycles(costs::add, 1 + units_for(from.cols, block)) +
                      vector_unit::cost_of_scalar_loop(block).busy;
   return {row * static_cast<double>(from.rows)};
 }
@@ -206,7 +206,7 @@ void find_in_rows(Expansion& op, Function function) {
   if (from.empty()) return;
   const Lattice values = take_results(op, from);
   const Lattice to = op.has_one_output() ? values : take_results(op, from, 1);
-  const int64_t repeats = divide_up(from.row_bytes(), repeat_bytes);
+  const int64_t repeats = units_for(from.row_bytes(), repeat_bytes);
   Cost cost = cost_of_repeats(costs::repeat_max, from.rows * repeats);
   if (repeats > 1) {
     op.spoil_scratch(from.rows * chip::block_bytes);
@@ -255,7 +255,7 @@ void find_in_columns(Expansion& op, Function function) {
   const Lattice values = take_row(0);
   const Lattice to = op.has_one_output() ? values : take_row(1);
   op.spoil_scratch(chip::block_bytes);
-  const int64_t repeats = from.rows * divide_up(from.row_bytes(), repeat_bytes);
+  const int64_t repeats = from.rows * units_for(from.row_bytes(), repeat_bytes);
   const Cost cost = op.is_a5() ? cost_of_repeats(costs::pick_index, repeats)
                                : Cost{chain_cycles(costs::pick_index, repeats)};
   add_search(op,

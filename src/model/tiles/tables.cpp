@@ -20,7 +20,10 @@ class Table {
   explicit Table(const Window& window) : window_(window) {}
 
   bool is_nz() const { return window_.layout == Layout::Nz; }
-  int64_t rows() const { return sizes_[2] * sizes_[3] * (is_nz() ? 1 : sizes_[0] * sizes_[1]); }
+  /// One without columns has no row to name.
+  int64_t rows() const {
+    return cols() == 0 ? 0 : sizes_[2] * sizes_[3] * (is_nz() ? 1 : sizes_[0] * sizes_[1]);
+  }
   int64_t cols() const { return sizes_[4] * (is_nz() ? sizes_[0] * sizes_[1] : 1); }
 
   Address at(int64_t row, int64_t col) const {

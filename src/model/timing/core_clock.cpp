@@ -226,19 +226,19 @@ void CoreClock::leave(int index, double time) {
 /// The scalar unit stalls for a line that its cache lacks. So few bytes burden no channel.
 double CoreClock::element_cycles(const Task& task) {
   if (!touches_global(task)) return delays_.element;
-  scalar_lines_.resize(chip::scalar_cache_bytes / chip::scalar_line_bytes);
+  scalar_lines_.resize(chip::scalar_cache_bytes / chip::scalar_cache_line);
   const Address address = pipes_[scalar].accesses.take().region.start;
   // Odd, so that the first lines of the tensors do not all fall in one place.
   constexpr uint64_t lines_between_tensors = 0x9e37'79b9'7f4a'7c15;
   const uint64_t line = (static_cast<uint64_t>(address.tensor + 1) * lines_between_tensors) +
-                        static_cast<uint64_t>(address.offset / chip::scalar_line_bytes);
+                        static_cast<uint64_t>(address.offset / chip::scalar_cache_line);
   const bool is_cached = std::exchange(scalar_lines_[line % scalar_lines_.size()], line) == line;
   return delays_.element + (is_cached ? 0 : scalar_miss_cycles_);
 }
 
 CoreClock::Rises& CoreClock::flag(chip::Pipe from, chip::Pipe to, int id) {
   const int pair = (index_of(from) * pipe_count) + index_of(to);
-  uint16_t& slot = flag_slots_[(pair * flag_ids) + (id % flag_ids)];
+  uint16_t& slot = flag_slots_[(pair * chip::flags_per_pair) + (id % chip::flags_per_pair)];
   if (slot == 0) {
     flags_.emplace_back();
     slot = static_cast<uint16_t>(flags_.size());

@@ -9,6 +9,7 @@
 #include <map>
 #include <vector>
 
+#include "chip/rules.h"
 #include "chip/timing.h"
 #include "model/timing/fifo.h"
 #include "model/timing/memory_channels.h"
@@ -105,8 +106,6 @@ class CoreClock {
     PipeRecord record;
   };
 
-  static constexpr int flag_ids = 8;
-
   bool issue(const Task& task);
   bool drain(const Task& task);
   void run_pipes(std::vector<SharedStart>& reached);
@@ -138,7 +137,7 @@ class CoreClock {
   /// A bit for each pipe that may be able to go on.
   unsigned woken_ = 0;
   /// By pair of pipes and id. Few are ever used, so `flag_slots_` counts from 1 into `flags_`.
-  std::array<uint16_t, size_t{pipe_count} * pipe_count * flag_ids> flag_slots_{};
+  std::array<uint16_t, size_t{pipe_count} * pipe_count * chip::flags_per_pair> flag_slots_{};
   std::vector<Rises> flags_;
   std::map<int, Rises> counters_;
   /// The lines in the scalar unit's cache, mapped directly.

@@ -146,6 +146,10 @@ Cost cost_of(const LoadFractals& load, const chip::Chip& chip) {
 }
 
 void describe(const LoadWindows& load, Footprint& footprint) {
+  const Region written = load.to.region(units_for(load.lines.size(), fractal_lines), load.across);
+  footprint.write(written, fractal_bytes);
+  // No buffer holds that much, so it will not run, and the search for its pixels would be long.
+  if (written.bytes() > private_bytes) return;
   const int64_t taps = taps_of(load);
   Range pixels;
   for (int64_t line = load.lines.begin; line < load.lines.end; ++line) {
@@ -159,8 +163,6 @@ void describe(const LoadWindows& load, Footprint& footprint) {
                   pixels.size() * block_bytes,
                   {units_for(load.blocks.end, taps) - first, image_bytes(load)}},
                  block_bytes);
-  footprint.write(load.to.region(units_for(load.lines.size(), fractal_lines), load.across),
-                  fractal_bytes);
 }
 
 void execute(const LoadWindows& load, Memory& memory) { move(load, memory.data, load.pattern); }

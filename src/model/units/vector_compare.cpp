@@ -54,6 +54,25 @@ void blend(Register& b, const Register& a, const std::byte* bits, int64_t size, 
   }
 }
 
+/// An undefined bit leaves its lane undefined.
+void select(const VectorSelect& op, const Memory& memory, bool moves_data) {
+  const Walk walk(op.sweep, lanes_per_repeat(op.type));
+  const int64_t size = size_of(op.type);
+  const auto load = moves_data ? &Walk::load_data : &Walk::load_undefined;
+  Register a{};
+  Register b{};
+  walk.for_each_step([&](Step step) {
+    (walk.*load)(a, memory, op.a, size, step);
+    (walk.*load)(b, memory, op.b, size, step);
+    blend(b, a, memory.data.at(step.in(op.bits)), size, step.lanes);
+    for (int64_t lane = 0; !moves_data && lane < step.lanes; ++lane) {
+      if (bit_at(memory.undefined.at(step.in(op.bits)), lane))
+        write_lane(&b[lane * size], size, all_bits);
+    }
+    walk.store(moves_data ? memory.data : memory.undefined, op.to, b, size, step);
+  });
+}
+
 }  // namespace
 
 void describe(const VectorCompare& op, Footprint& footprint) {
@@ -93,34 +112,10 @@ void describe(const VectorSelect& op, Footprint& footprint) {
   walk.cover(footprint.writes, op.to, size_of(op.type));
 }
 
-void execute(const VectorSelect& op, Memory& memory) {
-  const Walk walk(op.sweep, lanes_per_repeat(op.type));
-  const int64_t size = size_of(op.type);
-  Register a{};
-  Register b{};
-  walk.for_each_step([&](Step step) {
-    walk.load_data(a, memory, op.a, size, step);
-    walk.load_data(b, memory, op.b, size, step);
-    blend(b, a, memory.data.at(step.in(op.bits)), size, step.lanes);
-    walk.store(memory.data, op.to, b, size, step);
-  });
-}
+void execute(const VectorSelect& op, Memory& memory) { select(op, memory, /*moves_data=*/true); }
 
 void follow_undefined(const VectorSelect& op, Memory& memory) {
-  const Walk walk(op.sweep, lanes_per_repeat(op.type));
-  const int64_t size = size_of(op.type);
-  Register a{};
-  Register b{};
-  walk.for_each_step([&](Step step) {
-    walk.load_undefined(a, memory, op.a, size, step);
-    walk.load_undefined(b, memory, op.b, size, step);
-    blend(b, a, memory.data.at(step.in(op.bits)), size, step.lanes);
-    const std::byte* undefined_bits = memory.undefined.at(step.in(op.bits));
-    for (int64_t lane = 0; lane < step.lanes; ++lane) {
-      if (bit_at(undefined_bits, lane)) write_lane(&b[lane * size], size, all_bits);
-    }
-    walk.store(memory.undefined, op.to, b, size, step);
-  });
+  select(op, memory, /*moves_data=*/false);
 }
 
 Cost cost_of(const VectorSelect& op, const chip::Chip& chip) {

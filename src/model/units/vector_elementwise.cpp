@@ -63,7 +63,7 @@ void compute_as(Function function, ElementType type, Register& a, const Register
   Wide wide_a;
   Wide wide_b;
   // Floats are computed in whole blocks.
-  const int64_t padded = divide_up(lanes, 8) * 8;
+  const int64_t padded = whole_units(lanes, 8);
   const int64_t widened = std::min(padded, lanes_per_repeat(type));
   widen(wide_a, a, type, widened);
   widen(wide_b, b, type, widened);
@@ -82,6 +82,26 @@ void execute_step(const VectorOp& op, Memory& memory, const Walk& walk, Step ste
                                                                             b, step.lanes);
   }
   walk.store(memory.data, op.to, a, size, step);
+}
+
+/// Whether a call may write each block as soon as it has read it, and change no result by that.
+bool may_go_by_blocks(const Strided& to, const Input& input, const Walk& walk, int64_t call) {
+  const auto* from = std::get_if<Strided>(&input);
+  if (from == nullptr || from->address.space != to.address.space) return true;
+  const auto hull = [&](const Strided& operand) {
+    return Region{Step{call}.in(operand),
+                  chip::block_bytes,
+                  {walk.lanes() / 8, operand.block_pitch},
+                  {walk.repeats(), operand.repeat_pitch}}
+        .hull();
+  };
+  const Range written = hull(to);
+  const Range read = hull(*from);
+  if (!written.overlaps(read)) return true;
+  // Side by side, the writes must stay behind the reads, or a whole repeat ahead.
+  const int64_t lead = written.begin - read.begin;
+  return to.block_pitch == from->block_pitch && to.repeat_pitch == from->repeat_pitch &&
+         to.block_pitch > 0 && (lead <= 0 || lead >= 8 * to.block_pitch);
 }
 
 /// Whole blocks of f32 are computed where they lie.
@@ -108,7 +128,13 @@ void execute_blocks(const VectorOp& op, Memory& memory, const Walk& walk) {
     if (runs_on(loop.to) && runs_on(loop.a) && runs_on(loop.b)) {
       loop.blocks *= std::exchange(loop.repeats, 1);
     }
-    compute(op.function, loop);
+    if (may_go_by_blocks(op.to, op.a, walk, call) && may_go_by_blocks(op.to, op.b, walk, call)) {
+      compute(op.function, loop);
+    } else {
+      for (int64_t repeat = 0; repeat < walk.repeats(); ++repeat) {
+        execute_step(op, memory, walk, {call, repeat, walk.lanes()});
+      }
+    }
     if (walk.rest() > 0) execute_step(op, memory, walk, {call, walk.repeats(), walk.rest()});
   }
 }

@@ -301,7 +301,7 @@ void compute(Function function, const FloatLoop& loop) {
 void compute(Function function, WideFloats& a, const WideFloats& b, int64_t lanes) {
   auto* result = reinterpret_cast<std::byte*>(a.data());
   const auto* other = reinterpret_cast<const std::byte*>(b.data());
-  compute(function, {{result}, {result}, {other}, divide_up(lanes, block_lanes)});
+  compute(function, {{result}, {result}, {other}, units_for(lanes, block_lanes)});
 }
 
 void reduce_blocks(Reduction reduction, const FloatLoop& loop) {

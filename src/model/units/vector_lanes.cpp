@@ -147,14 +147,14 @@ void Walk::cover(Footprint& footprint, const Input& input, int64_t size, int64_t
 void Walk::cover_packed(std::vector<Access>& accesses, const Strided& operand, int64_t lanes,
                         int64_t bytes, int64_t alignment) const {
   const Repeat calls{sweep_.calls, operand.call_pitch};
-  add(accesses, operand.address, divide_up(lanes_, lanes) * bytes,
+  add(accesses, operand.address, units_for(lanes_, lanes) * bytes,
       {Repeat{repeats_, operand.repeat_pitch}, calls}, alignment);
-  add(accesses, Step{0, repeats_}.in(operand), divide_up(rest_, lanes) * bytes, {calls},
+  add(accesses, Step{0, repeats_}.in(operand), units_for(rest_, lanes) * bytes, {calls},
       repeats_ == 0 ? alignment : 1);
 }
 
 Cost Walk::cost(const chip::VectorFit& fit) const {
-  const int64_t passes = fit.is_bound_by_lanes ? divide_up(width_, repeat_bytes / 4) : 1;
+  const int64_t passes = fit.is_bound_by_lanes ? units_for(width_, repeat_bytes / 4) : 1;
   const int64_t repeats = sweep_.calls * (repeats_ + (rest_ > 0 ? 1 : 0));
   Cost cost = cost_of_repeats(fit, static_cast<double>(repeats * passes));
   if (sweep_.is_chained) {

@@ -9,11 +9,10 @@
 #include <utility>
 
 #include "chip/vector_costs.h"
+#include "model/isa/cube.h"
 #include "model/isa/vector.h"
 
 namespace tw::model::vector_unit {
-
-constexpr int64_t divide_up(int64_t value, int64_t unit) { return (value + unit - 1) / unit; }
 
 template <class T>
 T read_as(const std::byte* bytes) {

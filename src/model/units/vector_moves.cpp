@@ -114,7 +114,7 @@ void execute(const VectorBroadcast& op, Memory& memory) { move(op, memory.data);
 void follow_undefined(const VectorBroadcast& op, Memory& memory) { move(op, memory.undefined); }
 
 Cost cost_of(const VectorBroadcast& op, const chip::Chip& chip) {
-  return cost_of_repeats(costs::broadcast, divide_up(op.count, blocks_per_repeat));
+  return cost_of_repeats(costs::broadcast, units_for(op.count, blocks_per_repeat));
 }
 
 void describe(const Rearrange& op, Footprint& footprint) {
@@ -131,14 +131,14 @@ void follow_undefined(const Rearrange& op, Memory& memory) { move(op, memory.und
 
 Cost cost_of(const Rearrange& op, const chip::Chip& chip) {
   const auto repeats = [&](int64_t pitch) {
-    return op.rows * divide_up(op.lanes * pitch, repeat_bytes);
+    return op.rows * units_for(op.lanes * pitch, repeat_bytes);
   };
   switch (op.engine) {
     case Engine::Transposer: {
       // Bytes take two passes, as only half of each block moves in one.
       const int64_t passes = op.lane_bytes == 1 ? 2 : 1;
-      return cost_of_repeats(costs::transpose, passes * divide_up(op.lanes, 16) *
-                                                   divide_up(op.rows * op.lane_bytes, block_bytes));
+      return cost_of_repeats(costs::transpose, passes * units_for(op.lanes, 16) *
+                                                   units_for(op.rows * op.lane_bytes, block_bytes));
     }
     case Engine::Compactor: return cost_of_repeats(costs::compact, repeats(op.from.lane_pitch));
     case Engine::RowFill: {
@@ -207,7 +207,7 @@ void follow_undefined(const IndexedMove& op, Memory& memory) {
 Cost cost_of(const IndexedMove& op, const chip::Chip& chip) {
   if (op.scatters) return cost_of_scalar_loop(op.rows * op.units);
   Cost cost =
-      cost_of_repeats(costs::gather, op.rows * divide_up(op.units * op.unit_bytes, repeat_bytes));
+      cost_of_repeats(costs::gather, op.rows * units_for(op.units * op.unit_bytes, repeat_bytes));
   if (op.index_scale > 1) cost.busy += costs::gather_row * static_cast<double>(op.rows);
   return cost;
 }
@@ -243,7 +243,7 @@ void follow_undefined(const CountedConcat& op, Memory& memory) {
 
 Cost cost_of(const CountedConcat& op, const chip::Chip& chip) {
   Cost cost = cost_of_repeats(costs::move,
-                              op.rows * (1 + divide_up(op.width * op.lane_bytes, repeat_bytes)));
+                              op.rows * (1 + units_for(op.width * op.lane_bytes, repeat_bytes)));
   cost.busy += costs::scalar_round_trip * static_cast<double>(op.rows);
   return cost;
 }

@@ -99,7 +99,7 @@ void reduce_step(const VectorReduce& op, Memory& memory, const Walk& walk, Step 
   }
   const int64_t partials = group_lanes(op) / reduced;
   std::byte* to = memory.data.at(step.in(op.to));
-  for (int64_t group = 0; group < divide_up(step.lanes, group_lanes(op)); ++group) {
+  for (int64_t group = 0; group < units_for(step.lanes, group_lanes(op)); ++group) {
     const float value = reduce_tree(op.reduction, &values[group * partials], partials);
     to = write_results(op, to, bits_of(value, op.type), index);
   }

@@ -92,7 +92,7 @@ void execute(const Sort32& op, Memory& memory) { sort(op, memory, true); }
 void follow_undefined(const Sort32& op, Memory& memory) { sort(op, memory, false); }
 
 Cost cost_of(const Sort32& op, const chip::Chip& chip) {
-  return cost_of_repeats(costs::sort32, divide_up(op.count, sort_group));
+  return cost_of_repeats(costs::sort32, units_for(op.count, sort_group));
 }
 
 void describe(const MergeSort& op, Footprint& footprint) {

@@ -1,5 +1,7 @@
 target_sources(tw_native PRIVATE
   call.cpp
+  comparisons.cpp
+  conversions.cpp
   copies.cpp
   cube.cpp
   elements.cpp
@@ -10,5 +12,6 @@ target_sources(tw_native PRIVATE
   queues.cpp
   reductions.cpp
   rows.cpp
+  stages.cpp
   sync.cpp
 )

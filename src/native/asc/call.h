@@ -27,9 +27,6 @@ inline constexpr Address results{Space::Private, 0, 64};
 inline constexpr Address staging{Space::Private, 0, 1024};
 inline constexpr Address more_staging{Space::Private, 0, model::private_bytes / 2};
 
-/// The end of UB, which the library uses for itself on the chips before the 950.
-inline constexpr int64_t library_scratch_bytes = 8 * chip::kib;
-
 const char* name_of(Name name);
 std::string type_text(const Operand& operand);
 std::pair<Pipe, Pipe> pipes_of(HardEvent event);

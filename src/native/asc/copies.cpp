@@ -13,6 +13,8 @@ using model::Copy;
 using model::Padding;
 
 constexpr int64_t max_bursts = 4095;
+/// Each column of fractals is an instruction of its own.
+constexpr int64_t max_columns = 65535;
 
 struct Route {
   Space from;
@@ -268,6 +270,10 @@ void copy_from_fractals(At at, const Operand& dst, const Operand& src,
     const int64_t size = src.bits / 8;
     transfer.require(transfer.from.space == Space::Ub && size >= 2,
                      "with Nz2NdParamsFull of this type");
+    if (params.ndNum * units_for(params.dValue, side) > max_columns) {
+      transfer.call.model_lacks(cat("of more than ", max_columns, " columns of fractals"),
+                                "check ndNum and dValue");
+    }
     Operation& operation = transfer.call.operation(transfer.pipe);
     for (int64_t i = 0; i < params.ndNum; ++i) {
       for (int64_t col = 0; col < params.dValue; col += side) {

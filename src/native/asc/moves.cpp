@@ -14,6 +14,8 @@ using model::TransposeBlocks;
 
 constexpr int64_t blocks_per_repeat = model::repeat_bytes / block_bytes;
 constexpr int64_t offset_bytes = 4;
+/// Of a `GatherMask`, whose bits are counted before it is issued.
+constexpr int64_t max_compacted_lanes = int64_t{1} << 24;
 
 /// Cuts the table off after the last entry that is used, since another pipe may be filling the rest
 /// of its buffer. An offset past `end` is left to be reported.
@@ -98,6 +100,10 @@ uint64_t compact(At at, const Operand& dst, const Operand& src, const Operand& p
     const int64_t width = lanes_per_repeat(src.type);
     if (lanes < 0) lanes = width;
     call.require_range("mask", lanes, 0, call.core.capacity(Space::Ub));
+    if (lanes * params.repeatTimes > max_compacted_lanes) {
+      call.model_lacks(cat("of more than ", max_compacted_lanes, " lanes in all"),
+                       "check the mask and repeatTimes");
+    }
     native::registers().counts_lanes = false;
 
     model::Input bits;

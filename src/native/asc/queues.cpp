@@ -9,6 +9,7 @@
 
 #include <utility>
 
+#include "chip/memories.h"
 #include "chip/rules.h"
 #include "native/asc/call.h"
 
@@ -329,7 +330,8 @@ Buffer spare_room(At at, TPosition position) {
     const Space space = call.space_of(position);
     const int64_t begin = queues.state().used[static_cast<size_t>(space)];
     const bool has_scratch = space == Space::Ub && call.family != Family::A5;
-    const int64_t end = call.core.capacity(space) - (has_scratch ? library_scratch_bytes : 0);
+    const int64_t end =
+        has_scratch ? chip::hidden_scratch_start(call.family) : call.core.capacity(space);
     return Buffer{{}, position, begin, std::max<int64_t>(end - begin, 0)};
   });
 }

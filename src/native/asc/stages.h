@@ -10,6 +10,11 @@ inline model::Immediate number(float value, ElementType type) {
   return {model::vector_unit::bits_of(value, type)};
 }
 
+/// Reports a count form whose `dst` lies over a part of `src`. A repeat reads all its lanes before
+/// it writes any, and that is all that the chip promises.
+void check_overlap(Call& call, const Operand& dst, const Operand& src, const Lanes& lanes,
+                   int64_t width);
+
 class Stages {
  public:
   /// If `are_fused`, the chip does them in one instruction, and only the first costs time.

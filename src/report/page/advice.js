@@ -1,6 +1,6 @@
 // Lists what advice.cpp has worked out, with links to the lines.
 
-import { data, statements } from "./data.js";
+import { data, report, statements } from "./data.js";
 import { byId, element, setChildren } from "./dom.js";
 import { lineLink, placeText } from "./words.js";
 
@@ -26,6 +26,7 @@ function adviceNode({ topic, title, text, examples }) {
 }
 
 export function startAdvice() {
+  byId("fix-first").hidden = report.findings.length === 0;
   const nothing = element("p", { class: "muted" }, "This run shows nothing to improve.");
   setChildren(byId("advice-list"), data.advice.length > 0 ? data.advice.map(adviceNode) : nothing);
 }

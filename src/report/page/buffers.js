@@ -21,13 +21,58 @@ import { addressText, placeText, spanText, strong } from "./words.js";
 
 /** The maps of more slots would not fit beside the timeline. */
 const MAX_MAPPED_SLOTS = 2;
+const MAX_NAMES_OF_A_ROW = 3;
 
 const tileName = (tile) => tile.name || `result of ${tile.statement.name}`;
+
+/**
+ * Outlines and names the boxes, each `[tile, left, top, width, height]`. Tiles may share bytes, so a
+ * name is left out where it would cover another. A row whose boxes are all too narrow is named once.
+ */
+function paintNames(context, boxes, mapWidth) {
+  const taken = [];
+  const isNear = (y) => (other) => Math.abs(other.y - y) < 11;
+  const narrowRows = new Map();
+  context.strokeStyle = themed("faint");
+  context.fillStyle = themed("ink");
+  for (const [tile, left, top, width, height] of boxes) {
+    if (width >= 6) {
+      context.strokeRect(Math.round(left) + 0.5, top + 0.5, Math.round(width), height);
+    }
+    if (height < 11) continue;
+    const [x, y] = [Math.max(left, 0), top + Math.min(height, 17) / 2 + 1];
+    const covers = (other) => isNear(y)(other) && x < other.right && other.x < x + 60;
+    if (width >= 40 && taken.some(covers)) continue;
+    const used = width >= 40 ? paintLabel(context, tileName(tile), left, width, y) : 0;
+    if (used > 0) {
+      taken.push({ x, y, right: x + used });
+      continue;
+    }
+    const row = narrowRows.get(top) ?? { x, y, names: new Set() };
+    narrowRows.set(top, { ...row, x: Math.min(x, row.x), names: row.names.add(tileName(tile)) });
+  }
+  for (const { x, y, names } of narrowRows.values()) {
+    if (taken.some(isNear(y))) continue;
+    const more = names.size > MAX_NAMES_OF_A_ROW ? ", …" : "";
+    const text = [...names].slice(0, MAX_NAMES_OF_A_ROW).join(", ") + more;
+    const width = Math.min(context.measureText(text).width + 8, mapWidth);
+    const left = Math.min(x + 2, mapWidth - width);
+    context.globalAlpha = 0.8;
+    context.fillStyle = themed("inset");
+    context.fillRect(left, y - 6, width, 12);
+    context.globalAlpha = 1;
+    context.fillStyle = themed("ink");
+    paintLabel(context, text, left, Math.max(width, 27), y);
+    taken.push({ y });
+  }
+}
 
 class BufferMap {
   /** `sides` are those of the chosen finding that lie in it. */
   constructor({ title, detail, stays, touches, sides }, pixels) {
-    Object.assign(this, { stays, touches, sides });
+    this.stays = stays;
+    this.touches = touches;
+    this.sides = sides;
     const ranges = new Set(sides.map(({ mark }) => mark.bytes).filter(Boolean));
     for (let index = 0; index < stays.length; ++index) ranges.add(stays.what(index));
     const starts = new Set([...ranges].map(({ begin }) => begin));
@@ -95,7 +140,7 @@ class BufferMap {
     const held = [];
     this.eachBox(axis, this.stays, (tile, ...box) => {
       context.fillRect(...box);
-      if (box[2] >= 6) held.push([tile, ...box]);
+      held.push([tile, ...box]);
     });
     this.eachBox(axis, this.touches, ({ pipe, writes, statement }, ...box) => {
       const isChosen = statement.line === state.line;
@@ -105,7 +150,7 @@ class BufferMap {
       context.fillRect(...box);
     });
     context.globalAlpha = 1;
-    this.paintNames(context, held);
+    paintNames(context, held, width);
 
     if (data.cutAt !== null) {
       paintCut(context, axis, 0, height);
@@ -119,21 +164,6 @@ class BufferMap {
       return { letter, left, top: top + 1, width: span, height: Math.max(rise - 2, 1) };
     });
     paintMarks(context, this.stage, marks);
-  }
-
-  /** Tiles may share bytes, so a name is left out where it would cover another. */
-  paintNames(context, held) {
-    const taken = [];
-    context.strokeStyle = themed("faint");
-    context.fillStyle = themed("ink");
-    for (const [tile, left, top, width, height] of held) {
-      context.strokeRect(Math.round(left) + 0.5, top + 0.5, Math.round(width), height);
-      if (height < 11) continue;
-      const [x, y] = [Math.max(left, 0), top + Math.min(height, 17) / 2 + 1];
-      const covers = (other) => Math.abs(other.y - y) < 11 && x < other.right && other.x < x + 60;
-      if (width < 27 || taken.some(covers)) continue;
-      taken.push({ x, y, right: x + paintLabel(context, tileName(tile), left, width, y) });
-    }
   }
 
   find(time, y, slack) {
@@ -183,7 +213,7 @@ function wantedMaps() {
       title: buffer.space,
       detail: bufferDetail(core, buffer.space),
       sides: [],
-    })),
+    }))
   );
   for (const side of state.finding?.marked ?? []) {
     const { bytes, space, owner, name, track } = side.mark;

@@ -11,8 +11,11 @@ export const DIMMED = 0.3;
 
 /** Between cycles and pixels. */
 export class TimeAxis {
-  constructor([from, to], width) {
-    Object.assign(this, { from, to, width, cyclesPerPixel: (to - from) / Math.max(width, 1) });
+  constructor(range, width) {
+    this.from = range[0];
+    this.to = range[1];
+    this.width = width;
+    this.cyclesPerPixel = (this.to - this.from) / Math.max(width, 1);
   }
 
   x(time) {
@@ -34,8 +37,9 @@ export class TimeAxis {
     const power = 10 ** Math.floor(Math.log10(least));
     const step = power * [1, 2, 5, 10].find((factor) => factor * power >= least);
     const ticks = [];
-    for (let time = Math.ceil(this.from / step) * step; time <= this.to; time += step)
+    for (let time = Math.ceil(this.from / step) * step; time <= this.to; time += step) {
       ticks.push(time);
+    }
     return ticks;
   }
 }
@@ -43,7 +47,10 @@ export class TimeAxis {
 /** Calls `paint(context, width, height)` for a stage's canvas, at most once a frame. */
 export class Surface {
   constructor(stage, paint) {
-    Object.assign(this, { stage, paint, canvas: stage.querySelector("canvas"), isStale: false });
+    this.stage = stage;
+    this.paint = paint;
+    this.canvas = stage.querySelector("canvas");
+    this.isStale = false;
     this.observer = new ResizeObserver(() => this.paintNow());
     this.observer.observe(stage);
   }
@@ -84,8 +91,9 @@ export function paintTickLabels(context, axis) {
   context.fillStyle = themed("muted");
   for (const time of axis.ticks()) {
     const [text, x] = [grouped(time), axis.x(time) + 5];
-    if (x + context.measureText(text).width < axis.width)
+    if (x + context.measureText(text).width < axis.width) {
       context.fillText(text, x, AXIS_HEIGHT / 2);
+    }
   }
 }
 
@@ -115,7 +123,8 @@ export function paintLabel(context, text, left, width, middle) {
  * Fills a row with the events that `accepts` takes. Those too thin to tell apart shade their
  * columns of pixels instead, so the drawing costs the same however many there are.
  */
-export function paintSpans(context, axis, events, { top, height, opacity = 1, gap = 0, accepts }) {
+export function paintSpans(context, axis, events, style) {
+  const { top, height, opacity = 1, gap = 0, accepts } = style;
   const cover = new Float32Array(Math.ceil(axis.width) + 1);
   context.globalAlpha = opacity;
   events.within(axis.from, axis.to, (index) => {
@@ -167,8 +176,9 @@ export function paintMarks(context, stage, boxes) {
     const y = clamp(top - 8, 0, clientHeight - 16);
     // Both sides of a race often lie at the same place.
     const step = x > clientWidth / 2 ? -18 : 18;
-    while (corners.some((other) => Math.abs(other.x - x) < 17 && Math.abs(other.y - y) < 16))
+    while (corners.some((other) => Math.abs(other.x - x) < 17 && Math.abs(other.y - y) < 16)) {
       x += step;
+    }
     corners.push({ x, y });
     badges.push(element("span", { class: "badge", style: `left: ${x}px; top: ${y}px` }, letter));
   }

@@ -24,8 +24,13 @@ export class CodeView {
   }
 
   /** Each row is `{number, text, line}`. `cells(line)` gives what stands before the number. */
-  show(rows, { isPython = false, cells = () => [] } = {}) {
-    Object.assign(this, { rows, isPython, cells, built: new Map(), chunks: [], cursor: -1 });
+  show(rows, { isPython = false, cells = (_line) => [] } = {}) {
+    this.rows = rows;
+    this.isPython = isPython;
+    this.cells = cells;
+    this.built = new Map();
+    this.chunks = [];
+    this.cursor = -1;
     for (let first = 0; first < rows.length; first += ROWS_PER_CHUNK) {
       const height = Math.min(ROWS_PER_CHUNK, rows.length - first) * ROW_HEIGHT;
       this.chunks.push(element("div", { style: `height: ${height}px` }));
@@ -60,8 +65,9 @@ export class CodeView {
       element("span", { class: "text" }, highlighted(printable(text), this.isPython)),
     );
     // A drag that selects text chooses nothing.
-    if (line)
+    if (line) {
       node.addEventListener("click", () => getSelection().isCollapsed && this.choose(index));
+    }
     this.built.set(index, node);
     this.decorate(node, index);
     return node;

@@ -6,7 +6,10 @@ import { splitLines } from "./source_text.js";
 
 export const data = JSON.parse(byId("data").textContent);
 export const report = data.report;
-export const hasTimeline = data.absence === "";
+const isIdle = data.sliceCount + data.waitCount + data.findings.length === 0;
+/** Why there is no timeline. Empty if there is one. */
+export const absence = data.absence || (isIdle ? "The kernel gave its pipes nothing to do." : "");
+export const hasTimeline = absence === "";
 /** The time of half a run says nothing about the kernel. */
 export const hasEstimate = report.complete && report.estimated;
 

@@ -1,5 +1,6 @@
 // Builds elements. Nothing on the page is ever parsed as HTML, so names and sources stay text.
 
+/** @returns {any} Whichever kind of element that is. */
 export const byId = (id) => document.getElementById(id);
 
 function fill(node, attributes, children) {

@@ -7,8 +7,9 @@ export function unpackTable({ columns, cells }) {
   const rows = [];
   for (let at = 0; at < cells.length; at += columns.length) {
     const row = {};
-    for (let column = 0; column < columns.length; ++column)
+    for (let column = 0; column < columns.length; ++column) {
       row[columns[column]] = cells[at + column];
+    }
     rows.push(row);
   }
   return rows;
@@ -51,7 +52,7 @@ export class Events {
   }
 
   /** The index of the nearest event that `accepts` takes, at most `slack` away. Else -1. */
-  nearest(time, slack, accepts = () => true) {
+  nearest(time, slack, accepts = (_what, _index) => true) {
     let [best, least] = [-1, Infinity];
     this.within(time - slack, time + slack, (index) => {
       const distance = Math.max(this.start(index) - time, time - this.end(index), 0);

@@ -18,8 +18,9 @@ function showHeading() {
   // A launch on another device was not checked, so it is never called clean.
   if (!data.isOnModel && errors === 0) return;
   if (data.isOnModel) {
-    byId("launch").textContent =
-      `${counted(report.blocks, "block")} on the model of ${report.chip}`;
+    byId("launch").textContent = `${
+      counted(report.blocks, "block")
+    } on the model of ${report.chip}`;
   }
   const parts = [
     errors > 0 && counted(errors, "error"),
@@ -44,8 +45,9 @@ function headline(id, title, figure, detail) {
 function showHeadlines() {
   const { limiting_pipe: limit, l2 } = report;
   const read = l2.read_hit_bytes + l2.read_miss_bytes;
-  const moved = sum(report.traffic, ({ from, to, bytes }) =>
-    from === "GM" || to === "GM" ? bytes : 0,
+  const moved = sum(
+    report.traffic,
+    ({ from, to, bytes }) => from === "GM" || to === "GM" ? bytes : 0,
   );
   const fullest = greatest(usedBuffers, fullness);
   setChildren(
@@ -54,14 +56,18 @@ function showHeadlines() {
       "estimate",
       report.calibrated ? "Estimated cycles" : "Estimated cycles, uncalibrated for this chip",
       grouped(report.cycles),
-      `${report.microseconds.toFixed(2)} µs, with ${grouped(report.launch_cycles)} cycles to launch`,
+      `${report.microseconds.toFixed(2)} µs, with ${
+        grouped(report.launch_cycles)
+      } cycles to launch`,
     ),
     limit &&
       headline(
         "limiting-pipe",
         "Limiting pipe",
         [swatch(limit.pipe), limit.pipe],
-        `${percent(limit.share)} busy${limit.core === "whole" ? "" : ` on the ${limit.core} cores`}`,
+        `${percent(limit.share)} busy${
+          limit.core === "whole" ? "" : ` on the ${limit.core} cores`
+        }`,
       ),
     headline(
       "moved",
@@ -114,7 +120,7 @@ function pipeRows() {
 function trafficRows() {
   const most = Math.max(...report.traffic.map(({ bytes }) => bytes));
   return report.traffic.map(({ from, to, bytes }) =>
-    meterRow(`${from} to ${to}`, bytes / most, "faint", bytesText(bytes)),
+    meterRow(`${from} to ${to}`, bytes / most, "faint", bytesText(bytes))
   );
 }
 
@@ -127,7 +133,7 @@ export function startFigures() {
       fullness(buffer),
       fullness(buffer) > 1 ? "error" : "faint",
       peakText(buffer),
-    ),
+    )
   );
   setChildren(
     byId("totals"),

@@ -134,8 +134,8 @@ function paintArrows(context, axis, lanes) {
     });
   }
   const room = (axis.width / PIXELS_PER_LINK) * Math.max(1, lanes.size / 8);
-  const shown =
-    [all, all.filter((arrow) => arrow.stands)].find((list) => list.length <= room) ?? [];
+  const shown = [all, all.filter((arrow) => arrow.stands)].find((list) => list.length <= room) ??
+    [];
   context.strokeStyle = context.fillStyle = themed(state.line ? "accent" : "muted");
   context.lineWidth = 1;
   for (const { track, index, stands } of shown) {
@@ -156,10 +156,12 @@ function paintPicked(context, axis, lanes) {
   context.strokeRect(left, top, width - 1, height);
 }
 
+/** The waits of a deadlock never end. */
 function markBoxes(axis, lanes) {
   const sides = state.finding?.marked.filter(({ mark }) => lanes.has(mark.track)) ?? [];
   return sides.map(({ letter, mark }) => {
-    const [left, width] = axis.box(mark.start, mark.end, 2);
+    const end = state.finding.kind === "deadlock" ? Infinity : mark.end;
+    const [left, width] = axis.box(mark.start, end, 2);
     return { letter, left, width, ...bandOf(lanes.get(mark.track)) };
   });
 }

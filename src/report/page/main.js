@@ -2,7 +2,7 @@
 
 import { startAdvice } from "./advice.js";
 import { startBuffers } from "./buffers.js";
-import { data, hasTimeline } from "./data.js";
+import { absence, data, hasTimeline } from "./data.js";
 import { byId, unhide } from "./dom.js";
 import { startFigures } from "./figures.js";
 import { startFindings } from "./findings.js";
@@ -25,7 +25,7 @@ if (hasTimeline) {
   startTimeline();
   startBuffers();
 } else {
-  unhide("absence").textContent = data.absence;
+  unhide("absence").textContent = absence;
 }
 startCode();
 if (data.roofline) {
@@ -34,8 +34,9 @@ if (data.roofline) {
   startRoofline();
   // A link to an anchor would load the notebook itself into the page's frame.
   for (const id of ["advice", "roofline"]) {
-    unhide(`to-${id}`).addEventListener("click", () =>
-      byId(id).scrollIntoView({ block: "nearest" }),
+    unhide(`to-${id}`).addEventListener(
+      "click",
+      () => byId(id).scrollIntoView({ block: "nearest" }),
     );
   }
 }

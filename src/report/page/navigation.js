@@ -42,7 +42,9 @@ export function startNavigation() {
   byId("zoom-out").addEventListener("click", () => zoom(0.5));
   byId("zoom-fit").addEventListener("click", fit);
   document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select")) return;
+    if (
+      event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLSelectElement
+    ) return;
     NAVIGATION_KEYS[event.key]?.();
   });
   watch(["range"], () => {
@@ -86,8 +88,9 @@ export function makeNavigable(stage, find) {
     }
   });
   stage.addEventListener("pointerup", (event) => {
-    if (lastX !== null && !isDragging())
+    if (lastX !== null && !isDragging()) {
       update({ line: null, picked: null, ...findAt(event)?.choice });
+    }
   });
   stage.addEventListener("lostpointercapture", () => {
     lastX = null;

@@ -45,11 +45,7 @@ export const withUnit = (value, unit) => `${scaled(value).join(" ")}${unit}`;
 
 /** "96 B", "1.5 KiB", "192 KiB", as in the summary. */
 export function bytesText(bytes) {
-  for (const [size, unit] of [
-    [2 ** 30, "GiB"],
-    [2 ** 20, "MiB"],
-    [2 ** 10, "KiB"],
-  ]) {
+  for (const [unit, size] of Object.entries({ GiB: 2 ** 30, MiB: 2 ** 20, KiB: 2 ** 10 })) {
     if (bytes >= size) return `${(bytes / size).toFixed(bytes % size === 0 ? 0 : 1)} ${unit}`;
   }
   return `${bytes} B`;

@@ -76,7 +76,9 @@ function followPointer(stage) {
 
 export function startOverview() {
   const stage = byId("overview");
-  stage.style.height = `${cores.length * Math.max(1, Math.round(clamp(64 / cores.length, 1, 22)))}px`;
+  stage.style.height = `${
+    cores.length * Math.max(1, Math.round(clamp(64 / cores.length, 1, 22)))
+  }px`;
   setChildren(
     byId("overview-label"),
     rowElements(["whole run", cores.length > 1 && `${cores.length} cores`]),

@@ -117,11 +117,10 @@ function unitSentence(unit) {
 
 export function startRoofline() {
   const { units, bytes, byteRate, dramRate } = data.roofline;
-  const traffic =
-    bytes === 0
-      ? "The kernel moves nothing to or from global memory."
-      : `${bytesText(bytes)} go to and from global memory at ${withUnit(byteRate, "B/s")}. ` +
-        `DRAM's peak is ${withUnit(dramRate, "B/s")}.`;
+  const traffic = bytes === 0
+    ? "The kernel moves nothing to or from global memory."
+    : `${bytesText(bytes)} go to and from global memory at ${withUnit(byteRate, "B/s")}. ` +
+      `DRAM's peak is ${withUnit(dramRate, "B/s")}.`;
   setChildren(
     byId("roofline-text"),
     units.length > 0
@@ -132,6 +131,6 @@ export function startRoofline() {
   if (units.length === 0 || bytes === 0) return;
   const chart = unhide("roofline-chart");
   new ResizeObserver(() =>
-    setChildren(chart, drawChart(Math.max(chart.clientWidth, 240), chart.clientHeight)),
+    setChildren(chart, drawChart(Math.max(chart.clientWidth, 240), chart.clientHeight))
   ).observe(chart);
 }

@@ -35,7 +35,9 @@ function lineRows(line) {
       busy >= 0.5 && `${grouped(busy)} busy`,
       stalled >= 0.5 && `${grouped(stalled)} stalled`,
     ];
-    return `${name}${pipes.length > 0 ? ` on ${pipes.join(", ")}` : ""}: ${figures.filter(Boolean).join(", ")}`;
+    return `${name}${pipes.length > 0 ? ` on ${pipes.join(", ")}` : ""}: ${
+      figures.filter(Boolean).join(", ")
+    }`;
   });
   const share = percent(line.critical / data.cycles);
   return [
@@ -43,7 +45,7 @@ function lineRows(line) {
     ...rows.slice(0, 12),
     rows.length > 12 && `and ${rows.length - 12} more`,
     line.critical >= 0.5 &&
-      `${grouped(line.critical)} cycles of the critical path, ${share} of the run`,
+    `${grouped(line.critical)} cycles of the critical path, ${share} of the run`,
   ];
 }
 
@@ -107,17 +109,21 @@ function startSource(listed) {
   setChildren(
     byId("source-columns"),
     columns.map(([, title, meaning]) =>
-      explained(element("span", {}, title), () => [strong(title), meaning]),
+      explained(element("span", {}, title), () => [strong(title), meaning])
     ),
   );
   if (hasTimeline) {
-    byId("source-note").textContent =
-      `estimated cycles${cores.length > 1 ? ", all cores together" : ""}`;
+    byId("source-note").textContent = `estimated cycles${
+      cores.length > 1 ? ", all cores together" : ""
+    }`;
   }
 
-  show(greatest(listed, (file) => sum([...file.lines.values()], (line) => line.busy)));
-  const working = [...shown.lines.values()].filter((line) => line.busy > 0);
+  const busiest = greatest(listed, (file) => sum([...file.lines.values()], (line) => line.busy));
+  show(busiest);
+  const working = [...busiest.lines.values()].filter((line) => line.busy > 0);
   view.reveal(...working.sort((a, b) => b.critical - a.critical).slice(0, 8));
+  // The first statement is the kernel's head.
+  if (working.length === 0 && statements.length > 0) reveal([statements[0].line]);
   watch(["finding"], () => state.finding && reveal(state.finding.sides.map((side) => side.line)));
   watch(["line"], () => state.line && reveal([state.line]));
 }

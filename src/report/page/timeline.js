@@ -92,7 +92,9 @@ function waitRows(track, index) {
     [strong(statement.name), ` on ${laneText(track)}`],
     placeText(statement.line),
     end > start ? `Stalled for ${spanText(start, end)}` : `Passed at ${grouped(end)} with no stall`,
-    `For ${sender.name} on ${source} (${placeText(sender.line)}), ${verb} at ${grouped(end - leads[index])}`,
+    `For ${sender.name} on ${source} (${placeText(sender.line)}), ${verb} at ${
+      grouped(end - leads[index])
+    }`,
   ];
 }
 
@@ -186,17 +188,21 @@ function saySummarised() {
 
 export function startTimeline() {
   const stage = byId("lane-stage");
-  const surface = new Surface(stage, (context, width, height) =>
-    paintLanes(context, new TimeAxis(state.range, width), height, scrolledLanes()),
+  const surface = new Surface(
+    stage,
+    (context, width, height) =>
+      paintLanes(context, new TimeAxis(state.range, width), height, scrolledLanes()),
   );
   makeNavigable(stage, findOnTimeline);
   stage.addEventListener("keydown", stepOnKey);
   byId("lanes").addEventListener("scroll", () => surface.invalidate());
-  byId("show-arrows").addEventListener("change", ({ target }) =>
-    update({ showsArrows: target.checked }),
+  byId("show-arrows").addEventListener(
+    "change",
+    ({ target }) => update({ showsArrows: target.checked }),
   );
-  byId("show-path").addEventListener("change", ({ target }) =>
-    update({ showsPath: target.checked }),
+  byId("show-path").addEventListener(
+    "change",
+    ({ target }) => update({ showsPath: target.checked }),
   );
   explained(byId("show-path").parentElement, () => [
     strong("The critical path"),
@@ -208,8 +214,9 @@ export function startTimeline() {
 
   watch(["slots"], layOutLanes);
   watch(["finding"], () => scrollToLane(state.finding?.marked[0]?.mark.track));
-  watch(["picked"], () =>
-    setChildren(byId("picked"), state.picked && rowElements(sliceRows(state.picked))),
+  watch(
+    ["picked"],
+    () => setChildren(byId("picked"), state.picked && rowElements(sliceRows(state.picked))),
   );
   watch(Object.keys(state), () => surface.invalidate());
 }

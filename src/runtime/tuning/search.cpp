@@ -40,15 +40,14 @@ std::string code_of(const Program* program) {
 }
 
 Key key_of(const Device& device, const Program& program, const Search& search) {
-  std::string digest = toolchain::digest({search.variant});
+  std::string digest = toolchain::digest({search.variant + conditions_of(device)});
   for (const Candidate& each : search.candidates) {
     digest = toolchain::digest({digest, each.label, cat(each.blocks), code_of(program_of(each))});
   }
   const std::string chip = device.name() == "cpu"
                                ? llvm::StringRef(device.description()).split(": ").second.str()
                                : std::string(device.chip_for(program).name);
-  return {program.name(), digest, llvm::StringRef(device.name()).split(':').first.str(), chip,
-          describe(search.arguments)};
+  return {program.name(), digest, device.name(), chip, describe(search.arguments)};
 }
 
 std::shared_ptr<const Device> device_for_trials(const std::shared_ptr<const Device>& device,
@@ -248,6 +247,13 @@ std::vector<detail::Score> rank(const std::vector<Result>& results, const Key& k
 }
 
 }  // namespace
+
+std::string conditions_of(const Device& device) {
+  const ModelOptions& options = device.model_options();
+  const bool has_usual_limit = options.max_instructions == ModelOptions().max_instructions;
+  return (options.insert_sync ? " insert_sync" : "") +
+         (has_usual_limit ? "" : cat(" max_instructions=", options.max_instructions));
+}
 
 std::string describe(std::span<const detail::Argument> arguments) {
   // Every launch comes here, so it goes without `cat`.

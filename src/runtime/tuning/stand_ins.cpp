@@ -1,8 +1,11 @@
 #include "runtime/tuning/stand_ins.h"
 
+#include <map>
+
 #include "runtime/allocation.h"
 #include "runtime/arguments.h"
 #include "runtime/view_copy.h"
+#include "support/overlaps.h"
 
 namespace tw::runtime::tuning {
 namespace {
@@ -11,36 +14,19 @@ using detail::RawView;
 
 constexpr uintptr_t page_bytes = 4096;
 
-/// Arguments whose spans overlap, in the order of their addresses.
-struct Cluster {
-  const npu::Card* card;
-  std::byte* begin;
-  std::byte* end;
-  std::vector<size_t> members;
-};
-
-std::vector<Cluster> find_clusters(std::span<const detail::Argument> arguments) {
-  std::vector<Cluster> singles;
+/// The host and each card have addresses of their own.
+std::vector<Overlap> overlaps_among(std::span<const detail::Argument> arguments) {
+  std::map<const npu::Card*, std::vector<std::span<std::byte>>> by_card;
   for (const auto [index, argument] : llvm::enumerate(arguments)) {
     const auto* view = std::get_if<RawView>(&argument);
-    const std::span<std::byte> bytes = view != nullptr ? bytes_of(*view) : std::span<std::byte>();
-    if (bytes.empty()) continue;
-    singles.push_back(
-        {view->allocation->card().get(), bytes.data(), bytes.data() + bytes.size(), {index}});
+    if (view == nullptr) continue;
+    auto& arrays = by_card[view->allocation->card().get()];
+    arrays.resize(arguments.size());
+    arrays[index] = bytes_of(*view);
   }
-  std::ranges::sort(singles, {},
-                    [](const Cluster& each) { return std::pair(each.card, each.begin); });
-  std::vector<Cluster> clusters;
-  for (const Cluster& single : singles) {
-    if (clusters.empty() || clusters.back().card != single.card ||
-        clusters.back().end <= single.begin) {
-      clusters.push_back(single);
-    } else {
-      clusters.back().end = std::max(clusters.back().end, single.end);
-      clusters.back().members.push_back(single.members.front());
-    }
-  }
-  return clusters;
+  std::vector<Overlap> groups;
+  for (const auto& [card, arrays] : by_card) llvm::append_range(groups, find_overlaps(arrays));
+  return groups;
 }
 
 RawView row_of_bytes(const std::shared_ptr<Allocation>& allocation, std::byte* begin,
@@ -55,18 +41,19 @@ StandIns::StandIns(std::span<const detail::Argument> originals, const std::vecto
   for (const detail::Argument& argument : originals) {
     if (const auto* view = std::get_if<RawView>(&argument)) view->allocation->synchronize();
   }
-  for (const auto& [card, begin, end, members] : find_clusters(originals)) {
+  for (const auto& [bytes, members] : overlaps_among(originals)) {
     if (llvm::none_of(members, [&](size_t index) { return is_written[index]; })) continue;
     const auto& first = std::get<RawView>(originals[members.front()]);
-    const size_t bytes = end - begin + page_bytes;
-    const auto memory = card != nullptr
-                            ? std::make_shared<Allocation>(first.allocation->card(), bytes)
-                            : std::make_shared<Allocation>(bytes);
+    const auto& card = first.allocation->card();
+    std::byte* begin = bytes.data();
+    const size_t room = bytes.size() + page_bytes;
+    const auto memory =
+        card ? std::make_shared<Allocation>(card, room) : std::make_shared<Allocation>(room);
     const uintptr_t lead =
         (reinterpret_cast<uintptr_t>(begin) - reinterpret_cast<uintptr_t>(memory->data())) %
         page_bytes;
-    copies_.push_back({row_of_bytes(first.allocation, begin, end - begin),
-                       row_of_bytes(memory, memory->data() + lead, end - begin)});
+    copies_.push_back({row_of_bytes(first.allocation, begin, std::ssize(bytes)),
+                       row_of_bytes(memory, memory->data() + lead, std::ssize(bytes))});
     for (const size_t index : members) {
       auto& view = std::get<RawView>(arguments_[index]);
       const int64_t size = size_of(view.element);

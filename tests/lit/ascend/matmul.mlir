@@ -13,16 +13,16 @@
 // CHECK-SAME: #pto.kernel_kind<cube>
 // CHECK: pto.tload ins({{.*}}) outs(%[[A:.*]] : !pto.tile_buf<mat, 32x192xf16,
 // CHECK: pto.tload ins({{.*}}) outs(%[[B:.*]] : !pto.tile_buf<mat, 256x192xf16,
-// CHECK: %transposed = pto.treshape %[[B]]
+// CHECK: %[[TURNED:.*]] = pto.treshape %[[B]]
 // A2:    pto.textract ins(%[[A]], %c0, %c0 : {{.*}}) outs(%left : !pto.tile_buf<left, 32x64xf16, slayout=row_major>)
 // A5:    pto.textract ins(%[[A]], %c0, %c0 : {{.*}}) outs(%left : !pto.tile_buf<left, 32x64xf16, blayout=col_major, slayout=row_major>)
-// CHECK: pto.textract ins(%transposed, %c0, %c0 : {{.*}}) outs(%right :
+// CHECK: pto.textract ins(%[[TURNED]], %c0, %c0 : {{.*}}) outs(%right :
 // CHECK: pto.tmatmul ins(%left, %right :
 // CHECK: pto.textract ins(%[[A]], %c0, %c64 : {{.*}}) outs(%left_{{[0-9]+}} :
-// CHECK: pto.textract ins(%transposed, %c64, %c0 : {{.*}}) outs(%right_{{[0-9]+}} :
+// CHECK: pto.textract ins(%[[TURNED]], %c64, %c0 : {{.*}}) outs(%right_{{[0-9]+}} :
 // CHECK: pto.tmatmul.acc ins(%sum,
 // CHECK: pto.textract ins(%[[A]], %c0, %c128 : {{.*}}) outs(%left :
-// CHECK: pto.textract ins(%transposed, %c128, %c0 : {{.*}}) outs(%right :
+// CHECK: pto.textract ins(%[[TURNED]], %c128, %c0 : {{.*}}) outs(%right :
 // CHECK: pto.tmatmul.acc ins(%sum, %left, %right :
 // CHECK: pto.tstore ins(%sum : {{.*}}atomic_add
 func.func @steps(%a: !halves, %b: !halves, %c: !floats) {

@@ -46,8 +46,8 @@ func.func @ragged_end(%t: !tile.tensor<8191xf32, strides = [1]>, %s: f32) {
 
 // CHECK-LABEL: @fixed_edge(
 // CHECK-NOT: scf.if
-// CHECK: pto.tload ins({{.*}} : !pto.partition_tensor_view<3x5xf32>) outs(%part : !pto.tile_buf<vec, 4x8xf32, valid=3x5>)
-// CHECK: pto.tfillpad ins(%part : {{.*}}, pad=1>)
+// CHECK: pto.tload ins({{.*}} : !pto.partition_tensor_view<3x5xf32>) outs(%arg0_tile_0 : !pto.tile_buf<vec, 4x8xf32, valid=3x5>)
+// CHECK: pto.tfillpad ins(%arg0_tile_0 : {{.*}}, pad=1>)
 func.func @fixed_edge(%t: !tile.tensor<3x5xf32, strides = [5, 1]>) {
   %c0 = tile.constant 0 : i64
   %pad = tile.constant 0.0 : f32
@@ -81,7 +81,7 @@ func.func @empty_tensor(%t: !tile.tensor<5x0xf32, strides = [0, 0]>, %pad: f32, 
 // CHECK-LABEL: @any_offset(
 // CHECK: %skip = arith.subi
 // CHECK: scf.if
-// CHECK:   pto.tload ins({{.*}}) outs(%part :
+// CHECK:   pto.tload ins({{.*}}) outs(%arg0_tile_{{[0-9]+}} :
 // CHECK: } else {
 // CHECK:   pto.texpands ins({{.*}}) outs(%arg0_tile :
 // CHECK:   scf.if %any_inside {

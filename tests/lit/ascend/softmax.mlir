@@ -53,7 +53,7 @@ func.func @fixed_shapes(%in: !fixed, %out: !fixed) {
 // CHECK:   pto.trowexpandsub ins(%arg0_tile, %rowmax : {{.*}}) outs(%sub :
 // CHECK:   pto.texp ins(%sub : {{.*}}) outs(%exp :
 // CHECK:   pto.trowsum ins(%exp : !pto.tile_buf<vec, 1x1024xf32, valid=1x?>) outs(%rowsum :
-// CHECK:   pto.trowexpanddiv ins(%part, %rowsum : {{.*}}) outs(%div :
+// CHECK:   pto.trowexpanddiv ins(%exp_0, %rowsum : {{.*}}) outs(%div :
 // CHECK:   arith.cmpi slt, %i, %arg1_size0
 // CHECK:   scf.if
 // CHECK:     pto.tstore ins(%{{.*}} : !pto.tile_buf<vec, 1x1024xf32, valid=1x?>)

@@ -112,3 +112,13 @@ func.func @k(%x: !local.buffer<f32>, %n: i64) {
   local.map reciprocal %x, %x count %n : !local.buffer<f32>, !local.buffer<f32>
   return
 }
+
+// -----
+
+func.func @k(%x: !tile.tensor<?xf32>, %b: !local.buffer<f32>, %n: i64) {
+  %cut = tile.clip %x ends [%n] : !tile.tensor<?xf32> -> !tile.tensor<?xf32>
+  %t = tile.view %cut[%n] sizes [%n] : !tile.tensor<?xf32> -> !tile.tensor<?xf32>
+  // expected-error @+1 {{load: a buffer moves exactly its count, so it takes no clipped tensor}}
+  local.load %t[%n], %b count %n : !tile.tensor<?xf32>, !local.buffer<f32>
+  return
+}

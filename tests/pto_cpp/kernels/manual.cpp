@@ -118,6 +118,17 @@ __global__ AICORE void stray_index(__gm__ float* x) {
   MGATHER(tile, table, index);  // out-of-bounds: only 1 row
 }
 
+__global__ AICORE void table_without_columns(__gm__ float* x) {
+  Tile<TileType::Vec, float, 16, 8, BLayout::ColMajor, 1, 8, SLayout::RowMajor> tile;
+  Tile<TileType::Vec, int32_t, 1, 8, BLayout::RowMajor, 1, 1> index;
+  TASSIGN(tile, 0);
+  TASSIGN(index, 512);
+  index.SetValue(0, 0);
+  GlobalTensor<float, Shape<1, DYNAMIC, 1, 16, 8>, Stride<128, 128, 128, 8, 1>, Layout::NZ> table(
+      x, {0});
+  MGATHER(tile, table, index);  // out-of-bounds: only 0 rows
+}
+
 __global__ AICORE void groups_without_room(__gm__ float* x) {
   ConvTile<TileType::Vec, half, 384, Layout::GNC1HWC0, ConvTileShape<2, 3, 1, 2, 2, 16>> groups;
   ConvTile<TileType::Vec, half, 512, Layout::FRACTAL_Z, ConvTileShape<8, 1, 4, 16>> filter;

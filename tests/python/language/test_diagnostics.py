@@ -40,6 +40,21 @@ MISTAKES = [
     ("t + 2**70  #", "64 bits"),
     ("t + 'one'  #", "'one'"),
     ("t[0]  #", "copy(tile"),
+    ("t[:, None]  #", "expand_dims"),
+    ("t.sum(axis=0)  #", "'axis'", "(*dims, keep_dims=False)"),
+    ("tw.copy_out(t, x)  #", "(src, dst, offsets, *, real_shape=None)"),
+    ("tw.sum(t, 0)  #", "x.sum(axis)"),
+    ("t.astype(np.float16)  #", "x.to(dtype)"),
+    ("t.to('float16')  #", "tilewright.float16"),
+    ("t.maximum(0)  #", "not a method"),
+    ("tw.copyin(x, [0], [8])  #", "did you mean `copy_in`"),
+    ("round(t)  #", "Rint"),
+    ("np.exp(t)  #", "NumPy cannot"),
+    ("t * np.ones(8)  #", "as an argument"),
+    ("x * 2  #", "lies in global memory"),
+    ("tw.exp(x)  #", "read a tile"),
+    ("x.stride(0)  #", "only `dtype`"),
+    ("tw.copy_in(x, [0], x.shape)  #", "tensor's sizes"),
     ("t.sum(3)  #", "axis"),
     ("t.reshape(3, 3)  #", "3x3"),
     ("t.reshape(2, 4) @ t.reshape(2, 4)  #", "matmul"),
@@ -101,6 +116,12 @@ def test_a_mistake_is_shown_at_its_line(mistake):
         number, line = next(row for row in enumerate(source.split("\n"), 1) if row[1].endswith("#"))
         assert (error.location.file, error.location.line) == ("<cell>", number)
         assert f"\n{line}\n{' ' * (error.location.column - 1)}^" in str(error)
+
+
+def test_an_operation_on_an_array_of_the_host_asks_for_a_kernel():
+    for operation in (tw.exp, tw.softmax):
+        with pytest.raises(tw.UsageError, match="inside a kernel"):
+            operation(np.ones(8, np.float32))
 
 
 def plain_helper(tile):

@@ -97,6 +97,19 @@ def test_a_tensor_parameter_has_its_own_shape_and_strides(target):
     np.testing.assert_array_equal(out, x + 4)
 
 
+def test_a_tensor_tells_what_is_known_while_recording():
+    @tw.jit
+    def kernel(x, rows):
+        some, fixed = tw.global_tensor(x, [rows, 4]), tw.global_tensor(x, [2, 4])
+        tw.static_assert([some.shape.is_dynamic_dim(axis) for axis in (0, 1)] == [True, False])
+        tw.static_assert(fixed.shape.is_static() and not some.shape.is_static())
+        tw.static_assert(x.dtype.is_unsigned())
+
+    kernel.emit("tile", np.zeros(8, np.uint8), 2)
+    with pytest.raises(tw.CompileError, match="static assertion failed"):
+        kernel.emit("tile", np.zeros(8, np.int8), 2)
+
+
 @pytest.mark.parametrize(
     ("atomic", "ufunc"),
     [(tw.atomic_add, np.add), (tw.atomic_max, np.maximum), (tw.atomic_min, np.minimum)],

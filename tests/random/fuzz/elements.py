@@ -113,7 +113,6 @@ F64 = Float("f64", np.uint64, precision=53, min_exponent=-1022, any_nan=0x7FF8A5
 
 INTEGERS = (I8, I16, I32, I64, U8, U16, U32, U64)
 FLOATS = (F16, BF16, F32, F64)
-BITS = (MASK, *INTEGERS)
 # What every device computes with.
 NUMBERS = (*INTEGERS, F16, BF16, F32)
 ELEMENTS = (MASK, *NUMBERS)

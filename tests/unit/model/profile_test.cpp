@@ -129,7 +129,8 @@ TEST(Profile, FollowsAFlagFromItsSetToItsWait) {
   EXPECT_EQ(run.at(2).busy_cycles, 100);
   EXPECT_EQ(run.at(2).critical_cycles, 102);
   EXPECT_EQ(run.at(4).stall_cycles, 97);
-  EXPECT_EQ(run.at(4).critical_stall_cycles, 97);
+  // Had it not waited, V would have been done before MTE2.
+  EXPECT_EQ(run.at(4).wait_cost, 153 - 102);
   EXPECT_EQ(run.at(6).critical_cycles, 0);
   EXPECT_FALSE(run.profile.cut_at);
 }
@@ -148,7 +149,7 @@ TEST(Profile, AStallOffTheCriticalPathCostsNothing) {
   EXPECT_THAT(run.waits(), ElementsAre("0 V 5: 8-105 from 0 MTE2 4 at 104",
                                        "0 MTE3 7: 502-502 from 0 MTE2 6 at 104"));
   EXPECT_EQ(run.at(5).stall_cycles, 97);
-  EXPECT_EQ(run.at(5).critical_stall_cycles, 0);
+  EXPECT_EQ(run.at(5).wait_cost, 0);
 }
 
 TEST(Profile, ABarrierWaitsForTheTailOfTheWorkBeforeIt) {
@@ -164,8 +165,9 @@ TEST(Profile, ABarrierWaitsForTheTailOfTheWorkBeforeIt) {
               ElementsAre("0 S 5: 6-57 from 0 V 4 at 57", "0 V 3: 12-42 from 0 V 2 at 42"));
   EXPECT_THAT(run.path(), ElementsAre("issue 0 S 2: 0-2", "work 0 V 2: 2-42", "work 0 V 4: 42-57",
                                       "issue 0 S 5: 57-59"));
-  EXPECT_EQ(run.at(3).critical_stall_cycles, 30);
-  EXPECT_EQ(run.at(5).critical_stall_cycles, 51);
+  EXPECT_EQ(run.at(3).wait_cost, 30);
+  EXPECT_EQ(run.at(5).stall_cycles, 51);
+  EXPECT_EQ(run.at(5).wait_cost, 2);
 }
 
 TEST(Profile, TheCriticalPathCrossesCoresWithTheLastSignal) {
@@ -286,7 +288,8 @@ TEST(Profile, TotalsAreExactWhenEventsAreCut) {
   EXPECT_EQ(run.at(4).critical_cycles, 3000);
   EXPECT_EQ(run.at(5).critical_cycles, 50 * 3000);
   EXPECT_EQ(run.at(7).stall_cycles, 2 * 52 * 3000);
-  EXPECT_EQ(run.at(7).critical_stall_cycles, 52 * 3000);
+  // The last wait holds nothing up.
+  EXPECT_EQ(run.at(7).wait_cost, (52 * 2999) + 1);
 
   // Four events in a trip on each core make ten trips. V starts to wait before the eleventh load.
   EXPECT_EQ(profile.cut_at, 1 + (152 * 10));

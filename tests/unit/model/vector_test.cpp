@@ -120,6 +120,45 @@ TEST(VectorUnit, TouchesExactlyTheEnabledLanes) {
   }
 }
 
+/// All three operands lie in the same few repeats.
+template <class T>
+void subtract_in_place_at_random(std::mt19937_64& random) {
+  const auto below = [&](int64_t limit) { return static_cast<int64_t>(random() % limit); };
+  const auto operand = [&] {
+    return Strided{{Space::Ub, 0, 32 * below(12)}, 128 * below(3), 32 * below(9), 32 * below(3)};
+  };
+  const int64_t width = 256 / sizeof(T);
+  const Sweep sweep = Sweep::prefix(width, 1 + below(3), 1 + below(2));
+  const Strided to = operand();
+  const Strided a = below(2) == 0 ? to : operand();
+  const Strided b = operand();
+
+  Buffer buffer;
+  for (int64_t at = 0; at < 4096; at += sizeof(T)) buffer.put(at, static_cast<T>(below(30)));
+  Buffer expected{buffer.data};
+  const auto to_lanes = lanes_of(to, sweep, sizeof(T));
+  const auto a_lanes = lanes_of(a, sweep, sizeof(T));
+  const auto b_lanes = lanes_of(b, sweep, sizeof(T));
+  for (size_t first = 0; first < to_lanes.size(); first += width) {
+    const Buffer before{expected.data};
+    for (size_t i = first; i < first + width; ++i) {
+      expected.put(to_lanes[i],
+                   static_cast<T>(before.get<T>(a_lanes[i]) - before.get<T>(b_lanes[i])));
+    }
+  }
+  execute(VectorOp{Function::Sub, element_type_of<T>, to, a, b, sweep}, buffer.memory);
+  ASSERT_TRUE(buffer.data == expected.data);
+}
+
+TEST(VectorUnit, ReadsARepeatBeforeItWritesIt) {
+  std::mt19937_64 random(1);
+  for (int trial = 0; trial < 200 && !HasFailure(); ++trial) {
+    SCOPED_TRACE(trial);
+    subtract_in_place_at_random<float>(random);
+    subtract_in_place_at_random<int32_t>(random);
+  }
+}
+
 /// Lane i of two repeats of f16 holds i % 50.
 std::vector<float> reduce(Reduction reduction, VectorReduce::Result result, Sweep sweep,
                           int64_t results_per_repeat) {

@@ -1,6 +1,7 @@
 // Saving kernels, and loading them by name.
 
 #include <fstream>
+#include <future>
 
 #include "runtime/fixtures.h"
 
@@ -53,6 +54,35 @@ TEST_F(KernelFiles, RunAndStillNameTheirSource) {
   const Stream stream{Device()};
   stream.launch(AnyKernel::load(path, "insist"), 1, zero_buffer(1).view({1, 1}));
   EXPECT_THAT([&] { stream.synchronize(); }, blames<KernelError>("expected more"));
+}
+
+TEST_F(KernelFiles, ShareAPtoTextBetweenKernelsAndThreads) {
+  constexpr int count = 4;
+  for (int i = 0; i < count; ++i) {
+    std::ofstream(folder / "many.pto", std::ios::app)
+        << "func.func @k" << i
+        << "() {\npto.wait_flag[<PIPE_V>, <PIPE_S>, <EVENT_ID0>]\nreturn }\n";
+  }
+  // Another kernel stands between the first, which has the text, and the others.
+  std::vector<AnyKernel> kernels = load_kernels(folder / "many.pto");
+  kernels.insert(kernels.begin() + 1, Kernel{"affine", affine});
+  save_kernels(path, kernels);
+  EXPECT_EQ(contents().find("@k0"), contents().rfind("@k0"));
+  kernels = load_kernels(path);
+  kernels.erase(kernels.begin() + 1);
+
+  std::vector<std::future<std::vector<unsigned>>> lines;
+  lines.reserve(kernels.size());
+  for (const AnyKernel& kernel : kernels) {
+    lines.push_back(std::async(std::launch::async, [kernel] {
+      std::vector<unsigned> found;
+      for (const char* soc : {"Ascend910B1", "Ascend910B1", "Ascend950PR_9599"}) {
+        found.push_back(check(kernel, {soc}).findings.at(0).location.line);
+      }
+      return found;
+    }));
+  }
+  for (int i = 0; i < count; ++i) EXPECT_THAT(lines.at(i).get(), Each((3 * i) + 2));
 }
 
 TEST_F(KernelFiles, NeedANameOnlyIfTheyHoldSeveral) {

@@ -60,8 +60,8 @@ class Atomics {
 using Helpers = const char* const;
 
 extern Helpers basic_helpers, transfer_helpers, lanewise_helpers, comparison_helpers,
-    reduction_helpers, move_helpers, fill_helpers, matrix_helpers, operand_helpers, fixpipe_helpers,
-    queue_helpers, block_helpers;
+    reduction_helpers, search_helpers, move_helpers, fill_helpers, matrix_helpers, operand_helpers,
+    fixpipe_helpers, queue_helpers, block_helpers;
 
 /// The helpers that some code needs, in two parts, so that a reader soon gets to the kernel.
 struct HelperText {

@@ -1,7 +1,8 @@
 // The cube core's side of Ascend C, and what passes between a block's cores.
 //
-//   before: pto.textract ins(%panel, %c0, %c64) outs(%left);  pto.tmatmul ins(%left, %right)
-//   outs(%sum) after:  tiles::LoadAsImage(left, panel[8192], 128, 128, 64, false);
+//   before: pto.textract ins(%panel, %c0, %c64) outs(%left)
+//           pto.tmatmul ins(%left, %right) outs(%sum)
+//   after:  tiles::LoadAsImage(left, panel[8192], 128, 128, 64, false);
 //           Mmad(sum, left, right, MmadParams(128, 256, 64, 0, false, true));
 //
 // The steps follow those in src/model/tiles, and so take about the same cycles. Tested in

@@ -60,6 +60,8 @@ Matrix matrix_of(const Tile& tile);
 Matrix column_of(const Tile& tile, const Expr& rows);
 /// What `tfillpad` writes.
 Expr pad_of(const pto::TileSpec& spec);
+/// As a value of exactly that C++ type.
+Expr typed(const Expr& value, mlir::Type element);
 Expr least(const Expr& a, const Expr& b);
 /// Rounded up, for a count that is not negative.
 Expr units_for(const Expr& count, int64_t unit);
@@ -165,8 +167,8 @@ class Expansion {
   void barrier();
   /// The second pipe of a pair such as "V_S" waits for the first.
   void order(const std::string& pipes);
-  /// Prints a call of a helper, whose template takes the types of `typed`.
-  void helper(const std::string& name, llvm::ArrayRef<mlir::Type> typed,
+  /// Prints a call of a helper, whose template takes `types`.
+  void helper(const std::string& name, llvm::ArrayRef<mlir::Type> types,
               llvm::ArrayRef<std::string> arguments);
 
   /// Prints `function(dst, sources..., extras..., count)`, or what does the same for each row.
@@ -216,7 +218,10 @@ namespace recipes {
 
 // lanewise.cpp
 Recipe unary, binary, negate, reciprocal, reciprocal_root, shift, exclusive_or, on_scalar_unit,
-    leaky_relu, then_relu, then_add, multiply_add, partial, convert;
+    leaky_relu, then_relu, then_add, multiply_add, partial;
+
+// conversions.cpp
+Recipe convert;
 
 // comparisons.cpp
 Recipe compare, select, leaky_relu_by_tile;
@@ -226,7 +231,10 @@ Recipe expand_rows, expand_columns, with_row_values, with_column_values, exp_of_
     exp_of_column_difference, quantize, dequantize;
 
 // reductions.cpp
-Recipe reduce_rows, reduce_columns, find_in_rows, find_in_columns;
+Recipe reduce_rows, reduce_columns;
+
+// searches.cpp
+Recipe find_in_rows, find_in_columns;
 
 // moves.cpp
 Recipe move, extract, insert, concatenate, fill, fill_pad, triangle, sequence, transpose, set_lane,

@@ -105,8 +105,8 @@ Catalogue make_catalogue() {
   Catalogue catalogue;
   for (const llvm::StringRef helpers :
        {basic_helpers, transfer_helpers, lanewise_helpers, comparison_helpers, reduction_helpers,
-        move_helpers, fill_helpers, matrix_helpers, operand_helpers, fixpipe_helpers, queue_helpers,
-        block_helpers}) {
+        search_helpers, move_helpers, fill_helpers, matrix_helpers, operand_helpers,
+        fixpipe_helpers, queue_helpers, block_helpers}) {
     for (llvm::StringRef definition : llvm::split(helpers.trim(), "\n\n")) {
       if (!definition.consume_front("$ ")) {
         add(catalogue, definition);

@@ -105,40 +105,6 @@ __aicore__ inline int64_t IntegerPower(int64_t base, int64_t exponent) {
 }
 )";
 
-/// The 310P always saturates. As integers, the largest f16 is one less than infinity.
-void narrow_to_half(Expansion& op, const Matrix& dst, const Matrix& src) {
-  if (!op.is_310p()) return op.convert(dst, src);
-  const mlir::Type word = op.integer(2);
-  op.to.lines.add(
-      "// This chip's cast saturates. Lanes from 65520 on go one step further, to inf.");
-  // It takes the room of three, but pieces of 1024 lanes are whole repeats.
-  op.in_pieces(dst, 4, [&](const Piece& piece) {
-    const Matrix result = piece.of(dst);
-    const Matrix excess = op.temporary_like(piece.of(src));
-    const Matrix step = op.temporary_like(result);
-    op.apply("Abs", excess, {piece.of(src)});
-    op.barrier();
-    op.apply("Adds", excess, {excess}, {"-65519.996f"});
-    op.convert(result, piece.of(src));
-    op.barrier();
-    op.convert(step, excess);
-    op.barrier();
-    Matrix room = excess.as(result.element).corner(result.rows, result.cols);
-    room.pitch = step.pitch;
-    op.apply("Abs", room, {result});
-    op.barrier();
-    op.compute("Mul", room.as(word), room.as(word), op.number(-1, word));
-    op.barrier();
-    op.compute("Add", room.as(word), room.as(word), op.number(0x7C00, word));
-    op.barrier();
-    op.compute("Min", step.as(word), step.as(word), room.as(word));
-    op.barrier();
-    op.compute("Max", step.as(word), step.as(word), op.number(0, word));
-    op.barrier();
-    op.compute("Add", result.as(word), result.as(word), step.as(word));
-  });
-}
-
 namespace recipes {
 namespace {
 
@@ -324,48 +290,6 @@ void partial(Expansion& op, const std::string& function) {
   copy_if_larger(b);
   op.barrier();
   op.copy(both, combined);
-}
-
-/// Casts to integers saturate unless they are told otherwise, and the entry has told f16 not to.
-void convert(Expansion& op, const std::string& /*function*/) {
-  const Matrix dst = result(op);
-  const Matrix src = op.matrix(0, dst);
-  const auto mode = op.op->getAttrOfType<pto::RoundModeAttr>("rmode");
-  const auto saturation = op.op->getAttrOfType<pto::SaturationAttr>("satmode");
-  const bool saturates = saturation && saturation.getValue() == pto::Saturation::On;
-  const bool holds_all = src.element.isInteger() && dst.lane_bytes() > src.lane_bytes() &&
-                         (src.element.isUnsignedInteger() || !dst.element.isUnsignedInteger());
-  const bool differs =
-      dst.element.isInteger() ? !saturates && !holds_all : saturates && dst.element.isF16();
-  if (saturates && dst.element.isBF16()) op.refuse("to bf16 that saturates", "clamp it first");
-  if (differs && op.is_310p() && dst.element.isInteger()) {
-    op.refuse("that wraps", "give it satmode = #pto<saturation_mode ON>");
-  }
-  const auto set = [&](bool value) {
-    if (!differs || op.is_310p()) return;
-    op.to.invoke("SetSaturationFlag", {value ? "true" : "false"},
-                 {dst.element.isInteger() ? "SaturationMode::CAST" : "SaturationMode::FLOAT"});
-  };
-  set(saturates);
-  // In place, a narrower row lands on earlier rows of the source, so all must go in one sweep.
-  const pto::RoundMode rounding = mode ? mode.getValue() : pto::RoundMode::Rint;
-  const bool may_be_infinite = op.is_310p() && !saturates && src.element.isF32() &&
-                               dst.element.isF16() && rounding != pto::RoundMode::Odd;
-  const auto cast = [&](const Matrix& to, const Matrix& from) {
-    return may_be_infinite ? narrow_to_half(op, to, from) : op.convert(to, from, rounding);
-  };
-  const bool shrinks = dst.starts_with(src) && dst.lane_bytes() < src.lane_bytes();
-  if (shrinks && dst.pitch == src.pitch) {
-    unless_empty(op.to, dst.rows, [&] { cast(dst.flat(), src.flat()); });
-  } else if (shrinks && may_be_infinite && dst.rows.range.high > 1) {
-    for_each(op.to, dst.rows, 1, "row", [&](const Expr& row) {
-      op.barrier();
-      cast(dst.rows_from(row, literal(1)), src.rows_from(row, literal(1)));
-    });
-  } else {
-    cast(dst, src);
-  }
-  set(!saturates);
 }
 
 }  // namespace recipes

@@ -23,7 +23,8 @@ struct Work {
 void add_work(File& file, FuncOp function, llvm::DenseSet<mlir::Operation*>& seen, Work& work) {
   if (!seen.insert(function).second) return;
   function.walk([&](mlir::Operation* op) {
-    const std::optional<KernelKind> core = stated_core(op) ? stated_core(op) : implied_core(op);
+    const std::optional<KernelKind> core =
+        pto::stated_core(op) ? pto::stated_core(op) : guarded_core(op);
     work.cube = work.cube || core == KernelKind::Cube;
     work.vector = work.vector || core == KernelKind::Vector;
     work.meets_other_blocks |= llvm::isa<pto::SyncAllOp, pto::SetCrossBlockOp, pto::SyncSetOp>(op);

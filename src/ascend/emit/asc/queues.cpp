@@ -4,6 +4,7 @@
 #include <llvm/ADT/TypeSwitch.h>
 
 #include "ascend/emit/asc/cube.h"
+#include "ir/pto/queues.h"
 #include "support/text.h"
 
 namespace tw::ascend::emit::asc {
@@ -61,14 +62,14 @@ enum Split : uint8_t { None, UpDown, LeftRight, UpDownOdd, LeftRightOdd };
 
 template <class Op>
 void open_queue(Emitter& to, Op op) {
-  const bool is_cube = implied_core(op) == pto::KernelKind::Cube;
+  const bool is_cube = pto::owner_of_queue(op) == pto::KernelKind::Cube;
   const Channel channel = channel_of(to, op, op.getId(), op.getDirMask());
   if (op.getAccPushEpilogueAttr()) refuse(op.getLoc(), "acc_push_epilogue");
-  const bool goes_both_ways = op.getDirMask() == 3;
+  const bool goes_both_ways = op.getDirMask() == pto::both_ways;
   QueueEnd end{to.names.variable("queue")};
   QueueEnd::Slots& slots = end.slots;
   slots.bytes = op.getSlotSize();
-  slots.count = op.getSlotNum().value_or(goes_both_ways ? 4 : 8);
+  slots.count = pto::slot_count(op);
   slots.first_to_cube = goes_both_ways ? slots.count : 0;
   if (op.getC2vConsumerBuf()) slots.vector_buffer = to[op.getC2vConsumerBuf()];
   if (op.getV2cConsumerBuf()) slots.cube_buffer = to[op.getV2cConsumerBuf()];
@@ -274,7 +275,7 @@ class Use {
   mlir::Operation* op_;
   const QueueEnd& end_;
   Split split_;
-  bool is_cube_ = implied_core(op_) == pto::KernelKind::Cube;
+  bool is_cube_ = pto::owner_of_queue(op_) == pto::KernelKind::Cube;
   /// 1 on the second vector core.
   Expr second_{to_.file.language.subblock().text, Binding::Call, {0, 1}, true};
 };

@@ -3,7 +3,8 @@
 // The hardware reduces one repeat at a time, so a longer row is first folded into one repeat. What
 // it cannot reduce along rows is transposed and combined lane by lane, or left to the scalar unit.
 
-#include "ascend/emit/asc/expansion.h"
+#include "ascend/emit/asc/reductions.h"
+
 #include "chip/memories.h"
 #include "support/text.h"
 
@@ -80,29 +81,6 @@ __aicore__ inline void AddStripsAsTree(const Rows<T>& work, const Rows<T>& src, 
   }
 }
 
-$ Max Min
-// Gives `pairs` the best lane of each repeat and its index, and `tops` the best of each repeat of those.
-template <class T>
-__aicore__ inline void Find$(const Rows<T>& tops, const Rows<T>& pairs, const Rows<T>& src, int32_t rows, int32_t cols) {
-  constexpr int32_t width = 256 / sizeof(T);
-  const int32_t whole = cols / width, lanes = 2 * UnitsFor(cols, width);
-  for (int32_t row = 0; row < rows; ++row) {
-    for (int32_t strip = 0; strip < whole; strip += 248) {
-      WholeReduce$(pairs.At(row, 2 * strip), src.At(row, strip * width), width, Least(248, whole - strip), 1, 1, 8);
-    }
-  }
-  if (cols % width != 0) {
-    WholeReduce$(pairs.At(0, 2 * whole), src.At(0, whole * width), cols % width, rows, pairs.pitch / 2, 1, src.Blocks());
-  }
-  PipeBarrier<PIPE_V>();
-  for (int32_t col = 0; col < lanes; col += width) {
-    const int32_t count = Least(width, lanes - col);
-    const uint64_t even = 0x5555555555555555;
-    uint64_t values[2] = {even >> (64 - Least(count, 64)), count > 64 ? even >> (128 - count) : 0};
-    WholeReduce$(tops.At(col / width), pairs.At(0, col), values, rows, 1, 1, pairs.Blocks());
-  }
-}
-
 // Adds pairs of rows, then pairs of those, into the first row of `work`. An odd row joins the first.
 template <class T>
 __aicore__ inline void AddRowsAsTree(Rows<T> work, Rows<T> src, int32_t rows, int32_t cols) {
@@ -127,11 +105,6 @@ constexpr int64_t few_rows = 3;
 /// A product of floats is transposed whole, if that takes no more than this.
 constexpr int64_t max_transposed_bytes = 32 * chip::kib;
 
-/// The scalar unit takes so many lanes in the time of three calls that wait for each other.
-constexpr int64_t few_lanes = 12;
-
-int64_t lanes_in(const Matrix& matrix) { return matrix.rows.range.high * matrix.cols.range.high; }
-
 bool is_real(const Matrix& lanes) { return lanes.element.isF16() || lanes.element.isF32(); }
 
 /// Whether a call's repeats may each add to the last's result. The 950 has no need.
@@ -139,40 +112,7 @@ bool may_accumulate(const Expansion& op, const Matrix& lanes) {
   return !op.is_a5() && (is_real(lanes) || lanes.element.isSignlessInteger(32));
 }
 
-bool has_whole_reduce(const Expansion& op, const std::string& function, const Matrix& src) {
-  if (function == "Mul") return false;
-  if (!op.is_a5() || !src.element.isInteger()) return is_real(src);
-  return src.lane_bytes() == 4 || (src.lane_bytes() == 2 && function != "Add");
-}
-
-/// A column with no gaps as a row, or a row as a column.
-Matrix turned(const Matrix& line, bool gives_row) {
-  Matrix result =
-      gives_row ? line.corner(literal(1), line.rows) : line.corner(line.cols, literal(1));
-  result.pitch = gives_row ? 0 : 1;
-  return result;
-}
-
 bool is_packed(const Matrix& column) { return column.pitch == 1 && column.starts_block(); }
-
-/// A lane as a `float` or an `int64_t`.
-Expr number_at(const Matrix& lanes, const Expr& row, const Expr& col) {
-  return as_float(Expansion::get_lane(lanes, row, col), lanes.element);
-}
-
-Expr declare_number(Expansion& op, const std::string& wish, const Matrix& like, const Expr& value) {
-  const std::string name = op.to.names.variable(wish);
-  op.to.lines.add(
-      cat(like.element.isInteger() ? "int64_t " : "float ", name, " = ", value.text, ";"));
-  return {name};
-}
-
-/// Counts from 1 to `end`.
-void after_first(Expansion& op, const Expr& end, llvm::StringRef wish,
-                 llvm::function_ref<void(const Expr&)> body) {
-  for_each(op.to, exact(end, '-', literal(1)), 1, wish,
-           [&](const Expr& before) { body(exact(before, '+', literal(1))); });
-}
 
 void reduce_by_scalars(Expansion& op, const std::string& function, const Matrix& dst,
                        const Matrix& src) {
@@ -211,7 +151,7 @@ void reduce_down(Expansion& op, const std::string& function, const Matrix& dst, 
 /// The library multiplies the lanes of a row in order, as f32.
 void multiply_rows(Expansion& op, const Matrix& dst, const Matrix& src) {
   const int64_t bytes = round_up(src.rows.range.high, 16) * src.cols.range.high * 4;
-  if (bytes > max_transposed_bytes || !is_packed(dst) || lanes_in(src) <= few_lanes)
+  if (bytes > max_transposed_bytes || !is_packed(dst) || lanes_in(src) <= few_reduced_lanes)
     return reduce_by_scalars(op, "Mul", dst, src);
   const Matrix results = turned(dst, /*gives_row=*/true);
   if (src.element.isF32()) return reduce_down(op, "Mul", results, transposed(op, src));
@@ -222,26 +162,6 @@ void multiply_rows(Expansion& op, const Matrix& dst, const Matrix& src) {
   reduce_down(op, "Mul", products, transposed(op, wide));
   op.barrier();
   narrow_to_half(op, results, products);
-}
-
-/// The best lane of each row, which is at most a repeat, and then its index.
-void find_pairs(Expansion& op, const std::string& function, const std::string& pairs,
-                const Matrix& src) {
-  op.to.invoke("WholeReduce" + function, {pairs, src.tensor, src.cols.text, src.rows.text, "1", "1",
-                                          cat(src.pitch_in_blocks())});
-}
-
-/// Copies the first or the second lane of each pair to a column.
-void keep_of_pairs(Expansion& op, const Matrix& dst, const Matrix& pairs, int64_t which) {
-  op.barrier();
-  if (is_packed(dst)) {
-    return keep_lanes(op, dst, pairs.corner(literal(1), exact(dst.rows, '*', literal(2))),
-                      which + 1);
-  }
-  op.for_each_lane(dst, [&](const Expr& row, const Expr& zero) {
-    const Expr place = exact(exact(row, '*', literal(2)), '+', literal(which));
-    op.set_lane(dst, row, zero, Expansion::get_lane(pairs, zero, place));
-  });
 }
 
 void reduce_repeats(Expansion& op, const std::string& function, const Matrix& dst,
@@ -303,36 +223,13 @@ void fold(Expansion& op, const std::string& function, const Matrix& src, int64_t
 /// Whether the hardware finds its extremes, once it is f32.
 bool widens_for_extreme(const Expansion& op, const std::string& function, const Matrix& src) {
   return src.element.isSignlessInteger(16) && (function == "Max" || function == "Min") &&
-         !op.is_a5() && !op.is_310p() && lanes_in(src) > few_lanes;
+         !op.is_a5() && !op.is_310p() && lanes_in(src) > few_reduced_lanes;
 }
 
 /// To how many lanes its rows are folded.
 int64_t folded_width(const Expansion& op, const std::string& function, const Matrix& src) {
   if (has_whole_reduce(op, function, src)) return src.lanes_per_repeat();
   return widens_for_extreme(op, function, src) ? repeat_bytes / 4 : src.lanes_per_block();
-}
-
-/// Of at most 255 rows.
-void reduce_batch(Expansion& op, const std::string& function, const Matrix& dst,
-                  const Matrix& src) {
-  const int64_t width = folded_width(op, function, src);
-  fold(op, function, src, width, [&](const Matrix& folded) {
-    if (has_whole_reduce(op, function, src)) return reduce_repeats(op, function, dst, folded);
-    const Matrix narrow = folded.corner(src.rows, least(folded.cols, literal(width)));
-    const bool is_wide = widens_for_extreme(op, function, src);
-    if (!is_packed(dst) || (!is_wide && src.rows.range.high < few_rows)) {
-      return reduce_by_scalars(op, function, dst, narrow);
-    }
-    const Matrix results = turned(dst, /*gives_row=*/true);
-    if (!is_wide) return reduce_down(op, function, results, transposed(op, narrow));
-    const Matrix wide = op.temporary(op.real(4), narrow.rows, narrow.cols);
-    const Matrix extremes = op.temporary(wide.element, literal(1), src.rows);
-    op.convert(wide, narrow);
-    op.barrier();
-    reduce_repeats(op, function, turned(extremes, /*gives_row=*/false), wide);
-    op.barrier();
-    op.convert(results, extremes);
-  });
 }
 
 /// Whether the library takes its shortcut for whole tiles of 32 KiB.
@@ -367,143 +264,77 @@ void reduce_by_blocks(Expansion& op, const std::string& function, const Matrix& 
   }
 }
 
-/// Prints a search among `count` lanes, and gives the index of the first that is best. NaN beats
-/// all.
-Expr first_best(Expansion& op, const std::string& function, const Matrix& like, const Expr& count,
-                llvm::function_ref<Expr(const Expr&)> lane_at) {
-  if (count.range.high <= 1) return literal(0);
-  const Expr index{op.to.names.variable("best_index"), Binding::Word, {0, count.range.high - 1}};
-  op.to.lines.add("int32_t " + index.text + " = 0;");
-  const Expr best = declare_number(op, "best", like, lane_at(literal(0)));
-  after_first(op, count, "i", [&](const Expr& at) {
-    const Expr lane = declare_number(op, "lane", like, lane_at(at));
-    std::string is_beaten = infix(lane, function == "Max" ? "<=" : ">=", best).text;
-    if (!like.element.isInteger()) is_beaten += " || arith::is_nan(" + best.text + ")";
-    op.to.lines.open("if (!(" + is_beaten + "))");
-    op.to.lines.add(best.text + " = " + lane.text + ";");
-    op.to.lines.add(index.text + " = " + at.text + ";");
-    op.to.lines.close();
-  });
-  return index;
-}
-
-/// Finds the best of each repeat, and the best of those. The scalar unit joins their indices.
-void find_in_two_rounds(Expansion& op, const std::string& function, const Matrix& dst,
-                        const Matrix& src) {
-  const Expr two = literal(2);
-  const Expr width = literal(src.lanes_per_repeat());
-  const Matrix pairs =
-      op.temporary(src.element, src.rows, exact(units_for(src.cols, width.range.low), '*', two));
-  const Expr groups = units_for(pairs.cols, width.range.low);
-  const Matrix tops = op.temporary(src.element, groups, exact(src.rows, '*', two));
-  op.helper("Find" + function, src.element,
-            {tops.text(), pairs.text(), src.text(), src.rows.text, src.cols.text});
-  const auto index_after = [&](const Matrix& found, const Expr& row, const Expr& col) {
-    return Expansion::get_lane(found.as(op.integer(src.lane_bytes())), row,
-                               exact(col, '+', literal(1)));
-  };
-  op.for_each_lane(dst, [&](const Expr& row, const Expr& zero) {
-    const Expr top = exact(row, '*', two);
-    const Expr group = first_best(op, function, src, groups,
-                                  [&](const Expr& each) { return number_at(tops, each, top); });
-    const Expr pair =
-        op.to.shorten(exact(exact(group, '*', width), '+', index_after(tops, group, top)), "pair");
-    const Expr first = exact(pair, '*', literal(width.range.low / 2));
-    op.set_lane(dst, row, zero, exact(first, '+', index_after(pairs, row, pair)));
-  });
-}
-
-/// Finds the best of each repeat, and leaves the choice among those to the scalar unit.
-void find_by_repeats(Expansion& op, const std::string& function, const Matrix& dst,
-                     const Matrix& src) {
-  const int64_t width = src.lanes_per_repeat();
-  const Expr strips = units_for(src.cols, width);
-  if (strips.range.high > 2) return find_in_two_rounds(op, function, dst, src);
-  const Matrix pairs = op.temporary(src.element, strips, exact(src.rows, '*', literal(2)));
-  const Matrix indices = pairs.as(op.integer(src.lane_bytes()));
-  for_each(op.to, strips, 1, "strip", [&](const Expr& strip) {
-    const Expr col = exact(strip, '*', literal(width));
-    find_pairs(
-        op, function, pairs.rows_from(strip, literal(1)).tensor,
-        src.part(literal(0), col, src.rows, least(literal(width), exact(src.cols, '-', col))));
-  });
-  if (strips.range.high == 1 && dst.lane_bytes() == src.lane_bytes()) {
-    return keep_of_pairs(op, dst.as(indices.element), indices, 1);
-  }
-  op.for_each_lane(dst, [&](const Expr& row, const Expr& zero) {
-    const Expr pair = exact(row, '*', literal(2));
-    const Expr strip = first_best(op, function, src, strips,
-                                  [&](const Expr& each) { return number_at(pairs, each, pair); });
-    const Expr within = Expansion::get_lane(indices, strip, exact(pair, '+', literal(1)));
-    op.set_lane(dst, row, zero, exact(exact(strip, '*', literal(width)), '+', within));
-  });
-}
-
-/// Whether f32, which the vector unit can search, holds all its values, and the chip converts them.
-bool widens_for_search(const Expansion& op, const Matrix& src, const Expr& length) {
-  const bool is_short = length.range.high <= repeat_bytes / 4;
-  if (src.element.isF16()) return is_short;
-  return src.element.isSignlessInteger(16) && !op.is_310p() && (is_short || !op.is_a5());
-}
-
-/// Whether its lanes are searched by how far they are from their row's extreme.
-bool searches_by_distance(const Expansion& op, const Matrix& src) {
-  return src.element.isSignlessInteger(32) && !op.is_a5() && lanes_in(src) > 4 * few_lanes;
-}
-
-/// A difference may wrap and round, but only that of equal lanes is 0.
-void find_by_distance(Expansion& op, const std::string& function, const Matrix& dst,
-                      const Matrix& src) {
-  const Matrix differences = op.temporary_like(src);
-  const Matrix distances = differences.as(op.real(4));
-  const Matrix extremes =
-      turned(op.temporary(src.element, literal(1), src.rows), /*gives_row=*/false);
-  reduce_batch(op, function, extremes, src);
-  op.barrier();
-  op.compute("Sub", differences, src, spread_column(op, extremes, src));
-  op.barrier();
-  op.convert(distances, differences);
-  op.barrier();
-  op.apply("Abs", distances, {distances});
-  op.barrier();
-  find_by_repeats(op, "Min", dst, distances);
-}
-
-void find_along_rows(Expansion& op, const std::string& function, const Matrix& dst,
-                     const Matrix& src) {
-  if (src.element.isInteger(32) && !op.is_a5()) return find_by_distance(op, function, dst, src);
-  if (!widens_for_search(op, src, src.cols)) return find_by_repeats(op, function, dst, src);
-  const Matrix wide = op.temporary(op.real(4), src.rows, src.cols);
-  op.convert(wide, src);
-  op.barrier();
-  find_by_repeats(op, function, dst, wide);
-}
-
-/// Of the rows of `src`, or else of its columns.
-void find(Expansion& op, const std::string& function, const Matrix& dst, const Matrix& src,
-          bool is_along_rows) {
-  const Expr& length = is_along_rows ? src.cols : src.rows;
-  if (!has_whole_reduce(op, function, src) && !widens_for_search(op, src, length) &&
-      !searches_by_distance(op, src)) {
-    return op.for_each_lane(dst, [&](const Expr& line, const Expr& zero) {
-      op.set_lane(dst, line, zero, first_best(op, function, src, length, [&](const Expr& at) {
-                    return is_along_rows ? number_at(src, line, at) : number_at(src, at, line);
-                  }));
-    });
-  }
-  const int64_t bytes = round_up(length.range.high, 16) * src.lane_bytes();
-  const bool needs_copy =
-      !is_along_rows || widens_for_search(op, src, length) || searches_by_distance(op, src);
-  const auto search = [&](const Expr& first, const Expr& count) {
-    const Matrix lines = is_along_rows ? src.rows_from(first, count)
-                                       : transposed(op, src.part(literal(0), first, length, count));
-    find_along_rows(op, function, dst.rows_from(first, count), lines);
-  };
-  op.in_batches(dst.rows, needs_copy ? bytes : round_up(bytes / 16, chip::block_bytes), search,
-                src.lanes_per_block());
-}
-
 }  // namespace
+
+bool has_whole_reduce(const Expansion& op, const std::string& function, const Matrix& src) {
+  if (function == "Mul") return false;
+  if (!op.is_a5() || !src.element.isInteger()) return is_real(src);
+  return src.lane_bytes() == 4 || (src.lane_bytes() == 2 && function != "Add");
+}
+
+Matrix turned(const Matrix& line, bool gives_row) {
+  Matrix result =
+      gives_row ? line.corner(literal(1), line.rows) : line.corner(line.cols, literal(1));
+  result.pitch = gives_row ? 0 : 1;
+  return result;
+}
+
+Expr number_at(const Matrix& lanes, const Expr& row, const Expr& col) {
+  return as_float(Expansion::get_lane(lanes, row, col), lanes.element);
+}
+
+Expr declare_number(Expansion& op, const std::string& wish, const Matrix& like, const Expr& value) {
+  const std::string name = op.to.names.variable(wish);
+  op.to.lines.add(
+      cat(like.element.isInteger() ? "int64_t " : "float ", name, " = ", value.text, ";"));
+  return {name};
+}
+
+void after_first(Expansion& op, const Expr& end, llvm::StringRef wish,
+                 llvm::function_ref<void(const Expr&)> body) {
+  for_each(op.to, exact(end, '-', literal(1)), 1, wish,
+           [&](const Expr& before) { body(exact(before, '+', literal(1))); });
+}
+
+void find_pairs(Expansion& op, const std::string& function, const std::string& pairs,
+                const Matrix& src) {
+  op.to.invoke("WholeReduce" + function, {pairs, src.tensor, src.cols.text, src.rows.text, "1", "1",
+                                          cat(src.pitch_in_blocks())});
+}
+
+void keep_of_pairs(Expansion& op, const Matrix& dst, const Matrix& pairs, int64_t which) {
+  op.barrier();
+  if (is_packed(dst)) {
+    return keep_lanes(op, dst, pairs.corner(literal(1), exact(dst.rows, '*', literal(2))),
+                      which + 1);
+  }
+  op.for_each_lane(dst, [&](const Expr& row, const Expr& zero) {
+    const Expr place = exact(exact(row, '*', literal(2)), '+', literal(which));
+    op.set_lane(dst, row, zero, Expansion::get_lane(pairs, zero, place));
+  });
+}
+
+void reduce_batch(Expansion& op, const std::string& function, const Matrix& dst,
+                  const Matrix& src) {
+  const int64_t width = folded_width(op, function, src);
+  fold(op, function, src, width, [&](const Matrix& folded) {
+    if (has_whole_reduce(op, function, src)) return reduce_repeats(op, function, dst, folded);
+    const Matrix narrow = folded.corner(src.rows, least(folded.cols, literal(width)));
+    const bool is_wide = widens_for_extreme(op, function, src);
+    if (!is_packed(dst) || (!is_wide && src.rows.range.high < few_rows)) {
+      return reduce_by_scalars(op, function, dst, narrow);
+    }
+    const Matrix results = turned(dst, /*gives_row=*/true);
+    if (!is_wide) return reduce_down(op, function, results, transposed(op, narrow));
+    const Matrix wide = op.temporary(op.real(4), narrow.rows, narrow.cols);
+    const Matrix extremes = op.temporary(wide.element, literal(1), src.rows);
+    op.convert(wide, narrow);
+    op.barrier();
+    reduce_repeats(op, function, turned(extremes, /*gives_row=*/false), wide);
+    op.barrier();
+    op.convert(results, extremes);
+  });
+}
 
 void reduce_rows(Expansion& op, const std::string& function) {
   const Matrix src = op.rows(op.tile(0));
@@ -535,21 +366,6 @@ void reduce_columns(Expansion& op, const std::string& function) {
               {work.text(), src.text(), src.rows.text, src.cols.text});
     op.barrier();
     op.copy(dst, work.corner(literal(1), src.cols));
-  });
-}
-
-void find_in_rows(Expansion& op, const std::string& function) {
-  const Matrix src = op.rows(op.tile(0));
-  unless_empty(op.to, src.cols, [&] {
-    find(op, function, column_of(op.destination(), src.rows), src, /*is_along_rows=*/true);
-  });
-}
-
-void find_in_columns(Expansion& op, const std::string& function) {
-  const Matrix src = op.rows(op.tile(0));
-  const Matrix dst = op.rows(op.destination()).corner(literal(1), src.cols);
-  unless_empty(op.to, src.rows, [&] {
-    find(op, function, turned(dst, /*gives_row=*/false), src, /*is_along_rows=*/false);
   });
 }
 

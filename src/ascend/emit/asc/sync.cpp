@@ -62,11 +62,8 @@ void emit(Emitter& /*to*/, pto::TSyncOp /*op*/) {}
 void emit(Emitter& /*to*/, pto::SetFftsOp /*op*/) {}
 
 void emit(Emitter& to, pto::SyncAllOp op) {
-  const pto::SyncCores cores = op.getCoreTypeAttr().getValue();
-  if (op.getMode() != pto::SyncAllMode::Hard || cores == pto::SyncCores::CubeOnly) {
-    refuse(op.getLoc(), "syncall through a workspace, or among cube cores alone,");
-  }
-  to.lines.add(cores == pto::SyncCores::Both ? "SyncAll<false>();" : "SyncAll();");
+  if (op.getMode() != pto::SyncAllMode::Hard) refuse(op.getLoc(), "syncall through a workspace");
+  to.lines.add(op.getCoreType() == pto::SyncCores::Both ? "SyncAll<false>();" : "SyncAll();");
 }
 
 void emit(Emitter& to, pto::CacheInvalidOp op) {

@@ -6,7 +6,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from ..errors import CompileError
+from .._errors import CompileError
 from . import shapes, values
 from .blocks import block_idx, block_num
 from .elementwise import ceildiv

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .._errors import CompileError
 from .._native import record
-from ..errors import CompileError
 from . import values
 from ._context import compute
 from .dtypes import DataType, element_of, int32

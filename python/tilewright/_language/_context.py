@@ -13,8 +13,8 @@ from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
+from .._errors import CompileError, Error, UsageError, blame_caller
 from .._native.record import Handle, set_name
-from ..errors import CompileError, Error, UsageError, blame_caller
 
 T = TypeVar("T")
 
@@ -40,6 +40,10 @@ class Value:
     def _home(self) -> Sides:
         """The sides whose memory holds this."""
         return EVERY_SIDE
+
+    def _take_name(self, name: str) -> None:
+        for handle in self._parts:
+            set_name(handle, name)
 
 
 class Context:
@@ -100,8 +104,7 @@ def operation(function: Callable[..., T]) -> Callable[..., T]:
 def give_name(value: object, name: str) -> None:
     """Tells the compiler a variable's name, for its findings and the code that it emits."""
     if isinstance(value, Value):
-        for handle in value._parts:
-            set_name(handle, name)
+        value._take_name(name)
 
 
 def part(argument: Any, side: int) -> Any:

@@ -6,8 +6,8 @@ import contextlib
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from .._errors import CompileError
 from .._native import record
-from ..errors import CompileError
 from . import values
 from ._context import compute, current
 from .constexpr import ConstExpr

@@ -8,12 +8,10 @@ import itertools
 import linecache
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, ParamSpec, Self, TypeVar
+from collections.abc import Callable, Sequence
+from typing import Any, ParamSpec, TypeVar
 
 from . import _native
-
-__all__ = ["CompileError", "Error", "Finding", "KernelError", "Location", "UsageError"]
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -52,23 +50,6 @@ class Finding(_Record):
     fix: str
     count: int
 
-    @classmethod
-    def of(
-        cls,
-        kind: str,
-        message: str,
-        location: Location,
-        notes: Iterable[tuple[str, Location]],
-        fix: str,
-        count: int,
-    ) -> Self:
-        places = [location]
-        for note, place in notes:
-            places.append(place)
-            message += f"\n{place}: note: {note}" if place.file else f"\nnote: {note}"
-        places = [place for place in places if place.file]
-        return cls(kind=kind, message=message, locations=places, fix=fix, count=count)
-
 
 class Error(RuntimeError):
     """The base of our exceptions. Its text is the place, the cause, and the line with a caret."""
@@ -80,7 +61,7 @@ class Error(RuntimeError):
         self.location = place = location or Location()
         if text is None:
             text = _native.error_text(message, os.fsencode(place.file), place.line, place.column)
-        super().__init__(quote_cells(text))
+        super().__init__(_quote_cells(text))
 
     def __reduce__(self) -> tuple[Any, ...]:
         state = {name: value for name, value in vars(self).items() if name != "report"}
@@ -107,7 +88,7 @@ def _restore(kind: type[Error], arguments: tuple[str]) -> Error:
     return kind.__new__(kind, *arguments)
 
 
-def quote_cells(text: str) -> str:
+def _quote_cells(text: str) -> str:
     """Adds the source lines that the library cannot read, as they are in no file."""
 
     def quote(match: re.Match[str]) -> str:

@@ -6,8 +6,8 @@ import types
 from collections.abc import Sequence
 from typing import Any, NoReturn
 
+from .._errors import CompileError
 from .._native import record
-from ..errors import CompileError
 from . import values
 from ._context import CUBE, VECTOR, Parts, Sides, Value, compute, current, perform
 from .dtypes import DataType, float8_e8m0fnuz, int1, int8

@@ -6,8 +6,8 @@ import builtins
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from .._errors import CompileError
 from .._native import record
-from ..errors import CompileError
 from ._context import current, perform
 from .values import Numeric, describe, truth
 

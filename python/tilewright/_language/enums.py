@@ -5,7 +5,7 @@ from __future__ import annotations
 import enum
 from typing import TypeVar
 
-from ..errors import CompileError
+from .._errors import CompileError
 
 TensorLocation = enum.Enum("TensorLocation", "Auto UB L1 L0A L0B L0C BT FIX")
 TensorLocation.__doc__ = "Where a tile lives on the chip. The compiler decides, so it is a hint."
@@ -15,8 +15,9 @@ DistribMode.__doc__ = "How `copy` shares a tile between the two vector sub-block
 
 
 class RoundMode(enum.Enum):
-    """How a cast rounds. From 0, the values are those of the library's Rounding."""
+    """How a cast rounds."""
 
+    # From 0, the values are those of the library's Rounding.
     Default = -2
     NoRound = -1
     Rint = 0

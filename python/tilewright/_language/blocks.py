@@ -7,8 +7,8 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
+from .._errors import CompileError
 from .._native import record
-from ..errors import CompileError
 from . import values
 from ._context import EVERY_SIDE, compute, current, perform, require_every_side
 from .dtypes import element_of, int32, int64

@@ -7,8 +7,8 @@ import operator
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NoReturn, Self, TypeAlias
 
+from .._errors import CompileError
 from .._native import record
-from ..errors import CompileError
 from ._context import CUBE, EVERY_SIDE, VECTOR, Parts, Sides, Value, compute, current
 from .constexpr import ConstExpr
 from .dtypes import BY_ELEMENT, DataType, element_of, float32, float64, int1, int32, int64
@@ -130,12 +130,18 @@ class LocalTensor(Numeric):
         self._content: LocalTensor | None = None
         #: The tiles that this may be the same object as, after a loop or branch.
         self._may_be: list[LocalTensor] = []
+        #: That of the first variable that held it, which `matmul_acc` passes on to its sums.
+        self._name = ""
 
     @property
     def _home(self) -> Sides:
         if self.location == TensorLocation.Auto:
             return EVERY_SIDE
         return VECTOR if self.location == TensorLocation.UB else CUBE
+
+    def _take_name(self, name: str) -> None:
+        super()._take_name(name)
+        self._name = self._name or name
 
     def _read(self) -> LocalTensor:
         """The present content, which is one object for as long as it does not change."""
@@ -154,6 +160,8 @@ class LocalTensor(Numeric):
         location: TensorLocation | str | None = None,
     ) -> LocalTensor:
         """`cast` to a dtype, or `copy` to a location."""
+        if isinstance(dtype, str) and any(dtype == each.name for each in BY_ELEMENT):
+            raise CompileError(f"to: expected a dtype, got its name; write tilewright.{dtype}")
         if isinstance(dtype, TensorLocation | str):
             dtype, location = None, dtype
         if dtype is None and location is None:
@@ -212,7 +220,10 @@ class LocalTensor(Numeric):
         return matrices.matmul(self, other)
 
     def __getitem__(self, index: object) -> NoReturn:
-        raise CompileError("a tile has no subscripts; take a part with copy(tile, offsets, shape)")
+        raise CompileError(
+            "a tile has no subscripts; take a part with copy(tile, offsets, shape), or add an "
+            "axis with expand_dims"
+        )
 
     def __setitem__(self, index: object, value: object) -> NoReturn:
         raise CompileError("a tile cannot be changed; make a new one with `where` or `concat`")
@@ -256,6 +267,16 @@ def describe(value: object) -> str:
     return text if len(text) <= 60 and "\n" not in text else f"a {type(value).__name__}"
 
 
+def _refuse_operand(op: str, expected: str, value: object) -> NoReturn:
+    hint = ""
+    if isinstance(value, Value) and not isinstance(value, Numeric):
+        hint = "; read a tile of it with copy_in"
+    elif hasattr(value, "__dlpack__"):
+        current()  # An array gets here when @jit is forgotten, which is the thing to say.
+        hint = "; pass the array as an argument of the kernel, and read a tile of it with copy_in"
+    raise CompileError(f"{op}: expected {expected}, got {describe(value)}{hint}")
+
+
 def operand(op: str, value: Any) -> Operand:
     """A tile, a scalar or a Python number."""
     if isinstance(value, LocalTensor | PlainValue):
@@ -264,7 +285,7 @@ def operand(op: str, value: Any) -> Operand:
     if getattr(number, "ndim", None) == 0:  # A scalar of NumPy or PyTorch.
         number = number.item()
     if not isinstance(number, int | float):
-        raise CompileError(f"{op}: expected a tile or a number, got {describe(value)}")
+        _refuse_operand(op, "a tile or a number", value)
     if isinstance(number, int) and not -(2**63) <= number < 2**64:
         raise CompileError(f"{op}: {number} does not fit 64 bits; write it as a float")
     return number
@@ -281,7 +302,7 @@ def scalar(op: str, value: Any) -> Scalar:
 
 def tile(op: str, value: object) -> LocalTensor:
     if not isinstance(value, LocalTensor):
-        raise CompileError(f"{op}: expected a tile, got {describe(value)}")
+        _refuse_operand(op, "a tile", value)
     return value
 
 
@@ -289,8 +310,8 @@ def constant(op: str, what: str, value: Any) -> int:
     value = ConstExpr.unwrap(value)
     if isinstance(value, Numeric):
         raise CompileError(
-            f"{op}: expected a constant for {what}, got {describe(value)}; annotate the parameter "
-            "that it comes from as ConstExpr"
+            f"{op}: expected a constant for {what}, got {describe(value)}; pass it as a parameter "
+            "annotated ConstExpr, as a tensor's sizes and the index of a `range` are not constants"
         )
     if not hasattr(value, "__index__") or abs(value) >= 2**63:
         hint = "; divide with //" if isinstance(value, float) else ""
@@ -401,12 +422,12 @@ def cast(input: Operand, dtype: DataType, round_mode: RoundMode = RoundMode.Defa
     """
     value, element = operand("cast", input), element_of(dtype)
     mode = member(RoundMode, round_mode).value
-    is_exact = isinstance(value, float) and element == float64.element
+    is_exact = isinstance(value, float) and element == float64._element
     if not isinstance(value, Numeric) and (mode < 0 or is_exact):
-        is_direct = isinstance(value, int) and element != int1.element
+        is_direct = isinstance(value, int) and element != int1._element
         if is_direct or BY_ELEMENT[element].is_float():
             return PlainValue(compute(record.scalar, value, element))
-        if math.isfinite(value) and element != int1.element:
+        if math.isfinite(value) and element != int1._element:
             return PlainValue(compute(record.scalar, math.trunc(value), element))
     value = run_time(value)
     parts = compute(record.cast, value, element, mode if mode >= 0 else None)

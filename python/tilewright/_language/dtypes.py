@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..errors import CompileError
+from .._errors import CompileError
 
 # In the order of the library's ElementType.
 _ELEMENTS = (
@@ -23,7 +23,7 @@ class DataType:
         self.name = name
         self.bitwidth = int(name.partition("_")[0].rpartition("t")[2])
         #: The library's number for the type.
-        self.element = _ELEMENTS.index(name)
+        self._element = _ELEMENTS.index(name)
 
     def sizeof(self) -> int:
         """Bytes for each element in memory."""
@@ -76,4 +76,4 @@ def element_of(dtype: object) -> int:
     known = named(getattr(dtype, "__name__", str(dtype)))
     if known is None:
         raise CompileError(f"expected a dtype such as float32, got {dtype!r}")
-    return known.element
+    return known._element

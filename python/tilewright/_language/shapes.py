@@ -7,8 +7,8 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from .._errors import CompileError
 from .._native import record
-from ..errors import CompileError
 from . import values
 from ._context import CUBE, VECTOR, compute, current, note_use, part, require_every_side
 from .enums import DistribMode, TensorLocation, member

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from .._errors import CompileError
 from .._native import record
-from ..errors import CompileError
 from . import shapes, values
 from ._context import CUBE, compute, current
 from .dtypes import DataType, element_of, float8_e8m0fnuz, float32, float64, int32
@@ -70,6 +70,8 @@ def matmul_acc(
             "matmul_acc in each arm of the branch, or assign `acc = acc + a @ b`"
         )
     acc._write(_product("matmul_acc", input, other, acc, hf32))
+    if acc._name:
+        acc._take_name(acc._name)
 
 
 def bind_scale(input: LocalTensor, scale: LocalTensor) -> LocalTensor:
@@ -83,7 +85,7 @@ def bind_scale(input: LocalTensor, scale: LocalTensor) -> LocalTensor:
     if scales.rank == 4 and factor.rank == 2:
         scales = _unpack_scales(factor, scales)
     if scales.dtype.is_int() and scales.dtype.bitwidth == 8:
-        scales = LocalTensor(compute(record.bitcast, scales, float8_e8m0fnuz.element))
+        scales = LocalTensor(compute(record.bitcast, scales, float8_e8m0fnuz._element))
     return LocalTensor(compute(record.bind_scale, factor, scales), factor.location)
 
 
