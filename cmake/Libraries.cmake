@@ -11,5 +11,7 @@ endif()
 
 find_package(CLI11 2 REQUIRED CONFIG)
 find_package(Eigen3 REQUIRED CONFIG)
+# Part of glibc, but a conda environment has a header and a library of its own.
+find_package(Iconv REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED CONFIG)
 find_package(Threads REQUIRED)
