@@ -1,9 +1,9 @@
 tilewright_layer(interpreter MLIR
   SOURCES
     arithmetic.cpp
+    cores.cpp
     dataflow.cpp
     format.cpp
-    kernels.cpp
     modes.cpp
     names.cpp
     placement.cpp

@@ -1,9 +1,10 @@
 // A kernel's parameters, and the walk that hands each operation to its family.
 
-#include "interpreter/kernels.h"
+#include "interpreter/cores.h"
 #include "interpreter/translator.h"
 #include "ir/diagnostics.h"
 #include "ir/pto/hidden_parameters.h"
+#include "ir/pto/kernels.h"
 #include "support/text.h"
 
 namespace tw::interpreter {
@@ -13,12 +14,6 @@ using mlir::func::FuncOp;
 
 /// Of regions and calls together. It keeps the walk's own stack small.
 constexpr int max_depth = 256;
-
-/// PyPTO's runtime gives this to the vector half of a pair. It differs between a block's cores, so
-/// no launch could.
-bool is_subblock_index(mlir::Value parameter) {
-  return name_of(parameter) == "%__pypto_spmd_subblock_idx" && parameter.getType().isIntOrIndex();
-}
 
 Register add_parameter(Translator& to, mlir::BlockArgument argument) {
   const Register target = to.make_register(argument);
@@ -63,34 +58,29 @@ std::optional<Register> add_hidden_parameter(Translator& to, FuncOp function,
   return target;
 }
 
-/// The two functions of a pair share their parameters by position.
+/// The registers of each part's parameters.
 std::vector<std::vector<Register>> add_parameters(Translator& to, llvm::ArrayRef<FuncOp> parts) {
-  std::vector<mlir::Type> types;
+  llvm::DenseMap<mlir::Value, Register> registers;
+  for (const pto::Receivers& receivers : pto::launch_parameters(parts)) {
+    if (!pto::agree_in_type(receivers)) {
+      throw CompileError(cat("the two functions of a kernel take the same arguments, but differ "
+                             "in the type of parameter ",
+                             to.program.parameters.size(), "; call them from an entry function"),
+                         ir::to_location(parts.back()->getLoc()));
+    }
+    const std::optional<Register> hidden =
+        parts.size() == 1 ? add_hidden_parameter(to, parts[0], receivers[0]) : std::nullopt;
+    const Register target = hidden ? *hidden : add_parameter(to, receivers[0]);
+    for (const mlir::Value receiver : receivers) registers[receiver] = target;
+  }
   std::vector<std::vector<Register>> all;
   for (FuncOp part : parts) {
     std::vector<Register>& arguments = all.emplace_back();
-    size_t position = 0;
-    for (const mlir::BlockArgument argument : part.getArguments()) {
-      if (parts.size() > 1 && is_subblock_index(argument)) {
-        arguments.push_back(to.make_register(argument));
-        to.emit(steps::subblock_index, {}, arguments.back());
-        continue;
-      }
-      if (const auto hidden =
-              parts.size() == 1 ? add_hidden_parameter(to, part, argument) : std::nullopt) {
-        arguments.push_back(*hidden);
-        continue;
-      }
-      if (position == types.size()) {
-        types.push_back(argument.getType());
-        add_parameter(to, argument);
-      } else if (types[position] != argument.getType()) {
-        throw CompileError(cat("the two functions of a kernel take the same arguments, but differ "
-                               "in the type of parameter ",
-                               position, "; call them from an entry function"),
-                           ir::to_location(part.getLoc()));
-      }
-      arguments.push_back(to.program.parameters[position++].target);
+    for (const mlir::Value argument : part.getArguments()) {
+      const auto launched = registers.find(argument);
+      const bool is_launched = launched != registers.end();
+      arguments.push_back(is_launched ? launched->second : to.make_register(argument));
+      if (!is_launched) to.emit(steps::subblock_index, {}, arguments.back());
     }
   }
   return all;
@@ -137,13 +127,13 @@ void translate_for(Translator& to, std::optional<model::CoreKind> core,
 std::shared_ptr<const Program> translate(mlir::ModuleOp module, std::string_view kernel,
                                          const chip::Chip& chip,
                                          const std::optional<Finding>& fault) {
-  const std::vector<FuncOp> parts = parts_of_kernel(module, kernel);
+  const std::vector<FuncOp> parts = pto::parts_of_kernel(module, kernel);
   auto program = std::make_shared<Program>();
   program->name = kernel;
   program->chip = &chip;
   program->shape = chip.family() == chip::Family::Ascend310P
                        ? model::BlockShape{model::CoreKind::Whole}
-                       : block_shape(parts, chip.family() == chip::Family::A5);
+                       : block_shape(parts);
 
   Translator to(*program);
   to.start_site(parts.at(0));

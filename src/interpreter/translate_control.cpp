@@ -8,8 +8,9 @@
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 
-#include "interpreter/kernels.h"
+#include "interpreter/cores.h"
 #include "interpreter/translator.h"
+#include "ir/pto/cores.h"
 #include "ir/pto/module.h"
 #include "support/text.h"
 
@@ -128,9 +129,24 @@ void translate(Translator& to, mlir::func::CallOp call) {
   for (const auto [result, at] : llvm::zip_equal(call.getResults(), results)) to.bind(result, at);
 }
 
+/// `body` runs on the cores that a function or a section is for.
+void translate_scope(Translator& to, mlir::Operation* scope, llvm::function_ref<void()> body) {
+  translate_for(to, stated_core(scope), [&] {
+    if (to.program.chip->family() != chip::Family::A5 || !pto::is_for_first_vector_core(scope)) {
+      body();
+      return;
+    }
+    const Register subblock =
+        to.make_scalars(mlir::IndexType::get(scope->getContext()), scope->getLoc());
+    to.emit(steps::subblock_index, {}, subblock);
+    const size_t skip = to.emit(steps::jump_unless_equal, {subblock, to.constant(0)});
+    body();
+    to.land(skip);
+  });
+}
+
 void translate_section(Translator& to, mlir::Operation* section) {
-  translate_for(to, stated_core(section),
-                [&] { translate_block(to, section->getRegion(0).front()); });
+  translate_scope(to, section, [&] { translate_block(to, section->getRegion(0).front()); });
 }
 
 }  // namespace
@@ -144,7 +160,7 @@ std::vector<Register> translate_function(Translator& to, mlir::func::FuncOp func
   mlir::Operation* end = function.front().getTerminator();
   to.callers.push_back(function);
   const size_t queues_outside = to.open_queues.size();
-  translate_for(to, stated_core(function), [&] {
+  translate_scope(to, function, [&] {
     translate_block(to, function.front());
     to.start_site(end);
     for (; to.open_queues.size() > queues_outside; to.open_queues.pop_back()) {

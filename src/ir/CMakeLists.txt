@@ -11,6 +11,7 @@ tilewright_layer(ir MLIR
     pto/dialect.cpp
     pto/instruction.cpp
     pto/instruction_ops.cpp
+    pto/kernels.cpp
     pto/limits.cpp
     pto/module.cpp
     pto/normalize.cpp

@@ -4,8 +4,8 @@
 #include <mlir/IR/SymbolTable.h>
 
 #include "ascend/pipeline.h"
-#include "interpreter/kernels.h"
 #include "interpreter/program.h"
+#include "ir/pto/kernels.h"
 
 namespace tw::runtime {
 
@@ -13,14 +13,14 @@ namespace tw::runtime {
 class KernelCopier {
  public:
   explicit KernelCopier(mlir::ModuleOp module)
-      : symbols_(module), pairs_(interpreter::find_pairs(module)) {}
+      : symbols_(module), pairs_(pto::find_pairs(module)) {}
 
   /// Just the functions that it needs, so that a fault in another does not stand in its way.
   mlir::OwningOpRef<mlir::ModuleOp> copy(std::string_view kernel) const;
 
  private:
   mlir::SymbolTable symbols_;
-  std::vector<interpreter::Pair> pairs_;
+  std::vector<pto::Pair> pairs_;
 };
 
 /// Works on a copy. Tiles that do not fit become the program's fault. Throws CompileError.

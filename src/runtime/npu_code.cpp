@@ -1,10 +1,11 @@
 #include "runtime/npu_code.h"
 
-#include "interpreter/kernels.h"
+#include "interpreter/cores.h"
 #include "interpreter/program.h"
 #include "ir/diagnostics.h"
 #include "ir/pto/atomic_extreme.h"
 #include "ir/pto/hidden_parameters.h"
+#include "ir/pto/kernels.h"
 #include "ir/pto/module.h"
 #include "ir/pto/ops.h"
 #include "runtime/pto_output.h"
@@ -30,21 +31,20 @@ bool reaches_set_ffts(mlir::Value value, int depth = 8) {
   });
 }
 
-Slot slot_of(llvm::ArrayRef<FuncOp> parts, unsigned index) {
-  FuncOp entry = parts.front();
+Slot slot_of(const pto::Receivers& receivers) {
+  auto entry = llvm::cast<FuncOp>(receivers[0].getOwner()->getParentOp());
+  const unsigned index = receivers[0].getArgNumber();
   if (entry.getArgAttr(index, pto::blocks_attribute)) return {Kind::Blocks};
   if (entry.getArgAttr(index, pto::ffts_attribute)) return {Kind::SyncAddress};
   if (const auto bytes = entry.getArgAttrOfType<mlir::IntegerAttr>(index, pto::workspace_attribute))
     return {Kind::Workspace, bytes.getInt()};
-  const bool is_for_signals = llvm::any_of(parts, [&](FuncOp part) {
-    return index < part.getNumArguments() && reaches_set_ffts(part.getArgument(index));
-  });
+  const bool is_for_signals =
+      llvm::any_of(receivers, [](mlir::Value receiver) { return reaches_set_ffts(receiver); });
   return {is_for_signals ? Kind::SyncAddressForArgument : Kind::Argument};
 }
 
 npu::Cores cores_of(llvm::ArrayRef<FuncOp> parts, const chip::Chip& chip) {
-  const model::BlockShape shape =
-      interpreter::block_shape(parts, chip.family() == chip::Family::A5);
+  const model::BlockShape shape = interpreter::block_shape(parts);
   if (shape.cores() > 1) return npu::Cores::Mixed;
   require_real_cores(parts, chip);
   return shape.kind == model::CoreKind::Cube ? npu::Cores::Cube : npu::Cores::Vector;
@@ -160,11 +160,11 @@ void describe_pto(NpuCode& code, const Program& program, const Route& route) {
   Signals signals;
   program.with_pto(chip, pass_options(program, code.options), [&](mlir::ModuleOp module) {
     signals = signals_of(module);
-    const std::vector<FuncOp> parts = interpreter::parts_of_kernel(module, program.name());
+    const std::vector<FuncOp> parts = pto::parts_of_kernel(module, program.name());
     FuncOp entry = parts.at(0);
     location = ir::to_location(entry.getLoc());
     source.cores = cores_of(parts, chip);
-    for (unsigned i = 0; i < entry.getNumArguments(); ++i) code.slots.push_back(slot_of(parts, i));
+    llvm::append_range(code.slots, llvm::map_range(pto::launch_parameters(parts), slot_of));
     if (route.ptoas.empty()) return;
     // ptoas makes only a marked function `__global__`.
     if (parts.size() == 1) {

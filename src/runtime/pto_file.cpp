@@ -44,11 +44,11 @@ void PtoFile::read(std::string_view text, const std::string& file, const chip::C
   copier_.emplace(*module_);
 }
 
-std::vector<std::string> PtoFile::kernels() const { return interpreter::kernel_names(*module_); }
+std::vector<std::string> PtoFile::kernels() const { return pto::kernel_names(*module_); }
 
 std::vector<std::string> PtoFile::functions() const {
   std::vector<std::string> names;
-  for (auto function : interpreter::functions_of(*module_)) names.emplace_back(function.getName());
+  for (auto function : pto::functions_of(*module_)) names.emplace_back(function.getName());
   return names;
 }
 

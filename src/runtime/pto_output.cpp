@@ -2,8 +2,9 @@
 
 #include "ascend/check/addresses.h"
 #include "ascend/pipeline.h"
-#include "interpreter/kernels.h"
+#include "interpreter/cores.h"
 #include "ir/diagnostics.h"
+#include "ir/pto/kernels.h"
 #include "ir/pto/ops.h"
 #include "support/text.h"
 
@@ -51,8 +52,7 @@ void check_level(mlir::ModuleOp module, bool must_give, bool inserts_sync) {
 }  // namespace
 
 void require_real_cores(llvm::ArrayRef<mlir::func::FuncOp> parts, const chip::Chip& chip) {
-  const model::BlockShape shape =
-      interpreter::block_shape(parts, chip.family() == chip::Family::A5);
+  const model::BlockShape shape = interpreter::block_shape(parts);
   if (shape.kind != model::CoreKind::Whole || !chip.has_pto()) return;
   throw CompileError(
       "a card has separate cube and vector cores, and this kernel does not say which does what; "
@@ -93,7 +93,7 @@ std::string finish_and_print(mlir::ModuleOp module, std::string_view name, Stage
     ascend::require_legal_addresses(module, chip);
     // Half of a pair will do, as it states its core.
     const mlir::SymbolTable symbols(module);
-    for (const std::string& kernel : interpreter::kernel_names(module)) {
+    for (const std::string& kernel : pto::kernel_names(module)) {
       require_real_cores(symbols.lookup<mlir::func::FuncOp>(kernel), chip);
     }
   }

@@ -196,6 +196,16 @@ def test_two_functions_that_talk_to_each_other_are_one_launch(shell, own_cann):
     assert "multiply_mixed<<<" in message
 
 
+def test_the_second_function_of_a_pair_may_take_more_arguments(shell):
+    text = (PROJECT / "tests/kernels/queue_matmul_relu.pto").read_text()
+    text = re.sub(r"  func.func @matmul_relu.*?\n  }\n", "", text, count=1, flags=re.DOTALL)
+    text = text.replace("gm_slot_buffer = %slots : !pto.ptr<f32>, ", "")
+    text = text.replace(", %slots: !pto.ptr<f32>", "")
+    text = text.replace("@clamp(", "@clamp(%a: !pto.ptr<f16>, %b: !pto.ptr<f16>, ")
+    (shell.folder / "q.pto").write_text(text)
+    check_relu_of_product(shell, "q.pto")
+
+
 @pytest.mark.parametrize("name", ["Add", *when_long("LocalTensor", "tiles")])
 def test_a_kernel_may_have_a_name_that_ascend_c_has(shell, name):
     file = shell.folder / "named.mlir"

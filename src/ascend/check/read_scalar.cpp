@@ -176,10 +176,7 @@ std::optional<ExprId> read_grid(Reader& reader, Operation* op) {
     return reader.constant(is_count ? 1 : 0);
   }
   if (!is_count) return reader.input(Kind::Subblock, "the vector core", {0, 1});
-  // A block of the 950 has one or two, by how its queues split their tiles.
-  return reader.is_a5()
-             ? reader.add(reader.make({.op = Op::Unknown, .width = 1}), reader.constant(1))
-             : reader.constant(2);
+  return reader.constant(2);
 }
 
 }  // namespace

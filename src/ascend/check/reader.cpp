@@ -2,6 +2,7 @@
 
 #include "ascend/check/evaluator.h"
 #include "chip/rules.h"
+#include "ir/pto/kernels.h"
 #include "support/text.h"
 
 namespace tw::ascend::checking {
@@ -23,7 +24,7 @@ Tuple read_parameter(Reader& reader, mlir::BlockArgument argument) {
   const mlir::Type type = argument.getType();
   if (llvm::isa<pto::PtrType>(type)) return {reader.constant(argument.getArgNumber()), 0};
   if (type.isIntOrIndex() && width_of(type) <= 64) {
-    if (name_of(argument) == "%__pypto_spmd_subblock_idx" && reader.role.has_neighbours) {
+    if (pto::is_subblock_index(argument) && reader.role.has_neighbours) {
       return {reader.input(Input::Kind::Subblock, "the vector core", {0, 1})};
     }
     const int width = width_of(type);

@@ -29,19 +29,6 @@ std::set<KernelKind> cores_within(mlir::Operation* function) {
   return working.empty() ? waiting : working;
 }
 
-/// On the 950, a tile that is not split goes to the first vector core, and the second sits out.
-bool is_for_first_vector_core(mlir::Operation* scope) {
-  bool has_whole_entries = false;
-  bool tells_cores_apart = false;
-  scope->walk([&](mlir::Operation* op) {
-    const auto split = op->getAttrOfType<mlir::IntegerAttr>("split");
-    has_whole_entries = has_whole_entries || (split && split.getValue().isZero());
-    tells_cores_apart = tells_cores_apart || (split && !split.getValue().isZero()) ||
-                        llvm::isa<pto::GetSubblockIdxOp, pto::GetSubblockNumOp>(op);
-  });
-  return has_whole_entries && !tells_cores_apart;
-}
-
 }  // namespace
 
 std::optional<KernelKind> guarded_core(mlir::Operation* op) {
@@ -64,21 +51,21 @@ void emit_for_cores(Emitter& to, mlir::Operation* scope, llvm::function_ref<void
     if (cores.size() == 1 && !has_results) own = *cores.begin();
     if (cores.size() == 1 && has_results) to.is_mixed = true;
   }
-  mlir::Block& body = scope->getRegion(0).front();
-  if (!own || to.core) {
-    to.emit(body);
+  const auto emit_body = [&] {
+    const bool needs_one = to.file.is_a5() && pto::is_for_first_vector_core(scope);
+    if (needs_one) to.lines.open("if (" + to.file.language.subblock().text + " == 0)");
+    to.emit(scope->getRegion(0).front());
     finish();
+    if (needs_one) to.lines.close();
+  };
+  if (!own || to.core) {
+    emit_body();
     return;
   }
 
   to.core = own;
   to.file.language.begin_core(to, *own);
-  const bool is_vector = own == KernelKind::Vector;
-  const bool needs_one = is_vector && to.file.is_a5() && is_for_first_vector_core(scope);
-  if (needs_one) to.lines.open("if (" + to.file.language.subblock().text + " == 0)");
-  to.emit(body);
-  finish();
-  if (needs_one) to.lines.close();
+  emit_body();
   to.file.language.end_core(to, *own);
   to.core.reset();
 }

@@ -6,6 +6,7 @@
 #include "ascend/emit/emitter.h"
 #include "ir/diagnostics.h"
 #include "ir/pto/hidden_parameters.h"
+#include "ir/pto/kernels.h"
 #include "support/text.h"
 
 namespace tw::ascend {
@@ -116,7 +117,7 @@ class FilePrinter {
 
   std::string print() {
     for (const FuncOp function : functions_) add_with_callees(function);
-    if (!halves_.empty()) add_entry_of_halves();
+    for (const pto::Pair& pair : pairs_) add_entry_of(pair);
 
     // The code decides which aliases are printed.
     file_.aliases.add(code_);
@@ -141,31 +142,25 @@ class FilePrinter {
     }
     if (!entries_.empty()) return;
     for (FuncOp function : functions_) {
-      if (!function.isExternal() && !called_.contains(function) && !is_expanded(function) &&
-          function.getNumResults() == 0) {
-        entries_.push_back(function);
-      }
+      if (can_be_launched(function)) entries_.push_back(function);
     }
     const auto is_private = [](FuncOp function) { return function.isPrivate(); };
     if (!llvm::all_of(entries_, is_private)) llvm::erase_if(entries_, is_private);
 
     // Two that talk to each other must be launched as one.
-    if (entries_.size() == 2 && pto::stated_core(entries_[0]) && pto::stated_core(entries_[1]) &&
-        pto::stated_core(entries_[0]) != pto::stated_core(entries_[1]) &&
-        entries_[0].getFunctionType() == entries_[1].getFunctionType() &&
-        llvm::all_of(entries_, talks_to_other_cores)) {
-      std::swap(halves_, entries_);
+    for (const pto::Pair& pair : pto::find_pairs(file_.module)) {
+      const auto is_half = [&](FuncOp function) { return llvm::is_contained(pair, function); };
+      if (llvm::any_of(entries_, is_half) && can_be_launched(pair[0]) && can_be_launched(pair[1]) &&
+          llvm::all_of(pto::launch_parameters(pair), pto::agree_in_type)) {
+        llvm::erase_if(entries_, is_half);
+        pairs_.push_back(pair);
+      }
     }
   }
 
-  static bool talks_to_other_cores(FuncOp function) {
-    const auto visit = [](mlir::Operation* op) {
-      return llvm::isa<pto::AicInitializePipeOp, pto::AivInitializePipeOp, pto::SyncSetOp,
-                       pto::SyncWaitOp, pto::SetIntraBlockOp, pto::WaitIntraBlockOp>(op)
-                 ? mlir::WalkResult::interrupt()
-                 : mlir::WalkResult::advance();
-    };
-    return function.walk(visit).wasInterrupted();
+  bool can_be_launched(FuncOp function) const {
+    return !function.isExternal() && !called_.contains(function) && !is_expanded(function) &&
+           function.getNumResults() == 0;
   }
 
   /// C++ wants a function before its calls.
@@ -226,13 +221,16 @@ class FilePrinter {
     for (unsigned index = 0; index < function.getNumArguments(); ++index) {
       parameters.push_back(declare(to, function, index));
     }
-    if (file_.workspace_bytes != 0 && !function.isExternal()) {
-      to.workspace = {to.names.variable("workspace")};
-      parameters.push_back({"__gm__ uint8_t*", to.workspace.text,
-                            cat("pointer to ", file_.workspace_bytes,
-                                " bytes for each block, through which its cores pass tiles")});
-    }
+    if (!function.isExternal()) declare_workspace(to, parameters);
     return parameters;
+  }
+
+  void declare_workspace(Emitter& to, std::vector<Parameter>& parameters) const {
+    if (file_.workspace_bytes == 0) return;
+    to.workspace = {to.names.variable("workspace")};
+    parameters.push_back({"__gm__ uint8_t*", to.workspace.text,
+                          cat("pointer to ", file_.workspace_bytes,
+                              " bytes for each block, through which its cores pass tiles")});
   }
 
   void add(FuncOp function) {
@@ -269,21 +267,31 @@ class FilePrinter {
     code_ += "\n" + to.lines.print();
   }
 
-  void add_entry_of_halves() {
+  void add_entry_of(pto::Pair pair) {
     Emitter to(file_);
-    const std::string name = file_.names.function(halves_[0].getName().str() + "_mixed");
-    std::vector<Parameter> parameters = declare_all(to, halves_[0]);
-    std::vector<std::string> arguments;
-    for (auto [parameter, argument] : llvm::zip(parameters, halves_[0].getArguments())) {
-      if (llvm::isa<pto::PtrType>(argument.getType())) parameter.meaning = parameter.type;
+    const std::string name = file_.names.function(pair[0].getName().str() + "_mixed");
+    std::vector<Parameter> parameters;
+    llvm::DenseMap<mlir::Value, std::string> passed;
+    for (const pto::Receivers& receivers : pto::launch_parameters(pair)) {
+      const mlir::BlockArgument first = receivers[0];
+      auto half = llvm::cast<FuncOp>(first.getOwner()->getParentOp());
+      Parameter& parameter = parameters.emplace_back(declare(to, half, first.getArgNumber()));
+      if (llvm::isa<pto::PtrType>(first.getType())) parameter.meaning = parameter.type;
+      for (const mlir::Value receiver : receivers) passed[receiver] = parameter.name;
     }
-    arguments.reserve(parameters.size());
-    for (const Parameter& parameter : parameters) arguments.push_back(parameter.name);
+    declare_workspace(to, parameters);
     comments_ += entry_comment(name, name, parameters);
-    const std::string qualifiers = file_.language.qualifiers(file_, Linkage::Entry, halves_);
+    const std::string qualifiers = file_.language.qualifiers(file_, Linkage::Entry, pair);
     to.lines.open(signature(qualifiers + " void " + name, parameters));
     file_.language.begin_function(to, Linkage::Entry);
-    for (const FuncOp half : halves_) to.invoke(file_.function_names.at(half), arguments);
+    for (FuncOp half : pair) {
+      std::vector<std::string> arguments;
+      for (const mlir::Value parameter : half.getArguments()) {
+        arguments.push_back(passed.lookup_or(parameter, file_.language.subblock().text));
+      }
+      if (file_.workspace_bytes != 0) arguments.push_back(to.workspace.text);
+      to.invoke(file_.function_names.at(half), arguments);
+    }
     file_.language.end_function(to, Linkage::Entry);
     to.lines.close();
     code_ += "\n" + to.lines.print();
@@ -293,8 +301,8 @@ class FilePrinter {
   llvm::SmallVector<FuncOp> functions_;
   llvm::DenseSet<mlir::Operation*> called_, started_, finished_;
   std::vector<FuncOp> entries_;
-  /// A cube and a vector function that make up one kernel, if the file has no entry but those.
-  std::vector<FuncOp> halves_;
+  /// Each gets an entry that calls its two functions.
+  std::vector<pto::Pair> pairs_;
   std::string comments_;
   std::string code_;
 };

@@ -47,6 +47,26 @@ std::optional<KernelKind> implied_core(mlir::Operation* op) {
   return std::nullopt;
 }
 
+bool is_for_first_vector_core(mlir::Operation* scope) {
+  const std::optional<KernelKind> own = stated_core(scope);
+  auto function = llvm::dyn_cast<FuncOp>(scope);
+  // A function that is for any core must give its result on each.
+  if (own ? own != KernelKind::Vector : !function || function.getNumResults() != 0) return false;
+  bool has_whole_entries = false;
+  bool tells_cores_apart = false;
+  scope->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
+    // Its sections decide for themselves.
+    if (!own && stated_core(op)) return mlir::WalkResult::skip();
+    const auto split = op->getAttrOfType<mlir::IntegerAttr>("split");
+    if (split && owner_of_queue(op) != KernelKind::Cube) {
+      (split.getValue().isZero() ? has_whole_entries : tells_cores_apart) = true;
+    }
+    tells_cores_apart |= llvm::isa<GetSubblockIdxOp, GetSubblockNumOp>(op);
+    return mlir::WalkResult::advance();
+  });
+  return has_whole_entries && !tells_cores_apart;
+}
+
 void walk_kernel(llvm::ArrayRef<FuncOp> functions,
                  llvm::function_ref<void(mlir::Operation*, std::optional<KernelKind>)> visit) {
   using Scope = std::pair<mlir::Operation*, std::optional<KernelKind>>;

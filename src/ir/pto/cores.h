@@ -14,6 +14,11 @@ std::optional<KernelKind> owner_of_queue(mlir::Operation* op);
 /// The kind of core that has an instruction's tiles, a flag's pipes or a queue's end.
 std::optional<KernelKind> implied_core(mlir::Operation* op);
 
+/// On the 950, a tile that is not split goes to the first vector core. As in ptoas's output, the
+/// second skips a function or section whose queues pass only such tiles, unless it asks which core
+/// it is on.
+bool is_for_first_vector_core(mlir::Operation* scope);
+
 /// Visits the functions and all that they hold or call, in no particular order. Each operation
 /// comes with the kind of core that is stated for it or around it. What is for two is left out.
 void walk_kernel(llvm::ArrayRef<mlir::func::FuncOp> functions,

@@ -1,4 +1,4 @@
-#include "interpreter/kernels.h"
+#include "ir/pto/kernels.h"
 
 #include <llvm/ADT/StringSet.h>
 
@@ -6,13 +6,12 @@
 
 #include "ir/pto/cores.h"
 
-namespace tw::interpreter {
+namespace tw::pto {
 namespace {
 
 using mlir::func::FuncOp;
-using model::CoreKind;
 
-bool is_entry(FuncOp function) { return function->hasAttr(pto::entry_attribute); }
+bool is_entry(FuncOp function) { return function->hasAttr(entry_attribute); }
 
 std::vector<FuncOp> uncalled_functions(mlir::ModuleOp module) {
   llvm::StringSet<> called;
@@ -25,37 +24,17 @@ std::vector<FuncOp> uncalled_functions(mlir::ModuleOp module) {
   return functions;
 }
 
-std::optional<CoreKind> to_model(std::optional<pto::KernelKind> kind) {
-  if (!kind) return std::nullopt;
-  return kind == pto::KernelKind::Cube ? CoreKind::Cube : CoreKind::Vector;
-}
+/// Of `sync.set`: between a cube core and its vector cores.
+constexpr uint32_t mode_across_kinds = 2;
 
-/// How a kernel and all that it calls talk to other cores.
-struct Survey {
-  bool uses_queues = false;
-  bool splits_tiles = false;
+/// Whether the function, or one that it calls, talks to the other kind of core.
+bool needs_other_kind(FuncOp function) {
   bool addresses_other_kind = false;
   bool signals_own_kind = false;
   bool awaits_signals = false;
-
-  explicit Survey(llvm::ArrayRef<FuncOp> parts) {
-    pto::walk_kernel(parts, [&](mlir::Operation* op, auto /*core*/) { visit(op); });
-  }
-
-  /// A wait does not say whose signal it takes.
-  bool needs_other_kind() const {
-    return addresses_other_kind || (awaits_signals && !signals_own_kind);
-  }
-
-  void visit(mlir::Operation* op) {
-    using namespace pto;
-    if (const auto split = op->getAttrOfType<mlir::IntegerAttr>("split")) {
-      uses_queues = true;
-      splits_tiles = splits_tiles || !split.getValue().isZero();
-    }
-    constexpr auto across = static_cast<uint32_t>(model::SignalScope::CubeVectors);
+  walk_kernel(function, [&](mlir::Operation* op, auto /*core*/) {
     if (auto set = llvm::dyn_cast<SyncSetOp>(op)) {
-      const bool goes_across = set.getFftsMode().value_or(across) == across;
+      const bool goes_across = set.getFftsMode().value_or(mode_across_kinds) == mode_across_kinds;
       (goes_across ? addresses_other_kind : signals_own_kind) = true;
     } else if (auto all = llvm::dyn_cast<SyncAllOp>(op)) {
       addresses_other_kind |=
@@ -64,8 +43,10 @@ struct Survey {
     addresses_other_kind |= owner_of_queue(op) || llvm::isa<SetIntraBlockOp, WaitIntraBlockOp>(op);
     signals_own_kind |= llvm::isa<SetCrossBlockOp>(op);
     awaits_signals |= llvm::isa<SyncWaitOp>(op);
-  }
-};
+  });
+  // A wait does not say whose signal it takes.
+  return addresses_other_kind || (awaits_signals && !signals_own_kind);
+}
 
 }  // namespace
 
@@ -73,12 +54,12 @@ std::vector<Pair> find_pairs(mlir::ModuleOp module) {
   std::vector<FuncOp> halves = uncalled_functions(module);
   std::erase_if(halves, [](FuncOp function) { return !stated_core(function); });
   // A half that has lost its set or its wait must still run, for that to be found.
-  const auto is_silent = [](FuncOp half) { return !Survey(half).needs_other_kind(); };
+  const auto is_silent = [](FuncOp half) { return !needs_other_kind(half); };
   if (halves.size() != 2 || llvm::all_of(halves, is_silent)) std::erase_if(halves, is_silent);
 
   std::set<std::pair<llvm::StringRef, llvm::StringRef>> imports;
   for (FuncOp half : halves) {
-    half.walk([&](pto::ImportReservedBufferOp op) {
+    half.walk([&](ImportReservedBufferOp op) {
       imports.emplace(half.getName(), op.getPeerFunc());
       imports.emplace(op.getPeerFunc(), half.getName());
     });
@@ -88,7 +69,7 @@ std::vector<Pair> find_pairs(mlir::ModuleOp module) {
     for (FuncOp second : llvm::drop_begin(halves, index + 1)) {
       const bool are_tied =
           halves.size() == 2 || imports.contains({first.getName(), second.getName()});
-      if (are_tied && stated_core(first) != stated_core(second)) pairs.emplace_back(first, second);
+      if (are_tied && stated_core(first) != stated_core(second)) pairs.push_back({first, second});
     }
   }
   return pairs;
@@ -130,23 +111,23 @@ std::vector<FuncOp> parts_of_kernel(mlir::ModuleOp module, llvm::StringRef name)
   return {};
 }
 
-model::BlockShape block_shape(llvm::ArrayRef<FuncOp> parts, bool is_a5) {
-  switch (pto::cores_for(parts)) {
-    case pto::Cores::Vector: return {CoreKind::Vector};
-    case pto::Cores::Cube: return {CoreKind::Cube};
-    case pto::Cores::Unsplit: return {CoreKind::Whole};
-    case pto::Cores::Both: break;
+bool is_subblock_index(mlir::BlockArgument parameter) {
+  const auto named = llvm::dyn_cast<mlir::NameLoc>(parameter.getLoc());
+  return named && named.getName() == "__pypto_spmd_subblock_idx" &&
+         parameter.getType().isIntOrIndex();
+}
+
+std::vector<Receivers> launch_parameters(llvm::ArrayRef<FuncOp> parts) {
+  std::vector<Receivers> all;
+  for (FuncOp part : parts) {
+    size_t position = 0;
+    for (const mlir::BlockArgument parameter : part.getArguments()) {
+      if (parts.size() > 1 && is_subblock_index(parameter)) continue;
+      if (position == all.size()) all.emplace_back();
+      all[position++].push_back(parameter);
+    }
   }
-  const Survey survey(parts);
-  // On the 950, a tile that is not split goes to the first vector core, and the second sits out.
-  const bool needs_one = is_a5 && survey.uses_queues && !survey.splits_tiles;
-  return {CoreKind::Cube, needs_one ? 1 : 2};
+  return all;
 }
 
-std::optional<CoreKind> stated_core(mlir::Operation* op) { return to_model(pto::stated_core(op)); }
-
-std::optional<CoreKind> implied_core(mlir::Operation* op) {
-  return to_model(pto::implied_core(op));
-}
-
-}  // namespace tw::interpreter
+}  // namespace tw::pto
