@@ -1,9 +1,9 @@
 #include "runtime/npu_code.h"
 
-#include "interpreter/cores.h"
 #include "interpreter/program.h"
 #include "ir/diagnostics.h"
 #include "ir/pto/atomic_extreme.h"
+#include "ir/pto/cores.h"
 #include "ir/pto/hidden_parameters.h"
 #include "ir/pto/kernels.h"
 #include "ir/pto/module.h"
@@ -44,10 +44,10 @@ Slot slot_of(const pto::Receivers& receivers) {
 }
 
 npu::Cores cores_of(llvm::ArrayRef<FuncOp> parts, const chip::Chip& chip) {
-  const model::BlockShape shape = interpreter::block_shape(parts);
-  if (shape.cores() > 1) return npu::Cores::Mixed;
+  const pto::Cores cores = pto::cores_for(parts);
+  if (cores == pto::Cores::Both) return npu::Cores::Mixed;
   require_real_cores(parts, chip);
-  return shape.kind == model::CoreKind::Cube ? npu::Cores::Cube : npu::Cores::Vector;
+  return cores == pto::Cores::Cube ? npu::Cores::Cube : npu::Cores::Vector;
 }
 
 ascend::Options pass_options(const Program& program, const EmitOptions& options) {

@@ -2,8 +2,8 @@
 
 #include "ascend/check/addresses.h"
 #include "ascend/pipeline.h"
-#include "interpreter/cores.h"
 #include "ir/diagnostics.h"
+#include "ir/pto/cores.h"
 #include "ir/pto/kernels.h"
 #include "ir/pto/ops.h"
 #include "support/text.h"
@@ -52,8 +52,7 @@ void check_level(mlir::ModuleOp module, bool must_give, bool inserts_sync) {
 }  // namespace
 
 void require_real_cores(llvm::ArrayRef<mlir::func::FuncOp> parts, const chip::Chip& chip) {
-  const model::BlockShape shape = interpreter::block_shape(parts);
-  if (shape.kind != model::CoreKind::Whole || !chip.has_pto()) return;
+  if (pto::cores_for(parts) != pto::Cores::Unsplit || !chip.has_pto()) return;
   throw CompileError(
       "a card has separate cube and vector cores, and this kernel does not say which does what; "
       "put its work in pto.section.cube and pto.section.vector",

@@ -185,10 +185,14 @@ def test_a_queue_between_cores_gets_its_memory_and_signals(shell, route):
     assert "expected 0 to 2 blocks for a kernel on cube and vector cores, got 3" in done.stderr
 
 
+def without_entry(text):
+    return re.sub(r"  func.func @matmul_relu.*?\n  }\n", "", text, count=1, flags=re.DOTALL)
+
+
 def test_two_functions_that_talk_to_each_other_are_one_launch(shell, own_cann):
     text = (PROJECT / "tests/kernels/queue_matmul_relu.pto").read_text()
     parameters = re.search(r"@matmul_relu(\(.*?\)) attributes", text)[1]
-    text = re.sub(r"  func.func @matmul_relu.*?\n  }\n", "", text, count=1, flags=re.DOTALL)
+    text = without_entry(text)
     (shell.folder / "q.pto").write_text(re.sub(r"private (@\w+)\(.*?\)", rf"\1{parameters}", text))
     write_refusing_tool(own_cann / "bin/bisheng")
     message = shell.tilewright("compile", "q.pto", "--emit=kernel", "-o", "q", status=1).stderr
@@ -197,8 +201,7 @@ def test_two_functions_that_talk_to_each_other_are_one_launch(shell, own_cann):
 
 
 def test_the_second_function_of_a_pair_may_take_more_arguments(shell):
-    text = (PROJECT / "tests/kernels/queue_matmul_relu.pto").read_text()
-    text = re.sub(r"  func.func @matmul_relu.*?\n  }\n", "", text, count=1, flags=re.DOTALL)
+    text = without_entry((PROJECT / "tests/kernels/queue_matmul_relu.pto").read_text())
     text = text.replace("gm_slot_buffer = %slots : !pto.ptr<f32>, ", "")
     text = text.replace(", %slots: !pto.ptr<f32>", "")
     text = text.replace("@clamp(", "@clamp(%a: !pto.ptr<f16>, %b: !pto.ptr<f16>, ")

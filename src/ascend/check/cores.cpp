@@ -1,5 +1,7 @@
 #include "ascend/check/cores.h"
 
+#include "ir/pto/kernels.h"
+
 namespace tw::ascend::checking {
 namespace {
 
@@ -8,10 +10,7 @@ using mlir::func::FuncOp;
 std::vector<FuncOp> kernels_of(mlir::ModuleOp module) {
   llvm::DenseSet<llvm::StringRef> called;
   module.walk([&](mlir::func::CallOp call) { called.insert(call.getCallee()); });
-  std::vector<FuncOp> kernels;
-  module.walk([&](FuncOp function) {
-    if (!function.isExternal()) kernels.push_back(function);
-  });
+  std::vector<FuncOp> kernels = pto::functions_of(module);
   const auto is_called = [&](FuncOp function) { return called.contains(function.getName()); };
   // They call each other in a circle, and to check none would prove anything.
   if (llvm::all_of(kernels, is_called)) return kernels;

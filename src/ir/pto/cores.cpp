@@ -49,9 +49,10 @@ std::optional<KernelKind> implied_core(mlir::Operation* op) {
 
 bool is_for_first_vector_core(mlir::Operation* scope) {
   const std::optional<KernelKind> own = stated_core(scope);
-  auto function = llvm::dyn_cast<FuncOp>(scope);
+  if (own == KernelKind::Cube) return false;
   // A function that is for any core must give its result on each.
-  if (own ? own != KernelKind::Vector : !function || function.getNumResults() != 0) return false;
+  auto function = llvm::dyn_cast<FuncOp>(scope);
+  if (!own && (!function || function.getNumResults() != 0)) return false;
   bool has_whole_entries = false;
   bool tells_cores_apart = false;
   scope->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
