@@ -1,5 +1,5 @@
 tilewright_layer(acl
-  SOURCES calls.cpp driver.cpp launch.cpp memory.cpp order.cpp page_dumper.cpp
+  SOURCES binaries.cpp calls.cpp driver.cpp launch.cpp memory.cpp order.cpp page_dumper.cpp
   USES report toolchain)
 
 # A library of its own, so that a program can have libtilewright.so beside CANN's ACL.

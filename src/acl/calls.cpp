@@ -34,7 +34,7 @@ void allocate(Driver& driver, void** pointer, Side side, size_t bytes, bool has_
   required(pointer);
   if (bytes == 0) throw Refusal{ACL_ERROR_INVALID_PARAM, "the size is 0"};
   const int device = driver.current_context().device;
-  const tw::chip::Chip& chip = driver.chip();
+  const tw::chip::Chip& chip = modelled_chip();
   if (bytes > chip.memory_bytes - driver.memory.bytes_on(device)) {
     throw Refusal{ACL_ERROR_RT_MEMORY_ALLOCATION,
                   cat(chip.name, " has no room for ", bytes, " bytes")};
@@ -135,7 +135,7 @@ aclError aclInit(const char* config_path) {
         !std::filesystem::exists(config_path, ignored)) {
       throw Refusal{ACL_ERROR_INVALID_FILE, cat("there is no file ", config_path)};
     }
-    driver.chip();
+    modelled_chip();
     driver.is_initialised = true;
     driver.is_finalised = false;
   });
@@ -165,7 +165,7 @@ aclError aclrtGetLastError(aclrtLastErrLevel /*level*/) {
 const char* aclrtGetSocName() {
   const char* name = nullptr;
   // The table's names are literals, so each ends in a null.
-  serve(__func__, [&](Driver& driver) { name = driver.chip().name.data(); });
+  serve(__func__, [&](Driver& /*driver*/) { name = modelled_chip().name.data(); });
   return name;
 }
 
@@ -217,10 +217,10 @@ aclError aclrtGetDeviceInfo(uint32_t number, aclrtDevAttr attribute, int64_t* va
   return serve(__func__, [&](Driver& driver) {
     driver.device(number);
     if (attribute == ACL_DEV_ATTR_VECTOR_CORE_NUM) {
-      required(value) = driver.chip().vector_cores;
+      required(value) = modelled_chip().vector_cores;
     } else if (attribute == ACL_DEV_ATTR_AICORE_CORE_NUM ||
                attribute == ACL_DEV_ATTR_CUBE_CORE_NUM) {
-      required(value) = driver.chip().cube_cores;
+      required(value) = modelled_chip().cube_cores;
     } else {
       throw Refusal{ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "the model lacks this attribute"};
     }
@@ -396,7 +396,7 @@ aclError aclrtFreeHost(void* pointer) {
 
 aclError aclrtGetMemInfo(aclrtMemAttr /*attribute*/, size_t* free_bytes, size_t* total_bytes) {
   return serve(__func__, [&](Driver& driver) {
-    required(total_bytes) = driver.chip().memory_bytes;
+    required(total_bytes) = modelled_chip().memory_bytes;
     required(free_bytes) = *total_bytes - driver.memory.bytes_on(driver.current_context().device);
   });
 }

@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <utility>
 
+#include "acl/binaries.h"
 #include "support/environment.h"
 #include "support/text.h"
 #include "tilewright/error.h"
@@ -50,12 +51,6 @@ Driver& Driver::get() {
     return new Driver;
   }();
   return driver;
-}
-
-const chip::Chip& Driver::chip() const {
-  const bool is_named = environment_variable("TILEWRIGHT_SOC").has_value();
-  return is_named || soc_of_kernels.empty() ? chip::default_chip()
-                                            : chip::find_chip(soc_of_kernels);
 }
 
 Device& Driver::device(int64_t number) {
@@ -101,6 +96,12 @@ void Driver::report_fault(std::string_view text) {
   std::fflush(stdout);
   std::fwrite(text.data(), 1, text.size(), stderr);
   has_faults = true;
+}
+
+const chip::Chip& modelled_chip() {
+  const std::string built_for = soc_of_binaries();
+  const bool is_named = environment_variable("TILEWRIGHT_SOC").has_value();
+  return is_named || built_for.empty() ? chip::default_chip() : chip::find_chip(built_for);
 }
 
 bool is_strict() { return environment_variable("TILEWRIGHT_STRICT").value_or("0") != "0"; }

@@ -52,9 +52,6 @@ struct Driver {
   /// Never destroyed.
   static Driver& get();
 
-  /// TILEWRIGHT_SOC's, else the one that the program's kernels were built for.
-  const chip::Chip& chip() const;
-
   // These throw Refusal for a handle that is not, or no longer, valid.
   Device& device(int64_t number);
   Context& context(aclrtContext handle);
@@ -74,7 +71,6 @@ struct Driver {
   bool is_initialised = false;
   bool is_finalised = false;
   bool has_faults = false;
-  std::string soc_of_kernels;
   int streams_made = 0;
   std::map<int64_t, Device> devices;
   std::list<Context> contexts;
@@ -84,6 +80,8 @@ struct Driver {
   Order order{[this](const std::string& text) { report_fault(text); }};
 };
 
+/// TILEWRIGHT_SOC's, else the one that the program's kernels were built for.
+const chip::Chip& modelled_chip();
 /// TILEWRIGHT_STRICT.
 bool is_strict();
 /// TILEWRIGHT_ACL_DEVICES, or 1.

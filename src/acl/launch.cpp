@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "acl/binaries.h"
 #include "acl/driver.h"
 #include "chip/rules.h"
 #include "report/report.h"
@@ -27,12 +28,6 @@ struct Configuration {
 
 thread_local std::optional<Configuration> next_launch;
 thread_local aclError last_status = ACL_SUCCESS;
-
-/// A shared object may be unloaded and another take its address, so each registration forgets it.
-std::map<const char*, toolchain::Binary>& loaded_binaries() {
-  static auto* binaries = new std::map<const char*, toolchain::Binary>;
-  return *binaries;
-}
 
 /// The class is "PZ<entry>E5Local". The entry's part of that is its symbol, less the "_Z".
 std::string symbol_of(const Stub& stub) {
@@ -108,10 +103,9 @@ void run_entry(Driver& driver, Stream& stream, int64_t blocks, const Stub& stub,
   if (blocks < 1 || blocks > chip::max_blocks) {
     throw UsageError(cat("expected 1 to ", chip::max_blocks, " blocks, got ", blocks));
   }
-  const toolchain::Binary& binary =
-      loaded_binaries().try_emplace(stub.binary, stub.binary).first->second;
+  const toolchain::Binary& binary = loaded_binary(stub.binary);
   const toolchain::BinaryLaunch launch{
-      .chip = driver.chip(),
+      .chip = modelled_chip(),
       .symbol = symbol_of(stub),
       .location = location,
       .cores = stub.cores,
@@ -144,11 +138,8 @@ void run_entry(Driver& driver, Stream& stream, int64_t blocks, const Stub& stub,
 namespace tw::compat {
 
 bool register_binary(const char* binary) {
-  return acl::serve("loading device code", [&](acl::Driver& driver) {
-           acl::loaded_binaries().erase(binary);
-           if (driver.soc_of_kernels.empty())
-             driver.soc_of_kernels = toolchain::Binary::soc_of(binary);
-         }) == ACL_SUCCESS;
+  acl::add_binary(binary);
+  return true;
 }
 
 void configure_launch(int64_t blocks, void* stream) { acl::next_launch = {blocks, stream}; }

@@ -81,6 +81,29 @@ def test_the_chip_must_have_the_programs_architecture(program):
     assert "built for dav-c220 (Ascend910B1), and cannot run on Ascend950PR_9599" in errors
 
 
+def test_one_thread_loads_kernels_while_another_launches(shell):
+    shell.cc("-shared", "-fPIC", "plugin.asc", "-o", "libplugin.so")
+    shell.cc("plugin_host.asc", "-o", "host", "-rdynamic", "-pthread", "-ldl")
+    done = shell("./host")
+    assert (done.stdout, done.stderr) == ("15\n", "")
+
+
+def test_device_code_has_a_name_that_a_debugger_can_open(program):
+    """Under /proc/self, gdb opens a pipe of its own and hangs."""
+    loads = re.findall(r"(\d+):\s+file=/proc/(\w+)/fd/", program(0, LD_DEBUG="files").stderr)
+    assert loads
+    assert all(process == folder for process, folder in loads)
+
+
+def test_a_program_of_another_release_is_refused(program, each_shell):
+    built = (each_shell.folder / "program").read_bytes()
+    other = each_shell.folder / "other"
+    other.write_bytes(built.replace(b"tilewright device code 1", b"tilewright device code 9"))
+    other.chmod(0o755)
+    errors = each_shell(other, 0, status=1).stderr
+    assert "launch.hh:5: error: cannot launch fill: another release of Tilewright built" in errors
+
+
 def test_the_host_api_has_canns_codes(shell):
     shell.cc("-std=c99", "-Wall", "-Werror", "host_api.c", "-o", "host_api")
     assert shell("./host_api").stdout == "done\n"
