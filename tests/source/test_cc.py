@@ -58,8 +58,9 @@ def test_a_fault_is_printed_and_fails_the_program(program, fault, status, words)
 
 
 def test_each_kernel_gets_a_page_and_the_program_keeps_its_values(program, tmp_path):
-    done = program(2, status=1, TILEWRIGHT_DUMP_DIR=str(tmp_path))
-    plain = program(2, status=1)
+    # On several threads, either block may win the race.
+    done = program(2, status=1, TILEWRIGHT_THREADS="1", TILEWRIGHT_DUMP_DIR=str(tmp_path))
+    plain = program(2, status=1, TILEWRIGHT_THREADS="1")
     assert (done.stdout, done.stderr) == (plain.stdout, plain.stderr)
     negate, race = (
         json.loads(re.search(r'id="data">(.*?)</script>', page.read_text(), re.S)[1])
