@@ -303,6 +303,7 @@ mlir::Type LocalArrayType::parse(AsmParser& parser) { return parse_shaped<LocalA
 void LocalArrayType::print(mlir::AsmPrinter& printer) const { print_shaped(printer, *this); }
 LogicalResult LocalArrayType::verify(EmitError error, llvm::ArrayRef<int64_t> shape,
                                      mlir::Type element) {
+  if (shape.empty()) return error() << "expected an array with a size, as in <4xi32>";
   int64_t size = 1;
   for (const int64_t extent : shape) {
     if (failed(verify_array_size(error, extent))) return failure();
