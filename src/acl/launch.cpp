@@ -137,10 +137,7 @@ void run_entry(Driver& driver, Stream& stream, int64_t blocks, const Stub& stub,
 
 namespace tw::compat {
 
-bool register_binary(const char* binary) {
-  acl::add_binary(binary);
-  return true;
-}
+void register_binary(const char* binary) { acl::add_binary(binary); }
 
 void configure_launch(int64_t blocks, void* stream) { acl::next_launch = {blocks, stream}; }
 

@@ -13,7 +13,8 @@ target_sources(tilewright PRIVATE $<TARGET_OBJECTS:tw_native> $<TARGET_OBJECTS:t
   $<TARGET_OBJECTS:tw_npu>)
 target_include_directories(tilewright INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(tilewright INTERFACE cxx_std_20)
-target_link_options(tilewright PRIVATE
+# It is bound at once, since a later binding can take the loader's lock: see support/loader_lock.h.
+target_link_options(tilewright PRIVATE LINKER:-z,now
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
   LINKER:--build-id=sha1 LINKER:-Bsymbolic-functions
   LINKER:--wrap=__cxa_atexit,--wrap=__cxa_thread_atexit LINKER:-z,nodelete)

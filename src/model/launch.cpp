@@ -14,6 +14,7 @@
 #include "support/console.h"
 #include "support/float_mode.h"
 #include "support/interrupts.h"
+#include "support/loader_lock.h"
 #include "support/progress.h"
 #include "support/text.h"
 #include "support/thread_pool.h"
@@ -59,6 +60,7 @@ class Run {
   int64_t blocks_done() const;
   bool run_rounds();
   void pick_cores();
+  void take_turns(int64_t allowance);
   void apply_outboxes();
   void send(CoreState& sender, const SentSignal& signal);
   void move_time_on();
@@ -78,6 +80,8 @@ class Run {
   /// Those that take a turn in this round.
   std::vector<CoreState*> picked_;
   int64_t spent_ = 0;
+  /// A core that runs C++ may load a copy of it.
+  bool stays_on_thread_ = is_called_by_loader();
 };
 
 Run::Run(const Launch& launch)
@@ -128,9 +132,7 @@ bool Run::run_rounds() {
       report_limit();
       return false;
     }
-    parallel_for(std::ssize(picked_), [&](int64_t first, int64_t end) {
-      for (int64_t i = first; i < end; ++i) picked_[i]->take_turn(allowance);
-    });
+    take_turns(allowance);
     spent_ = 0;
     for (const CoreState& core : cores_) {
       if (core.error) std::rethrow_exception(core.error);
@@ -157,6 +159,17 @@ void Run::pick_cores() {
       if (core.context.status == Status::Ready && leads == may_lead) picked_.push_back(&core);
     }
     if (!picked_.empty()) return;
+  }
+}
+
+void Run::take_turns(int64_t allowance) {
+  const auto run_some = [&](int64_t first, int64_t end) {
+    for (int64_t i = first; i < end; ++i) picked_[i]->take_turn(allowance);
+  };
+  if (stays_on_thread_) {
+    run_some(0, std::ssize(picked_));
+  } else {
+    parallel_for(std::ssize(picked_), run_some);
   }
 }
 

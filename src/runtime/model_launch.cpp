@@ -6,6 +6,7 @@
 #include "model/checks/finding_log.h"
 #include "runtime/arguments.h"
 #include "runtime/model_arguments.h"
+#include "support/loader_lock.h"
 #include "support/text.h"
 #include "toolchain/source_kernel.h"
 
@@ -150,19 +151,20 @@ std::shared_ptr<const Report> launch_on_model(const std::shared_ptr<Queue>& queu
                                                         .options = options_of(device, program)});
   const Run run = program.source() ? native_run(*outcome, device, arguments)
                                    : translated_run(*outcome, device, arguments);
+  Queue::Task task = [outcome, run](const std::exception_ptr& earlier_error) {
+    outcome->error = earlier_error;
+    if (earlier_error || outcome->blocks == 0) return;
+    try {
+      run(*outcome);
+      Console::current().print(outcome->result.output);
+    } catch (...) {
+      outcome->error = std::current_exception();
+      throw;
+    }
+    throw_findings(outcome->result);
+  };
   const Queue::Ticket ticket =
-      queue->submit([outcome, run](const std::exception_ptr& earlier_error) {
-        outcome->error = earlier_error;
-        if (earlier_error || outcome->blocks == 0) return;
-        try {
-          run(*outcome);
-          Console::current().print(outcome->result.output);
-        } catch (...) {
-          outcome->error = std::current_exception();
-          throw;
-        }
-        throw_findings(outcome->result);
-      });
+      is_called_by_loader() ? queue->run_here(std::move(task)) : queue->submit(std::move(task));
   return std::make_shared<const Report>(Report{queue, ticket, std::move(outcome)});
 }
 

@@ -96,6 +96,15 @@ Queue::Ticket Queue::submit(Task task) {
   return ticket;
 }
 
+Queue::Ticket Queue::run_here(Task task) {
+  std::unique_lock lock(mutex_);
+  while (completed_ < submitted_) work_until(lock, submitted_);
+  tasks_.push_back(std::move(task));
+  const Ticket ticket = ++submitted_;
+  run_next(lock);
+  return ticket;
+}
+
 void Queue::finish_task(const std::exception_ptr& error) {
   is_running_ = false;
   ++completed_;
@@ -157,8 +166,7 @@ bool Queue::is_retired() const {
 }
 
 // Doing the work is quicker than waiting for a thread to wake, do it, and wake this one.
-void Queue::wait(Ticket ticket) {
-  std::unique_lock lock(mutex_);
+void Queue::work_until(std::unique_lock<std::mutex>& lock, Ticket ticket) {
   while (completed_ < ticket) {
     if (can_start()) {
       run_next(lock);
@@ -166,6 +174,11 @@ void Queue::wait(Ticket ticket) {
       has_progress_.wait(lock);
     }
   }
+}
+
+void Queue::wait(Ticket ticket) {
+  std::unique_lock lock(mutex_);
+  work_until(lock, ticket);
 }
 
 bool Queue::wait_for(Ticket ticket, std::chrono::milliseconds patience) {

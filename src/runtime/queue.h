@@ -33,6 +33,8 @@ class Queue {
   Console& console() { return console_; }
 
   Ticket submit(Task task);
+  /// Runs the task on this thread, after those that are queued.
+  Ticket run_here(Task task);
 
   /// If nothing is queued, running or has failed, runs the work here and now. Returns whether it
   /// did, and sets `failed` to the work's ticket if it threw.
@@ -83,6 +85,7 @@ class Queue {
   void finish_task(const std::exception_ptr& error);
   bool can_start() const { return !is_running_ && !tasks_.empty(); }
   void run_next(std::unique_lock<std::mutex>& lock);
+  void work_until(std::unique_lock<std::mutex>& lock, Ticket ticket);
   void serve();
 
   friend class ForkGuard;

@@ -9,6 +9,8 @@
 #include <future>
 #include <memory>
 
+#include "support/loader_lock.h"
+
 namespace tw {
 
 /// How long a host is kept from its signals, at most.
@@ -27,7 +29,7 @@ void start_detached(std::function<void()> work);
 /// Returns what the function does. It may outlive this call, so it must own all that it uses.
 template <class Function>
 auto run_interruptibly(Function function) {
-  if (!is_interruptible()) return function();
+  if (!is_interruptible() || is_called_by_loader()) return function();
   const auto task =
       std::make_shared<std::packaged_task<decltype(function())()>>(std::move(function));
   auto result = task->get_future();

@@ -3,6 +3,7 @@
 #include <iconv.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 
 #include "support/files.h"
@@ -14,6 +15,17 @@ namespace {
 
 namespace fs = std::filesystem;
 using Lines = std::vector<std::string>;
+
+constexpr std::array encodings{"UTF-8", "GB18030", "ISO-8859-1"};
+
+/// They keep the converters' modules loaded, since a launch's threads may quote a line and must not
+/// load anything: see loader_lock.h.
+[[gnu::used]] const auto held_converters = [] {
+  std::array<iconv_t, encodings.size()> held{};
+  std::ranges::transform(encodings, held.begin(),
+                         [](const char* encoding) { return iconv_open("UTF-8", encoding); });
+  return held;
+}();
 
 bool is_ascii(unsigned char c) { return c < 0x80; }
 
@@ -72,7 +84,7 @@ Lines read_lines(const std::string& file) {
 std::string to_utf8(std::string_view line) {
   std::string text(line);
   if (std::ranges::all_of(text, is_ascii)) return text;
-  for (const char* encoding : {"UTF-8", "GB18030", "ISO-8859-1"}) {
+  for (const char* encoding : encodings) {
     if (std::optional<std::string> converted = convert(line, encoding)) return *converted;
   }
   // A slim container may lack the C library's converters.

@@ -101,7 +101,7 @@ Built build_image(const Compiler& compiler, const std::string& text, Words flags
     const auto is_its = [&](const Entry& entry) { return is_symbol_of(symbol, entry); };
     if (has_signature ? symbol != signature_symbol : llvm::none_of(entries, is_its)) continue;
     if (!references.is_kept(section)) continue;
-    const References::Reach reach = references.reach({section});
+    const References::Reach reach = references.reach_of_entry(section);
     built.entries[symbol.str()] = needs_of(reach);
     keeps_constructors |=
         std::ranges::find_first_of(reach.variables, constructed) != reach.variables.end();
@@ -133,7 +133,10 @@ DeviceBuild::DeviceBuild(const Compiler& compiler, const std::string& file,
         preprocess(flags.cores == Cores::Cube ? Pass::Cube : Pass::Vector)));
     return;
   }
-  std::future<std::string> for_cube = std::async(std::launch::async, preprocess, Pass::Cube);
+  // The flags are found on this thread, since that asks the dynamic loader where we are installed.
+  std::future<std::string> for_cube =
+      std::async(std::launch::async, &Compiler::preprocess, &compiler, file,
+                 compiler.preprocessor_flags(flags, Pass::Cube));
   sources_.push_back(std::make_unique<Source>(preprocess(Pass::Vector)));
   if (std::string text = compiler.await(for_cube); text != source().text()) {
     sources_.push_back(std::make_unique<Source>(std::move(text)));

@@ -431,7 +431,8 @@ std::string Source::for_host(const std::string& binary_file) const {
                   "\n", text.substr(0, first_line)));
   return cat(text, R"(asm(".pushsection .rodata\ntw_binary: .incbin \")", binary_file,
              R"(\"\n.popsection");)",
-             "\nstatic const bool tw_is_registered = ::tw::compat::register_binary(tw_binary);\n");
+             "\n__attribute__((constructor(101))) static void tw_register() { "
+             "::tw::compat::register_binary(tw_binary); }\n");
 }
 
 }  // namespace tw::toolchain

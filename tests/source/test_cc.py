@@ -89,6 +89,23 @@ def test_one_thread_loads_kernels_while_another_launches(shell):
     assert (done.stdout, done.stderr) == ("15\n", "")
 
 
+def test_a_library_launches_as_it_is_loaded_and_unloaded(shell):
+    # Not the default chip, so the device code must be known before the first launch.
+    shell.cc("--npu-arch=dav-3510", "-shared", "-fPIC", "eager_plugin.asc", "-o", "libeager.so")
+    shell.write(
+        "loader.cpp",
+        """
+        #include <dlfcn.h>
+        int main() { return dlclose(dlopen("./libeager.so", RTLD_LAZY)); }
+        """,
+    )
+    shell.cc("loader.cpp", "-o", "loader", "-ldl")
+    # A helper thread does not get a core to run every time.
+    for _ in range(5):
+        done = shell("./loader", TILEWRIGHT_THREADS="4")
+        assert (done.stdout, done.stderr) == ("300000\n300000\n", "")
+
+
 def test_device_code_has_a_name_that_a_debugger_can_open(program):
     """Under /proc/self, gdb opens a pipe of its own and hangs."""
     loads = re.findall(r"(\d+):\s+file=/proc/(\w+)/fd/", program(0, LD_DEBUG="files").stderr)

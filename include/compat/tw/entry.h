@@ -101,8 +101,8 @@ struct Arguments {
   size_t count;
 };
 
-/// As a program starts.
-TILEWRIGHT_COMPAT_API bool register_binary(const char* binary);
+/// As a program starts, before its statics' constructors, which may launch.
+TILEWRIGHT_COMPAT_API void register_binary(const char* binary);
 /// What stands between <<< and >>>, for this thread's next stub.
 TILEWRIGHT_COMPAT_API void configure_launch(int64_t blocks, void* stream);
 TILEWRIGHT_COMPAT_API void launch_stub(const Stub& stub, const Arguments& arguments);
