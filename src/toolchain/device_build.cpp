@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "support/diagnostic.h"
 #include "support/environment.h"
 #include "support/files.h"
 #include "support/text.h"
@@ -81,6 +82,15 @@ std::string link(const Compiler& compiler, const std::string& object,
   return read_file(image);
 }
 
+std::string constructors_note(const Entry& entry) {
+  const std::string message =
+      cat(entry.name,
+          " uses a variable that gets its value as the program starts, so all of this "
+          "file's static constructors count as device code; make that value a constant, or move "
+          "the host's statics to another file");
+  return diagnostic_text(entry.location, "note", message) + "\n";
+}
+
 /// With a signature, that is the only entry.
 Built build_image(const Compiler& compiler, const std::string& text, Words flags,
                   std::span<const Entry> entries) {
@@ -96,21 +106,28 @@ Built build_image(const Compiler& compiler, const std::string& text, Words flags
   const bool has_signature = references.symbols().contains(signature_symbol);
   Built built;
   // The host's variables must not be constructed a second time.
-  bool keeps_constructors = false;
+  const Entry* needs_constructors = nullptr;
   for (const auto& [symbol, section] : references.symbols()) {
     const auto is_its = [&](const Entry& entry) { return is_symbol_of(symbol, entry); };
-    if (has_signature ? symbol != signature_symbol : llvm::none_of(entries, is_its)) continue;
+    const auto entry = has_signature ? entries.begin() : llvm::find_if(entries, is_its);
+    if (has_signature ? symbol != signature_symbol : entry == entries.end()) continue;
     if (!references.is_kept(section)) continue;
     const References::Reach reach = references.reach_of_entry(section);
     built.entries[symbol.str()] = needs_of(reach);
-    keeps_constructors |=
-        std::ranges::find_first_of(reach.variables, constructed) != reach.variables.end();
+    if (std::ranges::find_first_of(reach.variables, constructed) != reach.variables.end()) {
+      needs_constructors = &*entry;
+    }
   }
-  if (!keeps_constructors) {
+  if (needs_constructors == nullptr) {
     drop_constructors(bytes);
     write_file(object, bytes);
   }
-  built.image = link(compiler, object, references);
+  try {
+    built.image = link(compiler, object, references);
+  } catch (CompilerFailure& failure) {
+    if (needs_constructors != nullptr) failure.messages += constructors_note(*needs_constructors);
+    throw;
+  }
   return built;
 }
 

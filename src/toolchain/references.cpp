@@ -37,7 +37,7 @@ References::References(const std::string& object) {
   }
 }
 
-References::Reach References::reach(std::vector<size_t> sections, bool skips_kept) const {
+References::Reach References::reach(std::vector<size_t> sections, bool skips_entries) const {
   Reach result;
   std::vector<bool> is_seen(sections_.size());
   while (!sections.empty()) {
@@ -46,7 +46,7 @@ References::Reach References::reach(std::vector<size_t> sections, bool skips_kep
     if (is_seen[index]) continue;
     is_seen[index] = true;
     const Section& section = sections_[index];
-    if (skips_kept && section.is_kept) continue;
+    if (skips_entries && section.is_kept && !section.is_variable) continue;
     if (section.is_variable) result.variables.push_back(index);
     result.imports.insert_range(section.imports);
     llvm::append_range(sections, section.targets);

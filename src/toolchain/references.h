@@ -25,10 +25,9 @@ class References {
   const llvm::StringMap<size_t>& symbols() const { return symbols_; }
   /// Whether it has the attribute `retain`.
   bool is_kept(size_t section) const { return sections_[section].is_kept; }
-  Reach reach_of_entry(size_t section) const { return reach({section}, /*skips_kept=*/false); }
-  /// Leaves out the entries, which are kept: one that launches a kernel builds none of its
-  /// variables.
-  Reach reach_of_constructors() const { return reach(constructors_, /*skips_kept=*/true); }
+  Reach reach_of_entry(size_t section) const { return reach({section}, /*skips_entries=*/false); }
+  /// Stops at entries, since a constructor that launches a kernel builds none of its variables.
+  Reach reach_of_constructors() const { return reach(constructors_, /*skips_entries=*/true); }
 
  private:
   struct Section {
@@ -38,7 +37,7 @@ class References {
     bool is_kept = false;
   };
 
-  Reach reach(std::vector<size_t> sections, bool skips_kept) const;
+  Reach reach(std::vector<size_t> sections, bool skips_entries) const;
 
   std::vector<Section> sections_;
   std::vector<size_t> constructors_;

@@ -106,6 +106,46 @@ def test_a_library_launches_as_it_is_loaded_and_unloaded(shell):
         assert (done.stdout, done.stderr) == ("300000\n300000\n", "")
 
 
+@pytest.mark.parametrize("attribute", ["", "__attribute__((used, retain))"])
+def test_a_kernels_variable_is_constructed(shell, attribute):
+    shell.write(
+        "seeded.asc",
+        f"""
+        #include "acl/acl.h"
+        int seed() {{ volatile int seven = 7; return seven; }}
+        {attribute} int base = seed();
+        __global__ __aicore__ void get(__gm__ int* out) {{ *out = base; }}
+        int main() {{
+          int *device, host = 0;
+          aclInit(nullptr);
+          aclrtSetDevice(0);
+          aclrtMalloc((void**)&device, sizeof host, ACL_MEM_MALLOC_HUGE_FIRST);
+          get<<<1, nullptr, nullptr>>>(device);
+          aclrtSynchronizeStream(nullptr);
+          aclrtMemcpy(&host, sizeof host, device, sizeof host, ACL_MEMCPY_DEVICE_TO_HOST);
+          return host;
+        }}
+        """,
+    )
+    shell.cc("seeded.asc", "-o", "seeded")
+    shell("./seeded", status=7)
+
+
+def test_constructors_of_host_and_device_cannot_share_a_file(shell):
+    shell.write(
+        "both.asc",
+        """
+        #include "acl/acl.h"
+        int seed() { volatile int seven = 7; return seven; }
+        int base = seed();
+        __global__ __aicore__ void get(__gm__ int* out) { *out = base; }
+        static const int status = aclInit(nullptr);
+        """,
+    )
+    errors = shell.cc("-c", "both.asc", status=1).stderr
+    assert "both.asc:4: note: get uses a variable that gets its value as the program" in errors
+
+
 def test_device_code_has_a_name_that_a_debugger_can_open(program):
     """Under /proc/self, gdb opens a pipe of its own and hangs."""
     loads = re.findall(r"(\d+):\s+file=/proc/(\w+)/fd/", program(0, LD_DEBUG="files").stderr)

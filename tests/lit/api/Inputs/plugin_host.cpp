@@ -11,5 +11,6 @@ int main(int /*argc*/, char** argv) {
     return 1;
   }
   std::puts("loaded");
-  return dlclose(library);
+  dlclose(library);
+  std::puts("unloaded");
 }
