@@ -204,6 +204,7 @@ void Source::Scanner::read_entry(size_t mark) {
   if (llvm::is_contained(scopes_, std::nullopt)) {
     fail(mark, "an entry cannot be a member of a class; call the member from a free function");
   }
+  if (name <= mark || !is_word(name)) fail(open, "expected the entry's name before this '('");
   Entry entry = function_named(name);
   entry.is_template = at(statement_) == "template";
   for (size_t i = statement_; i < entry_end_; ++i) entry.cores = cores_at(i).value_or(entry.cores);
