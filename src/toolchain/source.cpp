@@ -209,11 +209,12 @@ void Source::Scanner::read_entry(size_t mark) {
   entry.is_template = at(statement_) == "template";
   for (size_t i = statement_; i < entry_end_; ++i) entry.cores = cores_at(i).value_or(entry.cores);
   entry.parameters = name_parameters(open, close);
-  // Nothing on the device calls it. This place suits a template's declaration too.
+  // Nothing on the device calls it, and `References` must tell it from the host's code that does.
+  // This place suits a template's declaration too.
   size_t type = name;
   while (type > statement_ && at(type) != "void") --type;
   if (at(type) != "void") fail(name, cat("the entry ", entry.name, " must return void"));
-  insert(offset(type), "__attribute__((used, retain)) ", Pass::Device);
+  insert(offset(type), "__attribute__((used, retain, noinline)) ", Pass::Device);
   const bool is_extern_c = llvm::any_of(llvm::seq(statement_, name), [&](size_t i) {
     return at(i) == "extern" && at(i + 1) == "\"C\"";
   });

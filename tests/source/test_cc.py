@@ -89,7 +89,8 @@ def test_one_thread_loads_kernels_while_another_launches(shell):
     assert (done.stdout, done.stderr) == ("15\n", "")
 
 
-def test_a_library_launches_as_it_is_loaded_and_unloaded(shell):
+def test_a_library_launches_as_it_is_loaded_and_unloaded(each_shell):
+    shell = each_shell
     # Not the default chip, so the device code must be known before the first launch.
     shell.cc("--npu-arch=dav-3510", "-shared", "-fPIC", "eager_plugin.asc", "-o", "libeager.so")
     shell.write(
